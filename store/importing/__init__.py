@@ -1,0 +1,1 @@
+"""From tables of text cells to one network file: columns, times, participants, order and the report."""

@@ -1,0 +1,62 @@
+"""Dating each edge by its source, from a second table."""
+
+from dataclasses import replace
+
+from store.engine import Engine
+from store.errors import AmbiguousInput, ReadError
+from store.importing import columns
+from store.importing.staging import Part, Staged, Status, stage
+from store.importing.units import settle_unit
+from store.options import ReadOptions
+from store.readers import cells, headings
+from store.readers.table import Table
+
+
+def date_edges(engine: Engine, edges: Staged, tables: list[Table], options: ReadOptions) -> str | None:
+    """Fills in the times of `edges`, and gives their unit."""
+    parts = [_part(table, options.node_columns) for table in tables]
+    dates = stage(engine, "node_times", parts, options, text_ids=True)
+    unit = settle_unit(engine, dates, tables[0].label, options.time_format)
+    all_digits = engine.value(f"""select bool_and(regexp_full_match(source, '[0-9]+')) from (
+        select source from {edges.name} where status = {Status.KEPT} union all
+        select source from node_times where status = {Status.KEPT})""")
+    key = "ltrim(source, '0')" if all_digits else "lower(source)" if options.fold_case else "source"
+    engine.run(
+        f"""create temp table dated as
+        select source, target, earliest as time,
+            if(status = {Status.KEPT} and earliest is null, {Status.MISSING_TIME}, status)::utinyint as status
+            {", copies" * edges.has_copies}
+        from (select *, rowid as position, {key} as key from {edges.name})
+        left join (select {key} as key, min(time) as earliest from node_times
+                   where status = {Status.KEPT} group by 1) using (key)
+        order by position""",
+        "dating edges",
+    )
+    engine.run(f"drop table {edges.name}; drop table node_times")
+    edges.name, edges.time = "dated", replace(dates.time, finer=None)
+    edges.recount(engine)
+    if edges.statuses[Status.MISSING_TIME] and not edges.statuses[Status.KEPT]:
+        raise ReadError(f"No source of an edge has a time in {tables[0].label}. Check --node-columns.")
+    return unit
+
+
+def _part(table: Table, given: str | None) -> Part:
+    if given:
+        names = given.split(",")
+        if len(names) != 2:
+            raise ReadError(f"--node-columns takes two columns, as in id,year or 1,4, not {given!r}.")
+        id_, time = (columns.resolve(table, name, "--node-columns") for name in names)
+        return Part(table, id_, id_, time)
+    timed = [index for index in range(1, table.width) if cells.holds_times(table.column(index))]
+    named = [index for index in headings.named(table.header or [], "time", exactly=False) if index in timed]
+    first_is_id = not table.header or table.header[0].lower().endswith("id") or table.width == 2
+    if first_is_id and len(named or timed) == 1 and (named or table.width == 2):
+        return Part(table, 0, 0, (named or timed)[0])
+    raise AmbiguousInput(
+        f"{table.label}: which columns hold the participant and its time? "
+        f"Name them with --node-columns ID,TIME.\n{columns.describe(table)}",
+        {
+            f"{table.column_name(0)} and {table.column_name(time)}": {"node_columns": f"1,{time + 1}"}
+            for time in (named or timed)[:6]
+        },
+    )

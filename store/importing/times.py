@@ -1,0 +1,161 @@
+"""How a column of text becomes times: SQL that gives a number, or null where the text is unreadable."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+import duckdb
+
+from store.engine import Engine, literal
+from store.errors import AmbiguousInput, ReadError
+from store.readers import cells
+from store.readers.table import Table
+
+UNITS = ("s", "ms", "us", "ns", "minutes", "hours", "days", "year", "number")
+_ORDERS = ("day-first", "month-first")
+_NUMERIC_DATE = r"^(?:[A-Za-z]+,? +)?(\d{1,2})([-./]) ?(\d{1,2})[-./] ?(\d{4}|\d\d)(?:\D|$)"
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+_NAMED_DATES = ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%d %B %Y", "%B %d, %Y")
+
+
+@dataclass(frozen=True)
+class TimeReading:
+    """Both expressions read the column `time_text`. `finer` orders times that `value` cannot tell apart."""
+
+    value: str
+    type: str
+    finer: str | None = None
+    is_date: bool = False
+
+
+def exact_integer(text: str, type_: str) -> str:
+    """A cast alone would also take `007`, `1.5` and `1e3`."""
+
+    def exact(text: str) -> str:
+        return f"case when try_cast({text} as {type_})::varchar = {text} then {text}::{type_} end"
+
+    return f"coalesce({exact(text)}, {exact(f'trim({text})')})"
+
+
+_WHOLE = TimeReading(exact_integer("time_text", "bigint"), "bigint")
+_POINTED = "replace(trim(time_text), ',', '.')"
+IS_NUMBER = f"regexp_full_match(trim(time_text), {literal(cells.NUMBER)})"
+ANY_NUMBER = TimeReading(
+    f"case when {IS_NUMBER} and isfinite(try_cast({_POINTED} as double)) then {_POINTED}::double end",
+    "double",
+    f"case when length(time_text) > 15 then try_cast({_POINTED} as decimal(38, 18)) end",
+)
+
+
+def time_text(table: Table, column: int) -> tuple[str, list[str]]:
+    """The time's SQL and its sample. A clock time in the cells after a date belongs to it."""
+    sample, parts = table.column(column), [column]
+    if cells.holds_dates(sample) and not any(":" in cell for cell in sample):
+        patterns = [cells.CLOCK.pattern, r"[ap]m", r"z|utc|gmt|[+-]\d\d:?\d\d"]
+        for pattern in patterns:
+            following = cells.present(table.column(parts[-1] + 1)) if parts[-1] + 1 < table.width else []
+            if following and 2 * sum(bool(re.fullmatch(pattern, cell, re.I)) for cell in following) > len(
+                following
+            ):
+                parts.append(parts[-1] + 1)
+            elif len(parts) == 1:
+                break
+    if len(parts) == 1:
+        return f"c{column}", sample
+    joined = [" ".join(row).strip() for row in zip(*map(table.column, parts), strict=True)]
+    pieces = ", ".join(f"trim(c{index})" for index in parts)
+    return f"if(lower(trim(c{column})) in {cells.MISSING}, null, trim(concat_ws(' ', {pieces})))", joined
+
+
+def choose_reading(
+    engine: Engine, label: str, sample: list[str], texts: str, format_: str | None
+) -> TimeReading:
+    """`texts` is a query of the whole column, for what the sample cannot settle."""
+    sample = cells.present(sample)
+    if format_ and "%" in format_:
+        try:
+            engine.rows(f"select try_strptime('', {literal(format_)})")
+        except duckdb.Error:
+            raise ReadError(f"--time-format {format_!r} is not a valid strptime pattern.") from None
+        return _dates(f"try_strptime(trim(time_text), {literal(format_)})::timestamptz", sample)
+    if format_ and format_ not in (*UNITS, *_ORDERS):
+        raise ReadError(
+            f"--time-format takes {', '.join((*_ORDERS, *UNITS))} or a pattern such as '%d.%m.%Y %H:%M', "
+            f"not {format_!r}."
+        )
+    if format_ in UNITS or not cells.holds_dates(sample):
+        fractional = any(cells.is_number(cell) and not cell.lstrip("-").isdigit() for cell in sample)
+        return ANY_NUMBER if fractional else _WHOLE
+
+    engine.load("times")
+    day_first = format_ == "day-first" if format_ else _settle_order(engine, label, sample, texts)
+    iso = "case when time_text like '____-%' and time_text[-1] <= '9' or time_text like '____-%Z' "
+    readings = [iso + "then try_cast(time_text as timestamptz) end"]
+    if pattern := _common_pattern(sample, day_first):
+        # strptime takes a two-digit year for one in antiquity.
+        quick = f"try_strptime(time_text, {literal(pattern)})"
+        readings = [f"case when {quick} >= '1000-01-01' then {quick}::timestamptz end"]
+    readings.append(f"any_date(time_text, {literal(day_first is True)})")
+    if day_first is None:
+        # No numeric date was in the sample, so nothing has settled the order of one.
+        readings[-1] = (
+            f"case when not regexp_matches(time_text, {literal(_NUMERIC_DATE)}) then {readings[-1]} end"
+        )
+    return _dates(f"coalesce({', '.join(readings)})", sample)
+
+
+def _dates(timestamp: str, sample: list[str]) -> TimeReading:
+    beyond_microseconds = r":\d\d[.,]\d{6}(\d+)"
+    finer = None
+    if any(re.search(beyond_microseconds, cell) for cell in sample):
+        finer = f"try_cast('0.0' || regexp_extract(time_text, '{beyond_microseconds}', 1) as decimal(38, 18))"
+    return TimeReading(f"epoch_us({timestamp})", "bigint", finer, is_date=True)
+
+
+def _settle_order(engine: Engine, label: str, sample: list[str], texts: str) -> bool | None:
+    """Whether the day comes first, from the whole column. None where no date leaves that open."""
+    found = [match for cell in sample if (match := re.match(_NUMERIC_DATE, cell))]
+    if not found:
+        return None
+    example = found[0].string
+    if all(
+        match[2] == "-" and len(match[4]) == 2 and int(match[4]) <= 31 and int(match[3]) <= 12
+        for match in found
+    ):
+        raise AmbiguousInput(
+            f"{label}: in dates such as {example!r} the year could come first or last. "
+            "Say which with --time-format.",
+            {
+                "year first": {"time_format": "%y-%m-%d" + _CLOCKS[min(example.count(":"), 2)]},
+                **{order.replace("-", " "): {"time_format": order} for order in _ORDERS},
+            },
+        )
+    days = [sum(int(match[part]) > 12 for match in found) for part in (1, 3)]
+    if not any(days):
+        *days, differ = engine.row(f"""
+            select count(*) filter (a > 12), count(*) filter (b > 12), count(*) filter (a <> b) from (
+                select try_cast(p.a as int) as a, try_cast(p.b as int) as b from (
+                    select regexp_extract(trim(time_text), {literal(_NUMERIC_DATE)}, ['a', 'gap', 'b']) as p
+                    from ({texts})))""")
+        if differ and not any(days):
+            raise AmbiguousInput(
+                f"{label}: dates such as {example!r} fit both day-first and month-first order. "
+                "Say which with --time-format.",
+                {order.replace("-", " "): {"time_format": order} for order in _ORDERS},
+            )
+    return days[0] >= days[1]
+
+
+def _common_pattern(sample: list[str], day_first: bool | None) -> str | None:
+    """The strptime pattern of the first date, if it has a simple one: several times faster than `any_date`."""
+    order = "%d/%m/" if day_first else "%m/%d/"
+    dates = [*_NAMED_DATES, "%Y/%m/%d"]
+    if day_first is not None:
+        dates += [(order + year).replace("/", gap) for year in ("%Y", "%y") for gap in "/.-"]
+    for pattern in (date + clock for date in dates for clock in _CLOCKS) if not sample[0][4:5] == "-" else ():
+        try:
+            datetime.strptime(sample[0], pattern)
+        except ValueError:
+            continue
+        return pattern
+    return None

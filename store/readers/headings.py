@@ -1,0 +1,59 @@
+"""What a column's name says about its role."""
+
+import re
+
+_FILLER = {"id", "ids", "node", "name", "address", "email", "idx", "index", "key", "vertex"}
+_WORDS = {
+    "source": "source src from sender origin citing referring caller sent ego payer rater follower",
+    "target": "target tgt trg dst dest destination to recipient recipients receiver receivers cited "
+    "callee alter payee ratee followee",
+    "time": "time timestamp timestamps ts t date datetime year day when created epoch unixts unixtime "
+    "start onset datum zeit fecha",
+}
+_ROLE_OF = {word: role for role, words in _WORDS.items() for word in words.split()}
+_USERS = {"user", "u", "customer"}
+_ITEMS = {"item", "i", "product", "movie", "page", "book", "song", "artist", "business"}
+_LETTER_PAIRS = [("u", "v"), ("i", "j"), ("a", "b"), ("head", "tail")]
+
+
+def words(name: str) -> list[str]:
+    """`FromNodeId` and `from_node_id` both give ["from"]."""
+    found = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)]
+    if len(found) == 1:
+        found = [re.sub(r"(?<=\w{2})(nodeid|node)$|(?<=\w{4})id$", "", found[0])]
+    return [word for word in found if word not in _FILLER] or found
+
+
+def named(header: list[str], role: str, *, exactly: bool) -> list[int]:
+    """Columns whose name is, or else contains, a word for the role."""
+
+    def matches(name: list[str]) -> bool:
+        roles = [_ROLE_OF.get(word) for word in name]
+        if exactly:
+            return bool(roles) and all(each == role for each in roles)
+        return role in roles and (role == "time" or "time" not in roles)
+
+    return [index for index, name in enumerate(header) if matches(words(name))]
+
+
+def is_user_item(source: str, target: str) -> bool:
+    return " ".join(words(source)) in _USERS and " ".join(words(target)) in _ITEMS
+
+
+def paired(header: list[str]) -> list[tuple[int, int]]:
+    """Neighbours that name two ends only together: node1 and node2, u and v, user and item."""
+    pairs = []
+    for index in range(len(header) - 1):
+        left, right = words(header[index]), words(header[index + 1])
+        same_stem = (
+            bool(left) and bool(right) and left[:-1] == right[:-1] and "time" not in map(_ROLE_OF.get, left)
+        )
+        if is_user_item(*header[index : index + 2]) or (
+            same_stem and (left[-1], right[-1]) in [("1", "2"), *_LETTER_PAIRS]
+        ):
+            pairs.append((index, index + 1))
+    return pairs
+
+
+def names_two_ends(row: list[str]) -> bool:
+    return bool(named(row, "source", exactly=False) and named(row, "target", exactly=False))

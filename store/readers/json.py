@@ -1,0 +1,69 @@
+"""JSON and JSON Lines: records that are objects or arrays, alone or under a key such as "edges"."""
+
+import json
+import re
+
+import duckdb
+
+from store.engine import Engine, exact_path, literal
+from store.errors import ReadError
+from store.options import ReadOptions
+from store.readers.table import SAMPLE_ROWS, Table, check_width, from_query
+from store.readers.unpack import Member
+
+_LARGEST_RECORD = 256 << 20
+_LISTS_OF_EDGES = ("edges", "links", "data", "records", "rows")
+
+
+def read(engine: Engine, member: Member, options: ReadOptions, _needed: int) -> Table | None:
+    path = member.path
+    with path.open("rb") as file:
+        head = file.read(4096)
+    try:
+        encoding = options.encoding or json.detect_encoding(head)
+        if encoding != "utf-8":
+            path = engine.new_path(".json")
+            path.write_text(member.path.read_text(encoding), "utf-8")
+        lines_of_arrays = re.match(rb"\s*\[[^\[{\n]*\]\s*\n\s*\[", head)
+        largest = min(max(path.stat().st_size, 1 << 20), _LARGEST_RECORD if _is_wrapped(head) else 16 << 20)
+        records = f"""select json from read_json_objects({exact_path(path)}, hive_partitioning = false,
+            format = '{"newline_delimited" if lines_of_arrays else "auto"}', compression = 'uncompressed',
+            maximum_object_size = {largest})"""
+        return _table(engine, member.label, records)
+    except (duckdb.Error, ValueError, LookupError) as error:
+        where = re.search(r"in (line \d+|record/value \d+)", str(error))
+        raise ReadError(
+            f"{member.label}{', ' + where[1] if where else ''}: this is not valid JSON with one record "
+            "for each edge. Fix it, or save it as CSV."
+        ) from None
+
+
+def _is_wrapped(head: bytes) -> bool:
+    return head.lstrip().startswith(b"{") and not re.search(rb"\}\s*\n\{", head)
+
+
+def _table(engine: Engine, label: str, records: str) -> Table | None:
+    sample = [json.loads(text) for (text,) in engine.rows(f"{records} limit {SAMPLE_ROWS}")]
+    if len(sample) == 1 and isinstance(sample[0], dict):
+        for key in _LISTS_OF_EDGES:
+            if isinstance(sample[0].get(key), list):
+                inner = f"select unnest(json_extract(json, '$.{key}[*]')) as json from ({records})"
+                return _table(engine, label, inner)
+    if not sample:
+        return None
+    keys = list(dict.fromkeys(key for record in sample if isinstance(record, dict) for key in record))
+    check_width(label, len(keys))
+    pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in keys]
+    pointers = pointers or [
+        f"/{index}" for index in range(len(sample[0]) if isinstance(sample[0], list) else 1)
+    ]
+    columns = []
+    for index, pointer in enumerate(pointers):
+        cell = f"json_extract_string(json, {literal(pointer)})"
+        if keys and any(
+            isinstance(record, dict) and isinstance(record.get(keys[index]), list) for record in sample
+        ):
+            items = f"json_extract_string(json_extract(json, {literal(pointer)}), '$[*]')"
+            cell = f"if(starts_with({cell}, '['), array_to_string({items}, ';'), {cell})"
+        columns.append(f"{cell} as c{index}")
+    return from_query(engine, label, f"select {', '.join(columns)} from ({records})", keys or None)

@@ -1,0 +1,53 @@
+-- Dates as people spell them. Each is rewritten to ISO 8601, which DuckDB then checks and parses.
+
+-- A macro repeats its argument at every use. Passing it through a one-item list evaluates it once.
+create macro month_number(name) as nullif(
+    list_position(['jan','feb','mar','apr','may','jun','jul','aug','sep','oct','nov','dec'], name[:3]), 0);
+
+create macro full_year(digits) as
+    case when length(digits) = 4 then digits when digits < '69' then '20' || digits else '19' || digits end;
+
+-- DuckDB knows zone names, but reads the North American summer abbreviations wrongly or not at all.
+create macro zone_suffix(zone) as case
+    when zone in ('', 'z', 'ut', 'utc', 'gmt') then '+00'
+    when zone = 'edt' then '-04' when zone in ('est', 'cdt') then '-05'
+    when zone in ('cst', 'mdt') then '-06' when zone in ('mst', 'pdt') then '-07' when zone = 'pst' then '-08'
+    when zone = 'cet' then '+01' when zone in ('cest', 'eet') then '+02' when zone = 'eest' then '+03'
+    when contains(zone, '/') then ' ' || zone end;
+
+create macro iso_clock(text) as case when text = '' then '' else list_transform(
+    [regexp_extract(text,
+        '^(?:[ t,:_-]|at)*(\d{1,2})(?::?(\d\d))?(?::?(\d\d)(?:[.,](\d+))?)? *(?:([ap])\.?m\.?)? *'
+        || '([a-z]{0,4}|[a-z]+/[a-z_/]+) *([+-]\d\d?)?:?(\d\d)? *(?:\(.*\)|[a-z]{3,4})?$',
+        ['hour', 'minute', 'second', 'fraction', 'half', 'zone', 'offset_hours', 'offset_minutes'])],
+    lambda c: case when c.hour <> '' and (c.minute <> '' or c.half <> '') then
+        ' ' || case when c.half = '' then c.hour
+                    when c.hour::int <= 12 then (c.hour::int % 12 + if(c.half = 'p', 12, 0))::varchar end
+        || ':' || lpad(c.minute, 2, '0') || ':' || lpad(c.second, 2, '0') || '.' || rpad(c.fraction, 6, '0')
+        || case when c.offset_hours = '' then zone_suffix(c.zone)
+                else c.offset_hours[:1] || lpad(c.offset_hours[2:], 2, '0') || ':' || lpad(c.offset_minutes, 2, '0') end
+    end)[1] end;
+
+-- The three parts of a date in the order written, and the rest.
+create macro date_parts(text) as regexp_extract(
+    regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(
+        replace(replace(lower(trim(text)), chr(8239), ' '), chr(160), ' '),
+        '^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +', ''),
+        '^([a-z]+ +\d{1,2}) +(\d{1,2}:.*?) +(\d{4})$', '\1 \3 \2'),
+        '^(\d{4})(\d\d)(\d\d)t', '\1-\2-\3t'),
+        '^(\d{4})[-/](\d\d?)$', '\1-\2-01'),
+        '^([a-z]+)[-./ ]+(\d{4})$', '1 \1 \2'),
+    '^(\d{4}|\d{1,2}|[a-z]+)(?:st|nd|rd|th)?[-./ ]*(\d{1,2}|[a-z]+)(?:st|nd|rd|th)?([-./, ]*)(\d{4}|\d{1,2})(\D.*|)$',
+    ['a', 'b', 'gap', 'c', 'clock']);
+
+create macro iso_date(p, day_first) as case
+    when length(p.a) = 4 and p.a < 'a' then p.a || '-' || if(p.b < 'a', p.b, month_number(p.b)::varchar) || '-' || p.c
+    when length(p.c) not in (2, 4) then null
+    when p.a >= 'a' then full_year(p.c) || '-' || month_number(p.a) || '-' || p.b
+    when p.b >= 'a' then full_year(p.c) || '-' || month_number(p.b) || '-' || p.a
+    when p.gap = '' then null
+    when day_first then full_year(p.c) || '-' || p.b || '-' || p.a
+    else full_year(p.c) || '-' || p.a || '-' || p.b end;
+
+create macro any_date(text, day_first) as list_transform([date_parts(text)],
+    lambda p: try_cast(iso_date(p, day_first) || iso_clock(p.clock) as timestamptz))[1];
