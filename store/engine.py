@@ -96,10 +96,13 @@ class Engine:
         rows = self.rows(sql)
         return rows[0][0] if rows else None
 
-    def arrays(self, sql: str) -> list[Any]:
+    def columns(self, sql: str) -> dict[str, Any]:
         """One array for each column. Safe on any thread, but blind to temporary tables."""
         with self.connection.cursor() as cursor:
-            return list(cursor.sql(sql).fetchnumpy().values())
+            return cursor.sql(sql).fetchnumpy()
+
+    def arrays(self, sql: str) -> list[Any]:
+        return list(self.columns(sql).values())
 
     @contextmanager
     def _reporting(self, stage: str) -> Iterator[None]:
@@ -141,16 +144,16 @@ def start(parent: Path, resources: Resources, progress: Progress) -> Iterator[En
 
 
 @contextmanager
-def reading(engine: Engine, workspace: Workspace, network: Network) -> Iterator[None]:
-    """Attach a network's file as `network`."""
+def reading(engine: Engine, workspace: Workspace, network: Network, alias: str = "network") -> Iterator[None]:
+    """Attach a network's file."""
     path = workspace.edges_file(network)
     damaged = Damaged(
         f"The stored edges of {network.name!r} ({path}) are damaged or missing. "
         "Import its file again with --replace, or remove it. No other network is affected."
     )
     try:
-        engine.run(f"attach {literal(path)} as network (type duckdb, read_only)")
-        engine.rows("from network.edges limit 1")
+        engine.run(f"attach {literal(path)} as {alias} (type duckdb, read_only)")
+        engine.rows(f"from {alias}.edges limit 1")
     except duckdb.Error:
         raise damaged from None
     try:
@@ -159,7 +162,6 @@ def reading(engine: Engine, workspace: Workspace, network: Network) -> Iterator[
         if any(word in str(error).lower() for word in ("corrupt", "checksum", "could not read")):
             raise damaged from None
         raise
-    engine.run("detach network")
 
 
 def _explain(error: duckdb.Error) -> BaseException | None:

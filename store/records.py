@@ -11,6 +11,8 @@ class ImportReport:
     rows: int
     edges: int
     nodes: int
+    # Whether every participant is a plain whole number, which then is its own id.
+    integer_ids: bool
     dropped: dict[str, int]
     self_loops: int
     repeated_across_files: int
@@ -36,3 +38,14 @@ class Network:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Network":
         return cls(**{**fields, "report": ImportReport(**fields["report"])})
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A participant in the ranking by W, with one weight for each role."""
+
+    rank: int
+    id: int
+    participant: str
+    arrival: int
+    weights: list[float]

@@ -5,7 +5,6 @@ A result can always be computed again, so one that is damaged counts as absent.
 
 import gzip
 import json
-import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -53,10 +52,6 @@ class Results:
             with suppress(FileNotFoundError):
                 total += path.stat().st_size
         return total
-
-    def clear(self) -> None:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self._folder)
 
     @contextmanager
     def _writing(self, filename: str) -> Iterator[Path]:

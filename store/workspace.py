@@ -8,7 +8,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -36,6 +36,9 @@ class Workspace:
         if not self._marker.exists():
             with files.replacing(self._marker, self.temp) as draft:
                 draft.write_text(json.dumps({"format": FORMAT}))
+
+    def is_writable(self) -> bool:
+        return os.access(self.temp, os.W_OK)
 
     def scratch(self) -> AbstractContextManager[Path]:
         self.create()
@@ -110,6 +113,13 @@ class Workspace:
             damaged = self.damaged()
             for id_ in {name if name in damaged else self.find(name).id for name in names}:
                 (self._networks / id_).rename(bin_ / id_)
+
+    def drop_results(self, networks: list[Network]) -> None:
+        with self.scratch() as bin_, self._changing():
+            os.utime(self._networks)
+            for folder in [self.cache, *map(self.results_folder, networks)]:
+                with suppress(FileNotFoundError):
+                    folder.rename(bin_ / folder.name)
 
     def clear_leftovers(self) -> None:
         """Delete what a killed job left. A running job's files are locked, and stay."""

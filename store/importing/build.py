@@ -59,6 +59,7 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
         rows=staged.statuses[Status.KEPT] + sum(dropped.values()),
         edges=edges,
         nodes=engine.value("select count(*) from network.participants"),
+        integer_ids=staged.integer_ids,
         dropped=dropped,
         self_loops=loops,
         repeated_across_files=ordered.repeated_across_files,

@@ -89,9 +89,7 @@ def _survey(path: Path, label: str, *, final: bool) -> Text:
         zeros = b"\0" in chunk
         if zeros and (final or b"\0" * 8 in chunk):
             raise ReadError(f"{label} is not text, or is damaged: it holds zero bytes. Save it as CSV.")
-        if zeros and b"\0" not in text.foreign:
-            text.foreign = chunk
-        elif not text.foreign and not chunk.isascii():
+        if (zeros and b"\0" not in text.foreign) or (not text.foreign and not chunk.isascii()):
             text.foreign = chunk
         line_end = b"\r" if returns else b"\n"
         first = chunk.find(line_end)
