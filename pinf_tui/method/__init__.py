@@ -1,0 +1,1 @@
+"""Pure maths on arrays. Modules import scipy and scikit-learn only where one role does not need them."""

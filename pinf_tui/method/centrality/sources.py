@@ -1,0 +1,39 @@
+"""Where shortest paths start: from everyone, or from a sample that is the same in every snapshot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pinf_tui.method.matrix import Array
+
+
+@dataclass(frozen=True)
+class Sources:
+    """`nodes` rise. Each stands for `weights` participants, a number that never changes, because a
+    weight that moved between snapshots would look like a change in everyone's centrality."""
+
+    nodes: Array
+    weights: Array
+
+    def present(self, count: int) -> "Sources":
+        kept = int(np.searchsorted(self.nodes, count))
+        return Sources(self.nodes[:kept], self.weights[:kept])
+
+
+def everyone(count: int) -> Sources:
+    return Sources(np.arange(count), np.ones(count))
+
+
+def sample(count: int, strata: int, per_stratum: int, seed: int) -> Sources:
+    """Equally many from each stratum of arrivals. Early strata are small, since H rests on early arrivals."""
+    spare = count - strata * per_stratum
+    bounds = np.arange(strata + 1) * per_stratum + np.round(
+        spare * np.linspace(0, 1, strata + 1) ** 3
+    ).astype(int)
+    rng = np.random.default_rng(seed)
+    sizes = np.diff(bounds)
+    drawn = [
+        first + np.sort(rng.choice(size, per_stratum, False))
+        for first, size in zip(bounds, sizes, strict=False)
+    ]
+    return Sources(np.concatenate(drawn), np.repeat(sizes / per_stratum, per_stratum))

@@ -1,0 +1,137 @@
+"""Several roles: scikit-learn's NMF of the sparse M*, and its refits on subsets."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from sklearn.decomposition import non_negative_factorization
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from pinf_tui.method import subsets, uniqueness
+from pinf_tui.method.matrix import Array, Block, Matrix, Workers
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.results import Curve, Stability
+
+# A few heavy rows nearly decide the optimum, so the slow early iterations use those alone.
+_HEAD_ROWS = 300
+_STARTS = 8
+_ROUND, _MOST_ROUNDS, _TOLERANCE = 10, 2000, 1e-8
+
+
+class Roles:
+    def __init__(self, matrix: Matrix, seed: int, workers: Workers) -> None:
+        whole = Block.stack([block for _, block in matrix.blocks()])
+        self._rows = scipy.sparse.csr_array(
+            (whole.values(), whole.age.astype(np.int32), whole.starts), shape=(len(whole), whole.ages)
+        )
+        self._arrival, self._seed, self._workers = matrix.arrival, seed, workers
+        # Importing scipy has loaded a second BLAS, after the workers limited the first.
+        threadpool_limits(1, "blas")
+
+    def most(self) -> int:
+        """The rank of M*: more roles than that could not be told apart."""
+        norms = np.sqrt(self._rows.power(2).sum(axis=1))
+        unit_rows = scipy.sparse.diags_array(1 / np.where(norms > 0, norms, 1)) @ self._rows
+        return int(np.linalg.matrix_rank((unit_rows.T @ unit_rows).toarray(), hermitian=True))
+
+    def fit(self, count: int) -> tuple[Curve, Array]:
+        """The curves and W, of shape (participants, roles)."""
+        if count > (most := self.most()):
+            raise PinfError(f"This network supports 1 to {most} roles, not {count}.", "Too many roles")
+        self._workers.progress(f"fitting {count} roles", None)
+        w, h = factorise(self._rows, count, self._seed, _STARTS)
+        if not w.any(axis=0).all():
+            raise PinfError(f"Of {count} roles one stays empty. Ask for 1 to {count - 1}.", "Too many roles")
+        late = subsets.later_half(self._arrival)
+        early_late = None
+        if late.any():
+            shared = h.shape[1] - int(self._arrival[late].min())
+            early_late = uniqueness.agreement(
+                *(self._refit(count, side)[:, :shared] for side in (~late, late))
+            )
+        explained = 1 - squared_error(self._rows, w, h) / float(self._rows.data @ self._rows.data)
+        return Curve(h.tolist(), (w.sum(axis=0) / w.sum()).tolist(), early_late, min(explained, 1.0)), w
+
+    def resample(self, curve: Curve, method: str, rhos: tuple[int, ...]) -> Stability:
+        count, participants = len(curve.h), len(self._arrival)
+        places = subsets.shuffled_places(participants, self._seed)
+
+        def refit(draw: tuple[int, int]) -> Array:
+            if method == "bootstrap":
+                return self._refit(count, subsets.bootstrap(participants, *draw, self._seed))
+            return self._refit(count, subsets.folds(places, draw[0]) != draw[1])
+
+        draws = [(rho, index) for rho in rhos for index in range(rho)]
+        refits = iter(list(self._workers.map(refit, draws, "testing uniqueness")))
+        by_rho = {rho: [next(refits) for _ in range(rho)] for rho in rhos}
+        return uniqueness.stability(np.array(curve.h), by_rho, self.halves(count))
+
+    def halves(self, count: int) -> list[Array]:
+        def refit(draw: int) -> Array:
+            return self._refit(count, subsets.half(len(self._arrival), draw // 2, self._seed) == draw % 2)
+
+        return list(
+            self._workers.map(refit, range(2 * uniqueness.SPLITS), f"comparing halves, {count} roles")
+        )
+
+    def _refit(self, count: int, row_weights: Array) -> Array:
+        """Never started from the whole network's answer, which would flatter its stability."""
+        drawn = np.flatnonzero(row_weights)
+        rows = self._rows[drawn]
+        rows.data *= np.repeat(np.sqrt(row_weights[drawn], dtype=float), np.diff(rows.indptr))
+        return factorise(rows, count, self._seed, 1)[1]
+
+
+def factorise(rows: Any, count: int, seed: int, starts: int) -> tuple[Array, Array]:
+    """W (rows, count) and H (count, ages). Each H sums to 1, and roles are ordered by their total W."""
+    if not rows.nnz:
+        return np.zeros((rows.shape[0], count)), np.zeros((count, rows.shape[1]))
+    scale = rows.data.max()
+    rows = rows / scale
+    head = rows[np.argsort(-rows.power(2).sum(axis=1), kind="stable")[:_HEAD_ROWS]]
+    rng = np.random.default_rng(seed)
+    fits = []
+    for start in range(starts):
+        h = _singular_start(head, count) if start == 0 else np.zeros((count, rows.shape[1]))
+        h = h + rng.random(h.shape) * (0.01 * h.mean() or 1)
+        fits.append(_converge(head, h))
+    fits.sort(key=lambda fit: fit[0])
+    # Starts that reach one optimum on the head would reach one on the whole, too.
+    distinct = [
+        fit for index, fit in enumerate(fits) if not index or fit[0] > fits[index - 1][0] * (1 + 1e-5)
+    ]
+    _, w, h = min((_converge(rows, h) for _, _, h in distinct[:3]), key=lambda fit: fit[0])
+    totals = h.sum(axis=1)
+    w, h = w * totals * scale, h / np.where(totals > 0, totals, 1)[:, None]
+    order = np.argsort(-w.sum(axis=0), kind="stable")
+    return w[:, order], h[order]
+
+
+def squared_error(rows: Any, w: Array, h: Array) -> float:
+    return float(rows.data @ rows.data - 2 * np.vdot(rows @ h.T, w) + np.vdot(w.T @ w, h @ h.T))
+
+
+def _singular_start(head: Any, count: int) -> Array:
+    """The larger one-signed part of each leading singular vector, as in NNDSVD."""
+    dense = head.toarray()
+    right = np.zeros((count, dense.shape[1]))
+    left = np.linalg.eigh(dense @ dense.T)[1][:, ::-1][:, :count]
+    right[: left.shape[1]] = left.T @ dense
+    rises, falls = np.maximum(right, 0), np.maximum(-right, 0)
+    return np.where(((rises**2).sum(axis=1) >= (falls**2).sum(axis=1))[:, None], rises, falls)
+
+
+def _converge(rows: Any, h: Array) -> tuple[float, Array, Array]:
+    """scikit-learn's own test is relative to the first step, so it never trusts a good start."""
+    w = np.maximum((rows @ h.T) @ np.linalg.pinv(h @ h.T), 0)
+    error = np.inf
+    # A filter, not a context: contexts are not safe across threads.
+    warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.decomposition._nmf")
+    for _ in range(_MOST_ROUNDS):
+        w, h, _ = non_negative_factorization(rows, w, h, len(h), init="custom", tol=0, max_iter=_ROUND)
+        before, error = error, squared_error(rows, w, h)
+        if before - error <= _TOLERANCE * (rows.data @ rows.data):
+            break
+    return error, w, h

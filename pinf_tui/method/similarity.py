@@ -1,0 +1,84 @@
+"""Distances between curves, after scaling each to [0, 1]."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pinf_tui.method.matrix import Array
+from pinf_tui.method.uniqueness import cosines
+
+# Below this many DTW cells, starting other processes costs more than it saves.
+_WORTH_PROCESSES = 4 * 10**8
+_BATCH_CELLS = 3 * 10**7
+
+
+def scaled(h: Array) -> Array:
+    """Each row to [0, 1]; a constant curve becomes zeros."""
+    low = h.min(axis=-1, keepdims=True)
+    span = h.max(axis=-1, keepdims=True) - low
+    return np.divide(h - low, span, out=np.zeros(h.shape), where=span > 1e-12 * np.abs(low))
+
+
+def warping_path(a: Array, b: Array) -> list[tuple[int, int]]:
+    from dtaidistance import dtw
+
+    return [(int(left), int(right)) for left, right in dtw.warping_path_fast(a, b)]
+
+
+def distance(a: Array, b: Array, measure: str) -> float:
+    """Between two scaled sets of roles, (roles, ages): the mean over the best matching of roles."""
+    if len(a) == 1:
+        return _between_curves(a[0], b[0], measure)
+    from scipy.optimize import linear_sum_assignment
+
+    costs = np.array([[_between_curves(left, right, measure) for right in b] for left in a])
+    return float(costs[linear_sum_assignment(costs)].mean())
+
+
+def distances(pairs: Sequence[tuple[Array, Array]], measure: str, processes: int) -> Iterator[list[float]]:
+    """In batches. dtaidistance holds the GIL, so threads would not help."""
+    cells = pairs[0][0].size * pairs[0][1].size if pairs and measure.startswith("dtw") else 10**4
+    size = max(1, _BATCH_CELLS // cells)
+    batches = [pairs[first : first + size] for first in range(0, len(pairs), size)]
+    if processes == 1 or cells * len(pairs) < _WORTH_PROCESSES:
+        return (_batch(batch, measure) for batch in batches)
+    from joblib import Parallel, delayed
+
+    return Parallel(processes, return_as="generator")(delayed(_batch)(batch, measure) for batch in batches)
+
+
+def clustered(matrix: Array, clusters: int | None) -> tuple[list[int], list[int]]:
+    """An order by average linkage, and a cluster from 1 for each place in it.
+
+    Without a number of clusters, the tree is cut where its merges jump most.
+    """
+    if len(matrix) < 3:
+        return list(range(len(matrix))), [1 + place * (clusters == 2) for place in range(len(matrix))]
+    from scipy.cluster import hierarchy
+
+    tree = hierarchy.linkage(matrix[np.triu_indices(len(matrix), 1)], "average", optimal_ordering=True)
+    count = clusters or len(matrix) - 1 - int(np.argmax(np.diff(tree[:, 2])))
+    order = hierarchy.leaves_list(tree).tolist()
+    labels = hierarchy.fcluster(tree, count, "maxclust")[order].tolist()
+    in_order = list(dict.fromkeys(labels))
+    return order, [in_order.index(label) + 1 for label in labels]
+
+
+def _batch(pairs: Sequence[tuple[Array, Array]], measure: str) -> list[float]:
+    return [distance(np.array(a), np.array(b), measure) for a, b in pairs]
+
+
+def _between_curves(a: Array, b: Array, measure: str) -> float:
+    if np.array_equal(a, b):
+        return 0.0
+    if measure == "cosine":
+        return 1 - float(cosines(a, b))
+    if measure == "euclidean":
+        return float(np.linalg.norm(a - b))
+    if measure == "dtw-avg":
+        left, right = np.array(warping_path(a, b)).T
+        return float(np.linalg.norm(a[left] - b[right])) / len(left)
+    from dtaidistance import dtw
+
+    # Pruning, the default, gives infinity for some close curves.
+    return float(dtw.distance_fast(a, b, use_pruning=False))

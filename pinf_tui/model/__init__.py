@@ -1,0 +1,1 @@
+"""Settings, results and errors: plain values that import nothing of ours."""

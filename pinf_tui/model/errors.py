@@ -1,0 +1,55 @@
+"""The errors that users see. Every message names the cause and the cure."""
+
+import shlex
+from collections.abc import Mapping
+
+
+class PinfError(Exception):
+    def __init__(self, message: str, title: str = "That did not work") -> None:
+        super().__init__(message)
+        self.title = title
+
+
+class InvalidSettings(PinfError):
+    """Wrong whatever the data."""
+
+    def __init__(self, message: str, title: str = "Invalid settings") -> None:
+        super().__init__(message, title)
+
+
+class NoNetworks(PinfError):
+    def __init__(
+        self, message: str = "There are no networks yet. Add one with `pinf-tui import FILE`."
+    ) -> None:
+        super().__init__(message, "Nothing to show")
+
+
+class Exists(PinfError):
+    """Going on would overwrite a network or a file."""
+
+
+class Question(PinfError):
+    """A file can be read in several ways. `answers` maps each to the import options that choose it."""
+
+    def __init__(self, question: str, answers: Mapping[str, Mapping[str, object]]) -> None:
+        choices = [f"  {answer}:  {shlex.join(as_options(options))}" for answer, options in answers.items()]
+        super().__init__("\n".join([question, *["Answer with one of:"] * bool(choices), *choices]))
+        self.title = "One question about the file"
+        self.question = question
+        self.answers = answers
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Question, (self.question, self.answers)
+
+
+def as_options(values: Mapping[str, object]) -> list[str]:
+    """Field values as command-line words."""
+    words = []
+    for name, value in values.items():
+        option = name.replace("_", "-")
+        if isinstance(value, bool) or value == "":
+            words.append(f"--{option}" if value else f"--no-{option}")
+        elif value is not None:
+            for item in value if isinstance(value, tuple) else [value]:
+                words += [f"--{option}", str(item)]
+    return words

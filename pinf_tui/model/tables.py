@@ -1,0 +1,78 @@
+"""Results as rows of text, the same in the app and on the command line. The first row is the header."""
+
+from collections.abc import Callable
+
+from pinf_tui.model import wording
+from pinf_tui.model.comparison import Prediction
+from pinf_tui.model.results import Analysis, Curve, RoleScore, suggested_roles
+
+TextRows = list[list[str]]
+
+
+def figures(analysis: Analysis) -> TextRows:
+    """One column for each estimator."""
+
+    def row(label: str, value: Callable[[str, Curve], object], format_: str = "") -> list[str]:
+        values = [value(name, curve) for name, curve in analysis.fit.curves.items()]
+        return [label, *("-" if each is None else format(each, format_) for each in values)]
+
+    rows = [
+        row("", lambda name, _: name),
+        row("split-half", lambda name, _: analysis.stability[name].split_half, ".3f"),
+        row("early-late", lambda _, curve: curve.early_late, ".3f"),
+        row("opening share", lambda *_: analysis.fit.opening_share, ".0%"),
+        row("explained", lambda _, curve: curve.explained, ".0%"),
+    ]
+    if analysis.settings.roles == 1:
+        rows.append(row("peak age", lambda _, curve: curve.peak_age()))
+        rows.append(row("half-life", lambda _, curve: wording.half_life(analysis, curve)))
+    return rows
+
+
+def roles(analysis: Analysis) -> TextRows:
+    curve = analysis.fit.curves["paper"]
+    return [["role", "share", "peak age", "half-life"]] + [
+        [str(role + 1), f"{share:.0%}", str(curve.peak_age(role)), wording.half_life(analysis, curve, role)]
+        for role, share in enumerate(curve.shares)
+    ]
+
+
+def uniqueness(analysis: Analysis) -> TextRows:
+    return [["estimator", "rho", "L1", "L2", "cosine"]] + [
+        [name, str(row.rho), f"{row.l1:.1e}", f"{row.l2:.1e}", f"{row.cosine:.4f}"]
+        for name, stability in analysis.stability.items()
+        for row in stability.uniqueness
+    ]
+
+
+def role_scan(scan: list[RoleScore]) -> TextRows:
+    return [["roles", "explained", "split-half", "shares", ""]] + [
+        [
+            str(score.roles),
+            f"{score.explained:.1%}",
+            f"{score.split_half:.3f}",
+            " ".join(f"{share:.0%}" for share in score.shares),
+            "suggested" if score.roles == suggested_roles(scan) else "",
+        ]
+        for score in scan
+    ]
+
+
+def scores(prediction: Prediction) -> TextRows:
+    return [["domain", "score"]] + [[domain, f"{score:.2f}"] for domain, score in prediction.scores.items()]
+
+
+def neighbours(prediction: Prediction) -> TextRows:
+    rows = [[each.network, each.domain, f"{each.distance:.2f}"] for each in prediction.nearest]
+    return [["nearest known", "domain", "distance"], *rows]
+
+
+def explanation(prediction: Prediction) -> list[str]:
+    lines = ["It is unlike every known network, so do not rely on this answer."] * prediction.is_unusual
+    lines += ["What decided it:", *(f"  - {reason}" for reason in prediction.reasons)]
+    if prediction.held_out:
+        lines.append(f"Left out as copies or family: {', '.join(prediction.held_out)}.")
+    return [
+        *lines,
+        "Scores rank the known domains only; `pinf-tui atlas evaluate` shows how often they are right.",
+    ]

@@ -1,0 +1,70 @@
+"""Results in words and sparklines, the same in the app and on the command line."""
+
+import unicodedata
+from itertools import pairwise
+from statistics import fmean
+
+from pinf_tui.model.results import Analysis, Curve
+
+BLOCKS = "▁▂▃▄▅▆▇█"
+ASCII_BLOCKS = "_.-:=+*#"
+
+
+def printable(text: str, keep: str = "") -> str:
+    """Users' text with control characters spelt out, so that it cannot drive the terminal."""
+    if text.isprintable():
+        return text
+    hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in hidden and c not in keep else c for c in text)
+
+
+def log_bins(ages: int, bins: int) -> list[tuple[int, int]]:
+    """Ranges of ages that grow geometrically, each with at least one age."""
+    edges = [0]
+    for left in range(min(bins, ages), 0, -1):
+        start = edges[-1]
+        edges.append(
+            min(max(start + 1, round((start + 1) * ((ages + 1) / (start + 1)) ** (1 / left)) - 1), ages)
+        )
+    return list(pairwise(edges))
+
+
+def sparkline(h: list[float], width: int = 12, blocks: str = BLOCKS) -> str:
+    """Log-binned ages and a square-root height: on linear axes every H is one spike and a flat line."""
+    heights = [fmean(h[start:end]) ** 0.5 for start, end in log_bins(len(h), width)]
+    top = max(heights) or 1
+    return "".join(blocks[min(int(height / top * len(blocks)), len(blocks) - 1)] for height in heights)
+
+
+def short_count(count: int) -> str:
+    for size, suffix in ((10**9, "G"), (10**6, "M"), (10**3, "k")):
+        if count >= size * 0.9995:
+            return f"{count / size:.3g}{suffix}"
+    return str(count)
+
+
+def half_life(analysis: Analysis, curve: Curve, role: int = 0) -> str:
+    age = curve.half_life(role)
+    if not curve.decays(role):
+        return "no decay seen"
+    unit = "snapshot" if analysis.settings.split in ("edges", "time") else analysis.settings.split
+    return f"{age} {unit}{'s' * (age != 1)}"
+
+
+def remarks(analysis: Analysis) -> list[str]:
+    """What else a reader should know before trusting the curves."""
+    fit, found = analysis.fit, []
+    if effective := fit.curves["paper"].effective_participants:
+        found.append(
+            f"The paper curve is set by about {effective:,.0f} of {fit.participants:,} participants."
+        )
+    if fit.why_no_pooled:
+        found.append(fit.why_no_pooled)
+    if fit.tie_share >= 0.005:
+        cure = " Row order decides part of H; try --ties together." * (fit.tie_share >= 0.25)
+        found.append(f"{fit.tie_share:.0%} of snapshot boundaries fall inside a tie.{cure}")
+    if fit.gains_share is not None:
+        found.append(f"Gains are {fit.gains_share:.0%} of all movement, losses {1 - fit.gains_share:.0%}.")
+    if fit.sampled_sources:
+        found.append(f"Paths start from a sample of {fit.sampled_sources:,} sources; --exact uses all.")
+    return found
