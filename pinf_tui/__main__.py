@@ -1,0 +1,3 @@
+from pinf_tui.cli.main import main
+
+main()

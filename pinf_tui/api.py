@@ -1,0 +1,114 @@
+"""The Python API: a path, a data frame or arrays in, results out, through the same workflows."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pinf_tui.method.matrix import Array
+from pinf_tui.model.comparison import Prediction
+from pinf_tui.model.errors import InvalidSettings, PinfError
+from pinf_tui.model.exports import ExportRequest
+from pinf_tui.model.results import Analysis, RoleScore
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows import analysis, comparison, exporting, prediction
+from pinf_tui.workflows.importing import ImportRequest, import_network
+from pinf_tui.workflows.session import Session
+from pinf_tui.workflows.values import ImportReport, ReadOptions
+
+
+class Result:
+    """One network's analysis. Tables have the columns of the exports of the same name."""
+
+    def __init__(self, session: Session, analysed: Analysis, report: ImportReport) -> None:
+        self._session, self._analysis = session, analysed
+        self.name, self.report = analysed.network, report
+
+    @property
+    def h(self) -> Array:
+        """Of shape (ages,) for one role, else (roles, ages)."""
+        h = np.array(self._analysis.h)
+        return h[0] if len(h) == 1 else h
+
+    @property
+    def verdict(self) -> str:
+        return self._analysis.verdict(self._analysis.settings.estimator)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return {name: column.tolist()[0] for name, column in self.table("summary").items()}
+
+    def using(self, **settings: Any) -> "Result":
+        """The same network under changed settings, such as `estimator="pooled"`."""
+        changed = replace(self._analysis.settings, **_known_settings(settings))
+        return Result(self._session, analysis.analyse(self._session, self.name, changed), self.report)
+
+    def table(self, kind: str) -> dict[str, Array]:
+        """Columns by name, ready for `pandas.DataFrame`."""
+        return exporting.as_arrays(self._session, ExportRequest(kind, (self.name,), self._analysis.settings))
+
+    def export(self, kind: str, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        request = ExportRequest(kind, (self.name,), self._analysis.settings, os.fspath(path), force=force)
+        exporting.export(self._session, request)
+
+    def predict(self, by: str = "model") -> Prediction:
+        return prediction.predict(self._session, [self.name], by)[0]
+
+    def scan_roles(self, up_to: int = 5) -> list[RoleScore]:
+        return analysis.scan_roles(self._session, self.name, self._analysis.settings, up_to)
+
+    def __repr__(self) -> str:
+        return f"<Result {self.name!r}: {self.report.nodes:,} participants, {self.report.edges:,} edges>"
+
+
+def analyze(
+    data: Any, *, name: str | None = None, home: str | os.PathLike[str] | None = None, **options: Any
+) -> Result:
+    """Import and analyse a path, a list of paths, a data frame, or a tuple (source, target, time) of arrays.
+
+    `options` are the command line's, with underscores. Without `home`, nothing outlives the result.
+    """
+    running = {
+        key: options.pop(key) for key in ("threads", "memory_limit", "temp_dir", "progress") if key in options
+    }
+    labels = {key: options.pop(key) for key in ("domain", "family", "replace") if key in options}
+    reading = {
+        each.name: value if isinstance(value, bool) else str(value)
+        for each in fields(ReadOptions)
+        if (value := options.pop(each.name, None)) is not None
+    }
+    settings = Settings(**_known_settings(options))
+    session = Session(
+        Path(home or tempfile.mkdtemp(prefix="pinf-tui-", dir=running.get("temp_dir"))), **running
+    )
+    if home is None:
+        weakref.finalize(session, shutil.rmtree, session.home, ignore_errors=True)
+    given = data if isinstance(data, list) else [data]
+    paths = (
+        [os.fspath(each) for each in given]
+        if all(isinstance(each, str | os.PathLike) for each in given)
+        else []
+    )
+    request = ImportRequest(paths, ReadOptions(**reading), name, data=None if paths else data, **labels)  # type: ignore[arg-type]
+    network = import_network(session, request).network
+    return Result(session, analysis.analyse(session, network.name, settings), network.report)
+
+
+def compare(results: Sequence[Result], measure: str = "dtw") -> Array:
+    """The matrix of distances between the results' curves, in their order."""
+    analyses = [result._analysis for result in results]
+    if len({(each.settings.for_fit(), each.settings.estimator) for each in analyses}) != 1:
+        raise PinfError("Only curves made with the same estimator and settings can be compared.")
+    return comparison.distance_matrix(results[0]._session, analyses, measure)
+
+
+def _known_settings(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    if unknown := values.keys() - {each.name for each in fields(Settings)}:
+        raise InvalidSettings(f"There is no option {min(unknown)!r}. docs/python.md lists them.")
+    return values

@@ -1,0 +1,137 @@
+"""Commands that compute and show results."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pinf_tui.cli import reports
+from pinf_tui.cli.options import (
+    BY_OPTION,
+    COMPARING_OPTIONS,
+    IMPORT_OPTIONS,
+    MACHINE_OPTIONS,
+    SETTINGS_OPTIONS,
+    chosen_session,
+    complete_names,
+    import_requests,
+    names_argument,
+    take_settings,
+    with_options,
+)
+from pinf_tui.cli.output import for_each, say_table, tell
+from pinf_tui.model import tables
+from pinf_tui.model.errors import NoNetworks
+from pinf_tui.model.exports import KINDS, ExportRequest
+from pinf_tui.model.settings import MOST_ROLES
+
+if TYPE_CHECKING:
+    from pinf_tui.workflows.importing import ImportRequest
+
+
+@click.command()
+@click.argument("given", metavar="[NAME|FILE]...", nargs=-1, type=click.Path(allow_dash=True, readable=False))
+@click.option(
+    "--top", type=click.IntRange(1), metavar="N", help="Also rank the N participants with most weight."
+)
+@click.option(
+    "--participant", metavar="NAME", help="Also show this participant's trajectory against W times H."
+)
+@with_options(SETTINGS_OPTIONS, IMPORT_OPTIONS, MACHINE_OPTIONS)
+def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **options: Any) -> None:
+    """Fit H, and say whether it can be trusted. Files are imported first."""
+    from pinf_tui.workflows import analysis, importing, networks, participants
+
+    session, settings = chosen_session(), take_settings(options)
+    own = [network.name for network in networks.list_networks(session)]
+    files = [
+        each for each in given if os.path.exists(each) or (each not in own and (each == "-" or "/" in each))
+    ]
+    names = [each for each in given or own if each not in files]
+    if not files and not names:
+        raise NoNetworks()
+    if not files and any(value is not None and value is not False for value in options.values()):
+        raise click.UsageError("Import options apply to files, and no argument is an existing file.")
+
+    def analyze_one(item: "str | ImportRequest") -> None:
+        if not isinstance(item, str):
+            imported = importing.import_network(session, item)
+            tell(*imported.summary())
+            item = imported.network.name
+        reports.show_analysis(analysis.analyse(session, item, settings))
+        if top:
+            reports.show_ranking(participants.ranking(session, item, settings, count=top)[0])
+        if participant is not None:
+            found = participants.find(session, item, settings, participant)
+            reports.show_ranking([found])
+            reports.show_trajectory(participants.trajectory(session, item, settings, found))
+
+    for_each([*import_requests(files, options), *names], analyze_one)
+
+
+@click.command()
+@click.argument("name", shell_complete=complete_names)
+@click.option("--up-to", type=click.IntRange(1, MOST_ROLES), default=5, metavar="K", help="Default: 5.")
+@with_options(SETTINGS_OPTIONS, MACHINE_OPTIONS)
+def roles(name: str, up_to: int, **options: Any) -> None:
+    """Fit 1 to K roles, to help choose --roles."""
+    from pinf_tui.workflows.analysis import scan_roles
+
+    scan = scan_roles(chosen_session(), name, take_settings(options), up_to)
+    say_table(tables.role_scan(scan))
+    if len(scan) < up_to:
+        tell(f"{name} supports 1 to {len(scan)} roles.")
+
+
+@click.command()
+@names_argument()
+@with_options(COMPARING_OPTIONS, SETTINGS_OPTIONS, MACHINE_OPTIONS)
+def compare(names: tuple[str, ...], measure: str, atlas: bool, **options: Any) -> None:
+    """Show the distances between networks' curves."""
+    from pinf_tui.workflows import comparison
+
+    settings = take_settings(options)
+    reports.show_comparison(
+        comparison.compare(chosen_session(), names, settings, measure, with_atlas=atlas, **options)
+    )
+
+
+@click.command()
+@names_argument()
+@with_options([BY_OPTION], MACHINE_OPTIONS)
+def predict(names: tuple[str, ...], by: str) -> None:
+    """Say what kind of network each one is."""
+    from pinf_tui.workflows import prediction
+
+    for each in prediction.predict(chosen_session(), names, by):
+        reports.show_prediction(each)
+
+
+@click.command(
+    epilog="\b\nKIND is one of:\n" + "\n".join(f"  {kind:<12} {text}" for kind, text in KINDS.items())
+)
+@click.argument("kind", type=click.Choice(list(KINDS)), metavar="KIND")
+@names_argument()
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(readable=False),
+    help=".csv, .tsv, .parquet, .json, .jsonl, .svg, .png or .pdf.",
+)
+@click.option("--force", is_flag=True, help="Overwrite the file.")
+@click.option("--raw", is_flag=True, help="Leave text that a spreadsheet would run as a formula exact.")
+@click.option("--by-domain", is_flag=True, help="In a figure of curves, draw one panel for each domain.")
+@with_options(COMPARING_OPTIONS, [BY_OPTION], SETTINGS_OPTIONS, MACHINE_OPTIONS)
+def export(**options: Any) -> None:
+    """Write results as CSV to standard output, or to a file."""
+    from pinf_tui.workflows import exporting
+
+    settings = take_settings(options)
+    request = ExportRequest(settings=settings, **options)
+    rows = exporting.export(chosen_session(), request, sys.stdout.buffer)
+    if request.output not in (None, "-"):
+        tell(f"Wrote {'a figure' if rows is None else f'{rows:,} rows'} to {request.output}.")
+
+
+COMMANDS = [analyze, roles, compare, predict, export]

@@ -1,0 +1,67 @@
+"""Commands that open the app."""
+
+import sys
+from typing import Any
+
+import click
+
+from pinf_tui.cli import reports
+from pinf_tui.cli.options import (
+    IMPORT_OPTIONS,
+    MACHINE_OPTIONS,
+    SETTINGS_OPTIONS,
+    chosen_session,
+    import_requests,
+    take_settings,
+    with_options,
+)
+from pinf_tui.cli.output import tell
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.settings import Settings
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()
+
+
+@click.command("")
+@click.argument("files", nargs=-1, type=click.Path(exists=True))
+@with_options(SETTINGS_OPTIONS, IMPORT_OPTIONS, MACHINE_OPTIONS)
+def open_app(files: tuple[str, ...], **options: Any) -> None:
+    """Open the app, and import and analyse FILES."""
+    settings = take_settings(options)
+    if not _has_terminal():
+        raise PinfError(
+            "The app needs a terminal (over SSH, use `ssh -t`). In scripts, use `pinf-tui analyze FILE` "
+            "and `pinf-tui export`; `pinf-tui --help` lists the commands."
+        )
+    from pinf_tui.ui.launch import launch
+
+    launch(chosen_session(), settings, import_requests(files or (), options))
+
+
+@click.command()
+@with_options(MACHINE_OPTIONS)
+def demo() -> None:
+    """Open the app on synthetic networks, in a workspace of its own."""
+    from pinf_tui.workflows import demo
+
+    session = demo.demo_session(chosen_session())
+    if _has_terminal():
+        from pinf_tui.ui.launch import launch
+
+        launch(session, Settings(), [], is_demo=True)
+        return
+    from pinf_tui.workflows import analysis, comparison
+
+    tell(
+        f"These networks are synthetic. There is no terminal for the app, so here are the results. Workspace: {session.home}"
+    )
+    for kind, seed in demo.NETWORKS:
+        reports.show_analysis(
+            analysis.analyse(session, demo.generate(session, kind, seed).network.name, Settings())
+        )
+    reports.show_comparison(comparison.compare(session, [], Settings()))
+
+
+COMMANDS = [demo]

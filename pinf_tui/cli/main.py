@@ -1,0 +1,85 @@
+"""The `pinf-tui` command: which subcommand runs, and how errors and signals end it."""
+
+import os
+import signal
+import sys
+from types import FrameType
+
+import click
+
+from pinf_tui import __version__
+from pinf_tui.cli import analysing, interactive, managing, reference
+from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, with_options
+from pinf_tui.cli.output import clear_progress, tell
+from pinf_tui.model.errors import InvalidSettings, PinfError
+
+
+class _FilesOpenTheApp(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        is_path = os.path.exists(args[0]) or any(mark in args[0] for mark in "./")
+        if args[0] not in self.commands and is_path:
+            return "", interactive.open_app, args
+        return super().resolve_command(ctx, args)
+
+
+@click.group(
+    cls=_FilesOpenTheApp,
+    invoke_without_command=True,
+    subcommand_metavar="[FILE... | COMMAND ...]",
+    commands=[*interactive.COMMANDS, *managing.COMMANDS, *analysing.COMMANDS, *reference.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, message="pinf-tui %(version)s")
+@with_options(MACHINE_OPTIONS)
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """See how influence ages in a temporal network.
+
+    With no command it opens the app, and imports and analyses any FILEs. Try `pinf-tui demo`.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(interactive.open_app)
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # nohup and batch systems ignore some signals on purpose.
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop_now)
+    # Threads are ours to schedule; BLAS's own would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return cli.main(arguments, "pinf-tui", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        return 130
+    except PinfError as error:
+        tell(f"Error: {error}")
+        return 2 if isinstance(error, InvalidSettings) else 1
+    except Exception as error:
+        from pinf_tui.workflows.networks import log_unexpected
+
+        tell(f"Error: {log_unexpected(chosen_session(), error)}")
+        return 1
+    finally:
+        clear_progress()
+
+
+def _stop_now(number: int, _frame: FrameType | None) -> None:
+    """Nothing half-written is ever in place, so there is nothing to unwind and no thread to wait for."""
+    try:
+        clear_progress()
+        if session := sys.modules.get("pinf_tui.workflows.session"):
+            session.abandon_work()
+    finally:
+        os._exit(128 + number)

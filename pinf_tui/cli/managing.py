@@ -1,0 +1,132 @@
+"""Commands that change or describe the workspace."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pinf_tui.cli.options import (
+    IMPORT_OPTIONS,
+    MACHINE_OPTIONS,
+    chosen_session,
+    complete_names,
+    import_requests,
+    names_argument,
+    with_options,
+)
+from pinf_tui.cli.output import for_each, say, say_table, tell
+
+if TYPE_CHECKING:
+    from pinf_tui.workflows.importing import ImportRequest
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
+@with_options(IMPORT_OPTIONS, MACHINE_OPTIONS)
+def import_(files: tuple[str, ...], **options: Any) -> None:
+    """Import edge lists, folders or archives; - is standard input."""
+    from pinf_tui.workflows.importing import import_network
+
+    def import_one(request: "ImportRequest") -> None:
+        tell(*import_network(chosen_session(), request).summary())
+
+    for_each(import_requests(files, options), import_one)
+
+
+@click.command("list")
+@click.option("--analyses", is_flag=True, help="List the stored analyses instead.")
+@with_options(MACHINE_OPTIONS)
+def list_(analyses: bool) -> None:
+    """List the networks."""
+    from pinf_tui.workflows.networks import damage_warnings, list_networks
+
+    session = chosen_session()
+    networks = list_networks(session)
+    if not networks:
+        tell("There are no networks yet. Add one with `pinf-tui import FILE`.")
+    elif analyses:
+        from pinf_tui.workflows.analysis import stored_options
+
+        rows = [
+            [each.name, options or "(defaults)"]
+            for each in networks
+            for options in stored_options(session, each)
+        ]
+        say_table([["network", "settings"], *rows])
+    else:
+        rows = [
+            [each.name, each.domain, each.family, f"{each.report.nodes:,}", f"{each.report.edges:,}"]
+            for each in networks
+        ]
+        say_table([["network", "domain", "family", "nodes", "edges"], *rows], right_from=3)
+    for warning in damage_warnings(session):
+        tell(warning)
+
+
+@click.command()
+@click.argument("name", shell_complete=complete_names)
+@click.argument("new_name")
+@with_options(MACHINE_OPTIONS)
+def rename(name: str, new_name: str) -> None:
+    """Rename a network. Its results stay."""
+    from pinf_tui.workflows import networks
+
+    networks.rename(chosen_session(), name, new_name)
+    tell(f"Renamed {name} to {new_name}.")
+
+
+@click.command()
+@names_argument()
+@click.option("--domain", help="Such as citation or email; '' clears it.")
+@click.option("--family", help="Shared by networks from one source; '' clears it.")
+@with_options(MACHINE_OPTIONS)
+def label(names: tuple[str, ...], domain: str | None, family: str | None) -> None:
+    """Set the domain or family of networks."""
+    from pinf_tui.workflows import networks
+
+    if domain is None and family is None:
+        raise click.UsageError("Give the label as an option: pinf-tui label NAME --domain D, or --family F.")
+    for network in networks.label(chosen_session(), names, domain, family):
+        tell(f"{network.name}: domain {network.domain or '(none)'}, family {network.family or '(none)'}")
+
+
+@click.command()
+@names_argument(required=True)
+@with_options(MACHINE_OPTIONS)
+def remove(names: tuple[str, ...]) -> None:
+    """Remove networks and their results."""
+    from pinf_tui.workflows import networks
+
+    networks.remove(chosen_session(), names)
+    tell(f"Removed {', '.join(names)}.")
+
+
+@click.command()
+@names_argument()
+@with_options(MACHINE_OPTIONS)
+def prune(names: tuple[str, ...]) -> None:
+    """Delete stored results. The networks stay."""
+    from pinf_tui.workflows import networks
+
+    tell(f"Freed {networks.prune(chosen_session(), names) / 1e6:,.1f} MB.")
+
+
+@click.command()
+@names_argument()
+@with_options(MACHINE_OPTIONS)
+def info(names: tuple[str, ...]) -> None:
+    """Locate the workspace and the log, or show how networks were read."""
+    from pinf_tui.workflows.importing import describe_import
+    from pinf_tui.workflows.networks import damage_warnings, describe_workspace, list_networks
+
+    session = chosen_session()
+    if not names:
+        say_table(describe_workspace(session).items())
+    for network in list_networks(session, names) if names else []:
+        say(network.name)
+        for line in [*describe_import(network), f"file: {session.workspace.edges_file(network)}"]:
+            say(f"  {line}")
+    for warning in damage_warnings(session):
+        tell(warning)
+
+
+COMMANDS = [import_, list_, rename, label, remove, prune, info]

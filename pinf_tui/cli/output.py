@@ -1,0 +1,68 @@
+"""Plain text for the terminal: aligned tables, messages and a progress line."""
+
+import os
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+import click
+
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.progress import ProgressClock
+from pinf_tui.model.wording import printable
+
+_clock = ProgressClock()
+_Item = TypeVar("_Item")
+
+
+def say(text: str = "") -> None:
+    clear_progress()
+    click.echo(printable(text, keep="\n"))
+
+
+def tell(*lines: str) -> None:
+    clear_progress()
+    click.echo(printable("\n".join(lines), keep="\n"), err=True)
+
+
+def say_table(rows: Iterable[Sequence[object]], right_from: int | None = None, indent: str = "") -> None:
+    """Columns from `right_from` on are aligned to the right."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = []
+        for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            gap = " " * (width - _width(cell))
+            padded.append(gap + cell if right_from is not None and index >= right_from else cell + gap)
+        say(indent + "  ".join(padded).rstrip())
+
+
+def for_each(items: Sequence[_Item], work: Callable[[_Item], None]) -> None:
+    """One failure does not stop the rest, but the command still fails."""
+    failures = 0
+    for item in items:
+        try:
+            work(item)
+        except PinfError as error:
+            if len(items) == 1:
+                raise
+            tell(f"Error: {error}")
+            failures += 1
+    if failures:
+        raise PinfError(f"{failures} of {len(items)} failed.")
+
+
+def show_progress(stage: str, fraction: float | None) -> None:
+    if sys.stderr.isatty() and _clock.update(stage, fraction):
+        os.write(2, f"\r\x1b[K{printable(_clock.describe())[:78]}".encode())
+
+
+def clear_progress() -> None:
+    if _clock.stage:
+        _clock.stage = ""
+        os.write(2, b"\r\x1b[K")
+
+
+def _width(text: str) -> int:
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

@@ -1,0 +1,117 @@
+"""How each kind of result is laid out as text."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from pinf_tui.cli.output import say, say_table
+from pinf_tui.model import tables, wording
+from pinf_tui.model.comparison import Comparison, Evaluation, Prediction
+from pinf_tui.model.results import Analysis
+
+if TYPE_CHECKING:
+    from pinf_tui.workflows.participants import Trajectory
+    from pinf_tui.workflows.values import Ranked
+
+_SPARKLINE_WIDTH = 32
+
+
+def show_analysis(analysis: Analysis) -> None:
+    fit, options = analysis.fit, analysis.settings.options()
+    analysis.curve(analysis.settings.estimator)
+    say(
+        f"{analysis.network}: {fit.participants:,} participants, {fit.edges:,} edges, {len(fit.observed):,} ages"
+        + f" ({options})" * bool(options)
+    )
+    lines = [
+        [f"role {role + 1}" if len(curve.h) > 1 else name, _sparkline(h)]
+        for name, curve in fit.curves.items()
+        for role, h in enumerate(curve.h)
+    ]
+    _section([["H", "(ages on a log scale)"], *lines], right_from=None)
+    if analysis.settings.roles > 1:
+        _section(tables.roles(analysis))
+    _section(tables.figures(analysis))
+    _section(tables.uniqueness(analysis))
+    _section([[f"Verdict, {name}:", analysis.verdict(name)] for name in fit.curves], right_from=None)
+    for remark in wording.remarks(analysis):
+        say(f"  {remark}")
+    say()
+
+
+def show_ranking(ranked: list["Ranked"]) -> None:
+    roles = len(ranked[0].weights)
+    header = [
+        "participant",
+        "rank",
+        "arrival",
+        *([f"W{role + 1}" for role in range(roles)] if roles > 1 else ["W"]),
+    ]
+    rows = [
+        [each.participant, each.rank, each.arrival, *(f"{w:.4g}" for w in each.weights)] for each in ranked
+    ]
+    say_table([header, *rows], right_from=1, indent="  ")
+    say()
+
+
+def show_trajectory(trajectory: "Trajectory") -> None:
+    rows = [
+        [f"{start}" if end == start + 1 else f"{start}-{end - 1}"]
+        + [f"{sum(values[start:end]):.4g}" for values in (trajectory.actual, trajectory.fitted)]
+        for start, end in wording.log_bins(len(trajectory.actual), 12)
+    ]
+    say_table([["ages", "actual", "W times H"], *rows], right_from=1, indent="  ")
+
+
+def show_comparison(comparison: Comparison) -> None:
+    header = [
+        "",
+        comparison.measure,
+        "group" if comparison.clusters else "domain",
+        *range(1, len(comparison.names) + 1),
+    ]
+    format_ = ".5f" if comparison.measure == "dtw-avg" else ".3f"
+    rows = [
+        [
+            index + 1,
+            name,
+            comparison.groups[index],
+            *(format(value, format_) for value in comparison.distances[index]),
+        ]
+        for index, name in enumerate(comparison.names)
+    ]
+    say_table([header, *rows], right_from=3)
+    if means := comparison.within_and_between():
+        say(
+            f"\nMean distance within domains {means[0]:.3g}, between domains {means[1]:.3g} (pairs from one family left out)."
+        )
+
+
+def show_prediction(prediction: Prediction) -> None:
+    say(f"{prediction.network}: {prediction.domain} (by {prediction.by})")
+    _section(tables.scores(prediction))
+    _section(tables.neighbours(prediction), right_from=2)
+    say()
+    for line in tables.explanation(prediction):
+        say(f"  {line}")
+    say()
+
+
+def show_evaluation(evaluation: Evaluation, *, with_confusion: bool) -> None:
+    total = len(evaluation.outcomes)
+    say(f"{evaluation.way}: {evaluation.right} of {total} right ({evaluation.right / total:.0%})")
+    if with_confusion:
+        confusion = evaluation.confusion()
+        domains = sorted({domain for pair in confusion for domain in pair})
+        rows = [[actual, *(str(confusion[actual, predicted]) for predicted in domains)] for actual in domains]
+        _section([["actual \\ predicted", *domains], *rows])
+        say()
+
+
+def _section(rows: tables.TextRows, right_from: int | None = 1) -> None:
+    say()
+    say_table(rows, right_from, indent="  ")
+
+
+def _sparkline(h: list[float]) -> str:
+    blocks = wording.BLOCKS if sys.stdout.encoding.lower().startswith("utf") else wording.ASCII_BLOCKS
+    return wording.sparkline(h, _SPARKLINE_WIDTH, blocks)

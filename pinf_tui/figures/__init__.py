@@ -1,0 +1,18 @@
+"""Figures for print, as SVG, PNG or PDF. They need the `plot` extra."""
+
+from importlib.util import find_spec
+
+from pinf_tui.model.errors import PinfError
+
+if find_spec("matplotlib") is None:
+    raise PinfError(
+        'Figures need matplotlib. Install it with `pip install matplotlib`, or `pip install ".[plot]"` '
+        "in pinf-tui's folder.",
+        "An extra is missing",
+    )
+
+from pinf_tui.figures.lines import by_domain, curves
+from pinf_tui.figures.matrix import similarity
+from pinf_tui.figures.style import save
+
+__all__ = ["by_domain", "curves", "save", "similarity"]

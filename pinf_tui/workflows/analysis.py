@@ -1,0 +1,93 @@
+"""A network's analysis: from the stored results where they exist, else computed and stored."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pinf_tui import atlas
+from pinf_tui.model.errors import NoNetworks
+from pinf_tui.model.results import Analysis, Fit, RoleScore, Stability
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.keys import Kind, key
+from pinf_tui.workflows.session import ChangedMeanwhile, Session, workflow
+from store.records import Network
+
+
+@workflow
+def analyse(session: Session, name: str, settings: Settings, *, resample: bool = True) -> Analysis:
+    return analyse_all(session, [name], settings, resample=resample)[0]
+
+
+@workflow
+def analyse_all(
+    session: Session, names: Sequence[str], settings: Settings, *, resample: bool, with_atlas: bool = False
+) -> list[Analysis]:
+    """No names means all of the user's networks."""
+    own = {network.name: network for network in session.workspace.networks()}
+    wanted = list(dict.fromkeys([*(names or own), *(atlas.entries() if with_atlas else ())]))
+    if not wanted:
+        raise NoNetworks()
+    analyses = []
+    for name in wanted:
+        if name not in own and name.startswith(atlas.PREFIX) and name in atlas.entries():
+            analyses.append(atlas.entries()[name].analysis_for(settings, resampled=resample))
+        else:
+            analyses.append(
+                analyse_network(session, own.get(name) or session.workspace.find(name), settings, resample)
+            )
+    return analyses
+
+
+def analyse_network(session: Session, network: Network, settings: Settings, resample: bool) -> Analysis:
+    if not (found := stored_analysis(session, network, settings)) or (resample and not found.stability):
+        from pinf_tui.workflows import computing
+
+        fit, stability = computing.analyse(session, network, settings, resample=resample)
+        return Analysis(network.name, network.domain, network.family, settings, fit, stability)
+    return found
+
+
+def stored_analysis(session: Session, network: Network, settings: Settings) -> Analysis | None:
+    results = session.results(network)
+    if (stored := results.get(key(Kind.FIT, settings))) is None:
+        return None
+    resampled = results.get(key(Kind.STABILITY, settings)) or {}
+    stability = {name: Stability.from_json(values) for name, values in resampled.items()}
+    return Analysis(
+        network.name, network.domain, network.family, settings, Fit.from_json(stored["fit"]), stability
+    )
+
+
+def stored_options(session: Session, network: Network) -> list[str]:
+    """The options of each fit that is stored."""
+    results = session.results(network)
+    return sorted(stored["options"] for each in results.keys(Kind.FIT) if (stored := results.get(each)))
+
+
+@workflow
+def scan_roles(session: Session, name: str, settings: Settings, up_to: int) -> list[RoleScore]:
+    from pinf_tui.workflows import computing
+
+    return computing.scan_roles(session, session.workspace.find(name), settings, up_to)
+
+
+def snapshot_columns(session: Session, network: Network, settings: Settings) -> dict[str, Any]:
+    if (stored := session.results(network).get(key(Kind.SNAPSHOTS, settings))) is None:
+        from pinf_tui.workflows import computing
+
+        return computing.snapshot_columns(session, network, settings)
+    return stored
+
+
+def result_table(session: Session, network: Network, settings: Settings, kind: Kind) -> Path:
+    """The stored table of weights or of cells."""
+    results = session.results(network)
+    if (path := results.table(key(kind, settings))) is None:
+        from pinf_tui.workflows import computing
+
+        if kind == Kind.CELLS:
+            return computing.store_cells(session, network, settings)
+        computing.analyse(session, network, settings, resample=False, refit=True)
+        if (path := results.table(key(kind, settings))) is None:
+            raise ChangedMeanwhile("Another process pruned this result meanwhile. Try again.")
+    return path

@@ -1,0 +1,131 @@
+"""Bringing a file, a folder or data in memory into the workspace."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pinf_tui.model.errors import PinfError, Question
+from pinf_tui.workflows.session import Session, workflow
+from store.errors import AmbiguousInput
+from store.options import ReadOptions
+from store.records import Network
+from store.workspace import check_name, name_taken, new_id
+
+_PACKING = r"(\.(gz|bz2|xz|zst|zip|tar|tgz|tbz2?|txz))*"
+_FORMAT = r"(\.(txt|csv|tsv|psv|dat|edges|edgelist|parquet|json|jsonl|ndjson|xlsx|xls|ods|gexf))?"
+
+
+@dataclass(frozen=True)
+class ImportRequest:
+    paths: Sequence[str] = ()
+    options: ReadOptions = field(default_factory=ReadOptions)
+    name: str | None = None
+    domain: str | None = None
+    family: str | None = None
+    replace: bool = False
+    # In place of paths: a data frame or arrays.
+    data: Any = None
+
+    @property
+    def network_name(self) -> str:
+        return self.name if self.name is not None else name_of(self.paths[0]) if self.paths else "network"
+
+
+@dataclass(frozen=True)
+class Imported:
+    network: Network
+    is_new: bool
+
+    def summary(self) -> list[str]:
+        if not self.is_new:
+            return [f"{self.network.name} is already imported, with the same content and options."]
+        return [f"Imported {self.network.name}.", *("  " + line for line in describe_import(self.network))]
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The top of a file as it would be read. `columns` is empty where `question` is open."""
+
+    header: list[str]
+    rows: list[list[str]]
+    columns: dict[str, int]
+    question: Question | None
+
+
+def name_of(path: str) -> str:
+    if path == "-":
+        return "stdin"
+    name = os.path.basename(os.path.abspath(path)).encode(errors="replace").decode()
+    return re.sub(r"^(download\.tsv|out)\.(?=.)", "", re.sub(f"(?i){_FORMAT}{_PACKING}$", "", name)) or name
+
+
+def describe_import(network: Network) -> list[str]:
+    report = network.report
+    dropped = ", ".join(f"{count:,} with {reason}" for reason, count in report.dropped.items())
+    lines = [
+        "columns: " + ", ".join(f"{role} {name}" for role, name in report.columns.items()),
+        f"{report.rows:,} rows read, {report.edges:,} edges kept, {report.nodes:,} participants, "
+        f"{report.self_loops:,} self-loops",
+        f"rows dropped: {dropped or 'none'}",
+        f"time: {report.first_time} to {report.last_time}",
+    ]
+    if len(report.files) > 1:
+        lines.append(
+            f"{len(report.files):,} files, {report.repeated_across_files:,} edges repeated across files"
+        )
+    return lines + report.notes
+
+
+@workflow
+def import_network(session: Session, request: ImportRequest) -> Imported:
+    from store.importing.build import build_network
+    from store.importing.source import InMemory, Source
+
+    workspace, name = session.workspace, request.network_name
+    check_name(name)
+    given = list(request.paths) if request.data is None else InMemory(request.data)
+    with workspace.scratch() as folder, session.engine() as engine:
+        source = Source(engine, given, request.options)
+        fingerprint = source.fingerprint()
+        existing = workspace.lookup(name)
+        if existing and not request.replace:
+            if existing.fingerprint != fingerprint:
+                raise name_taken(name)
+            return Imported(_relabelled(session, existing, request), is_new=False)
+        version = new_id()
+        path = folder / f"{version}.duckdb"
+        report = build_network(engine, source, path)
+        domain, family = (request.domain or "").strip(), (request.family or "").strip()
+        network = Network(new_id(), version, name, domain, family, fingerprint, report)
+        stored = workspace.add(network, path, overwrite=request.replace)
+    return Imported(stored, is_new=stored.version == version)
+
+
+@workflow
+def preview(session: Session, path: str, options: ReadOptions) -> Preview:
+    from store.importing.source import Source
+
+    if not Path(path).expanduser().is_file() and not Path(path).expanduser().is_dir():
+        raise PinfError(f"{path} is not a file or a folder.")
+    with session.engine() as engine:
+        source = Source(engine, [path], replace(options, skip_bad_rows=True))
+        table = source.tables[0]
+        header = [table.column_name(index) for index in range(table.width)]
+        rows = [(row + [""] * table.width)[: table.width] for row in table.sample[:20]]
+        try:
+            part = source.parts()[0]
+        except AmbiguousInput as error:
+            return Preview(header, rows, {}, Question(str(error), error.answers))
+    columns = {"source": part.source, "target": part.target, "time": part.time}
+    return Preview(header, rows, {role: index for role, index in columns.items() if index is not None}, None)
+
+
+def _relabelled(session: Session, network: Network, request: ImportRequest) -> Network:
+    labels = {"domain": request.domain, "family": request.family}
+    changed = {
+        key: value.strip() for key, value in labels.items() if value and value != getattr(network, key)
+    }
+    return session.workspace.update(network.name, **changed) if changed else network

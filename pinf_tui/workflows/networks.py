@@ -1,0 +1,113 @@
+"""Listing, renaming, labelling and removing networks, and looking after the workspace."""
+
+import json
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pinf_tui import __version__
+from pinf_tui.model.errors import PinfError
+from pinf_tui.workflows.session import Session, workflow
+from store import files
+from store.records import Network
+from store.workspace import FORMAT
+
+
+@workflow
+def list_networks(session: Session, names: Sequence[str] = ()) -> list[Network]:
+    """The named networks, or all of them."""
+    return [session.workspace.find(name) for name in dict.fromkeys(names)] or session.workspace.networks()
+
+
+@workflow
+def damage_warnings(session: Session) -> list[str]:
+    return list(session.workspace.damaged().values())
+
+
+@workflow
+def last_change(session: Session) -> int:
+    return session.workspace.last_change()
+
+
+@workflow
+def rename(session: Session, name: str, new_name: str) -> Network:
+    return session.workspace.update(name, name=new_name)
+
+
+@workflow
+def label(session: Session, names: Sequence[str], domain: str | None, family: str | None) -> list[Network]:
+    """None leaves a label as it is, and an empty text clears it."""
+    labels = {
+        key: value.strip() for key, value in (("domain", domain), ("family", family)) if value is not None
+    }
+    return [session.workspace.update(network.name, **labels) for network in list_networks(session, names)]
+
+
+@workflow
+def remove(session: Session, names: Sequence[str]) -> None:
+    session.workspace.remove(list(names))
+
+
+@workflow
+def prune(session: Session, names: Sequence[str] = ()) -> int:
+    """Delete stored results, and give the bytes freed."""
+    networks = list_networks(session, names)
+    size = session.cache().size() + sum(session.results(network).size() for network in networks)
+    session.workspace.drop_results(networks)
+    return size
+
+
+@workflow
+def describe_workspace(session: Session) -> dict[str, str]:
+    workspace, networks = session.workspace, list_networks(session)
+    edges = 0
+    for network in networks:
+        with suppress(FileNotFoundError):
+            edges += workspace.edges_file(network).stat().st_size
+    results = session.cache().size() + sum(session.results(network).size() for network in networks)
+    return {
+        "version": __version__,
+        "workspace": str(workspace.home),
+        "format": str(FORMAT),
+        "networks": f"{len(networks)} ({edges / 1e6:,.1f} MB)",
+        "results": f"{results / 1e6:,.1f} MB",
+        "threads": str(session.resources.threads),
+        "memory limit": f"{session.resources.memory / 1e9:,.1f} GB",
+        "temporary files": str(session.resources.temp_dir or workspace.temp),
+        "log": str(_log_file(session)),
+    }
+
+
+def log_unexpected(session: Session, error: BaseException) -> PinfError:
+    """Write the traceback to the log, and give the one line for the user."""
+    where = f"The details are in {_log_file(session)}."
+    try:
+        _log_file(session).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with _log_file(session).open("a", encoding="utf-8", errors="replace") as log:
+            print(datetime.now(UTC).isoformat(), __version__, file=log)
+            traceback.print_exception(error, file=log)
+    except OSError:
+        where = "The log could not be written."
+    cause = "".join(str(error).splitlines()[:1])[:200]
+    return PinfError(f"Unexpected {type(error).__name__}: {cause} {where}", "Unexpected error")
+
+
+def preferences(session: Session) -> dict[str, Any]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((session.home / "preferences.json").read_bytes()))
+    return {}
+
+
+def save_preferences(session: Session, values: dict[str, Any]) -> None:
+    """Losing these is no reason to interrupt anyone."""
+    with suppress(OSError):
+        session.workspace.create()
+        with files.replacing(session.home / "preferences.json", session.workspace.temp) as draft:
+            draft.write_text(json.dumps(values))
+
+
+def _log_file(session: Session) -> Path:
+    return session.home / "errors.log"

@@ -1,0 +1,85 @@
+"""The atlas of reference networks: reading it, and building it again from their files."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pinf_tui import atlas
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.results import Analysis
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.analysis import analyse_network
+from pinf_tui.workflows.importing import ImportRequest, import_network
+from pinf_tui.workflows.keys import Kind, key
+from pinf_tui.workflows.session import Session, workflow
+from store import files
+from store.options import ReadOptions
+from store.records import Network
+
+
+def atlas_analyses(settings: Settings) -> list[Analysis]:
+    """Those that can be shown beside results with these settings."""
+    if settings.for_fit() != Settings():
+        return []
+    same_draws = settings.for_resampling() == Settings()
+    analyses = [entry.analysis for entry in atlas.entries().values()]
+    return [
+        replace(each, settings=settings, stability=each.stability if same_draws else {}) for each in analyses
+    ]
+
+
+def edge_statistics(session: Session, network: Network) -> dict[str, float]:
+    results = session.results(network)
+    if (statistics := results.get(key(Kind.STATISTICS, Settings()))) is None:
+        from store import graphs
+
+        with session.reading(network) as engine:
+            session.progress("edge statistics", None)
+            results.put(key(Kind.STATISTICS, Settings()), statistics := graphs.edge_statistics(engine))
+    return statistics
+
+
+def positional_options(columns: str, node_times: str | None, node_columns: str = "1 2") -> ReadOptions:
+    """`columns` is "1 2 4": the source, the target and, unless node times are given, the time."""
+    source, target, time, *_ = [*columns.split(), None, None, None]
+    return ReadOptions(
+        source,
+        target,
+        time,
+        node_times=node_times,
+        node_columns=",".join(node_columns.split()) if node_times else None,
+    )
+
+
+def listed_networks(folder: Path) -> Iterator[tuple[ImportRequest, str]]:
+    """Each row of `networks.csv` in a folder, as an import and its credit."""
+    with (folder / "networks.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    try:
+        for row in rows:
+            node_times = str(folder / "networks" / row["node_times"]) if row["node_times"] else None
+            options = positional_options(row["source_target_time"], node_times, row["node_time_columns"])
+            paths = [str(folder / "networks" / row["file"])]
+            yield ImportRequest(paths, options, row["name"], row["domain"], row["family"]), row["credit"]
+    except KeyError as column:
+        raise PinfError(f"{folder / 'networks.csv'} has no column {column}.") from None
+
+
+@workflow
+def build_atlas(session: Session, folder: Path, output: Path | None) -> tuple[int, Path]:
+    """Works in a workspace of its own, and gives the number of networks and where they went."""
+    lines, output = [], output or atlas.REFERENCE_FILE
+    with TemporaryDirectory(dir=session.temp_dir) as home:
+        session = replace(session, home=Path(home))
+        for request, credit in listed_networks(folder):
+            network = import_network(session, request).network
+            analysis = analyse_network(session, network, Settings(), resample=True)
+            dropped = sum(network.report.dropped.values())
+            lines.append(
+                atlas.Entry(analysis, edge_statistics(session, network), dropped, credit).to_json() + "\n"
+            )
+    with files.replacing(output) as draft:
+        draft.write_text("".join(lines), "utf-8")
+    return len(lines), output
