@@ -74,9 +74,7 @@ def analyze(
 
     `options` are the command line's, with underscores. Without `home`, nothing outlives the result.
     """
-    running = {
-        key: options.pop(key) for key in ("threads", "memory_limit", "temp_dir", "progress") if key in options
-    }
+    running = {key: options.pop(key) for key in ("threads", "memory_limit", "temp_dir", "progress") if key in options}
     labels = {key: options.pop(key) for key in ("domain", "family", "replace") if key in options}
     reading = {
         each.name: value if isinstance(value, bool) else str(value)
@@ -84,17 +82,11 @@ def analyze(
         if (value := options.pop(each.name, None)) is not None
     }
     settings = Settings(**_known_settings(options))
-    session = Session(
-        Path(home or tempfile.mkdtemp(prefix="pinf-tui-", dir=running.get("temp_dir"))), **running
-    )
+    session = Session(Path(home or tempfile.mkdtemp(prefix="pinf-tui-", dir=running.get("temp_dir"))), **running)
     if home is None:
         weakref.finalize(session, shutil.rmtree, session.home, ignore_errors=True)
     given = data if isinstance(data, list) else [data]
-    paths = (
-        [os.fspath(each) for each in given]
-        if all(isinstance(each, str | os.PathLike) for each in given)
-        else []
-    )
+    paths = [os.fspath(each) for each in given] if all(isinstance(each, str | os.PathLike) for each in given) else []
     request = ImportRequest(paths, ReadOptions(**reading), name, data=None if paths else data, **labels)  # type: ignore[arg-type]
     network = import_network(session, request).network
     return Result(session, analysis.analyse(session, network.name, settings), network.report)

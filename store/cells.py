@@ -22,7 +22,8 @@ _COUNT_MASK = (1 << _COUNT_BITS) - 1
 # Few enough edges that DuckDB's hash table stays in cache, and that no count can overflow.
 _BATCH_EDGES = 150_000
 _BLOCK_CELLS = 2_000_000
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def degree_blocks(engine: Engine, snapshots: Snapshots, influence: str) -> list[RowBlock]:
@@ -34,12 +35,8 @@ def degree_blocks(engine: Engine, snapshots: Snapshots, influence: str) -> list[
 
     def count(span: tuple[int, int]) -> tuple[Array | Spilled, Array]:
         edges = f"from snapshotted where position >= {span[0]} and position < {span[1]}"
-        mentions = " union all ".join(
-            f"select {end}::bigint * 4096 + snapshot as cell {edges}" for end in ends
-        )
-        (packed,) = engine.arrays(
-            f"select cell * {1 << _COUNT_BITS} + count(*) from ({mentions}) group by cell"
-        )
+        mentions = " union all ".join(f"select {end}::bigint * 4096 + snapshot as cell {edges}" for end in ends)
+        (packed,) = engine.arrays(f"select cell * {1 << _COUNT_BITS} + count(*) from ({mentions}) group by cell")
         packed.sort()
         return batch_spool.keep(packed), np.searchsorted(packed, keys)
 
@@ -53,9 +50,7 @@ def degree_blocks(engine: Engine, snapshots: Snapshots, influence: str) -> list[
             packed, gains = packed[firsts], np.add.reduceat(gains, firsts, dtype=np.uint32)
         own = slice(rows[block], rows[block + 1])
         starts = np.append(np.searchsorted(packed, ids[own].astype(np.int64) << 12), len(packed))
-        return block_spool.keep_all(
-            [ids[own], arrivals[own], starts, (packed & 4095).astype(np.int16), gains]
-        )
+        return block_spool.keep_all([ids[own], arrivals[own], starts, (packed & 4095).astype(np.int16), gains])
 
     batches = _in_parallel(engine, "counting gains", count, list(_batches(snapshots.edges)))
     return _in_parallel(engine, "aligning by age", assemble, list(range(len(rows) - 1)))
@@ -105,9 +100,7 @@ def _batches(edges: list[int]) -> Iterable[tuple[int, int]]:
     return pairwise(cuts())
 
 
-def _in_parallel(
-    engine: Engine, stage: str, work: Callable[[_Item], _Result], items: list[_Item]
-) -> list[_Result]:
+def _in_parallel(engine: Engine, stage: str, work: Callable[[_Item], _Result], items: list[_Item]) -> list[_Result]:
     # Each thread holds a block while it works on it.
     pool = ThreadPoolExecutor(min(engine.resources.threads, engine.resources.memory // (400 << 20) + 1))
     try:

@@ -110,9 +110,7 @@ def _kept_edges(engine: Engine, slicing: Slicing, unit: str | None) -> str:
         tests.append(f"source not in ({ids}) and target not in ({ids})")
     if not tests:
         return "network.edges"
-    engine.run(
-        f"create table kept as from network.edges where {' and '.join(tests)} order by rowid", "filtering"
-    )
+    engine.run(f"create table kept as from network.edges where {' and '.join(tests)} order by rowid", "filtering")
     return "kept"
 
 
@@ -129,9 +127,7 @@ def _equal_durations(count: int, first: float, last: float, unit: str | None) ->
     return f"least({snapshot}, {count - 1})", [timeline.show(bound, unit) for bound in bounds]
 
 
-def _calendar(
-    engine: Engine, period: str, first: float, last: float, unit: str | None
-) -> tuple[str, list[str]]:
+def _calendar(engine: Engine, period: str, first: float, last: float, unit: str | None) -> tuple[str, list[str]]:
     if unit is None:
         raise Impossible(
             f"--split {period} needs dates, and this network's times are plain numbers. Import it again with "

@@ -56,7 +56,5 @@ def trajectory(engine: Engine, cells: Path, id_: int) -> list[tuple[int, float, 
 
 def share_of_rises(engine: Engine, changes: Path) -> float:
     """Rounded, because a parallel sum differs in its last digits from run to run."""
-    rises, movement = engine.row(
-        f"""select fsum(greatest(change, 0)), fsum(abs(change)) from {parquet(changes)}"""
-    )
+    rises, movement = engine.row(f"""select fsum(greatest(change, 0)), fsum(abs(change)) from {parquet(changes)}""")
     return round(rises / movement, 10) if movement else 0.0

@@ -70,9 +70,7 @@ def entries() -> dict[str, Entry]:
     for values in map(json.loads, REFERENCE_FILE.read_text("utf-8").splitlines()):
         stability = {name: Stability.from_json(each) for name, each in values["stability"].items()}
         name, fit = PREFIX + values["name"], Fit.from_json(values["fit"])
-        analysis = Analysis(
-            name, values["domain"], values["family"], Settings(), fit, stability, in_atlas=True
-        )
+        analysis = Analysis(name, values["domain"], values["family"], Settings(), fit, stability, in_atlas=True)
         found[name] = Entry(analysis, values["statistics"], values["dropped"], values["credit"])
     return found
 

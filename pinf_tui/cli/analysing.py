@@ -32,12 +32,8 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("given", metavar="[NAME|FILE]...", nargs=-1, type=click.Path(allow_dash=True, readable=False))
-@click.option(
-    "--top", type=click.IntRange(1), metavar="N", help="Also rank the N participants with most weight."
-)
-@click.option(
-    "--participant", metavar="NAME", help="Also show this participant's trajectory against W times H."
-)
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Also rank the N participants with most weight.")
+@click.option("--participant", metavar="NAME", help="Also show this participant's trajectory against W times H.")
 @with_options(SETTINGS_OPTIONS, IMPORT_OPTIONS, MACHINE_OPTIONS)
 def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **options: Any) -> None:
     """Fit H, and say whether it can be trusted. Files are imported first."""
@@ -45,9 +41,7 @@ def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **
 
     session, settings = chosen_session(), take_settings(options)
     own = [network.name for network in networks.list_networks(session)]
-    files = [
-        each for each in given if os.path.exists(each) or (each not in own and (each == "-" or "/" in each))
-    ]
+    files = [each for each in given if os.path.exists(each) or (each not in own and (each == "-" or "/" in each))]
     names = [each for each in given or own if each not in files]
     if not files and not names:
         raise NoNetworks()
@@ -67,7 +61,8 @@ def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **
             reports.show_ranking([found])
             reports.show_trajectory(participants.trajectory(session, item, settings, found))
 
-    for_each([*import_requests(files, options), *names], analyze_one)
+    items: list[str | ImportRequest] = [*import_requests(files, options), *names]
+    for_each(items, analyze_one)
 
 
 @click.command()
@@ -92,9 +87,7 @@ def compare(names: tuple[str, ...], measure: str, atlas: bool, **options: Any) -
     from pinf_tui.workflows import comparison
 
     settings = take_settings(options)
-    reports.show_comparison(
-        comparison.compare(chosen_session(), names, settings, measure, with_atlas=atlas, **options)
-    )
+    reports.show_comparison(comparison.compare(chosen_session(), names, settings, measure, with_atlas=atlas, **options))
 
 
 @click.command()
@@ -108,9 +101,7 @@ def predict(names: tuple[str, ...], by: str) -> None:
         reports.show_prediction(each)
 
 
-@click.command(
-    epilog="\b\nKIND is one of:\n" + "\n".join(f"  {kind:<12} {text}" for kind, text in KINDS.items())
-)
+@click.command(epilog="\b\nKIND is one of:\n" + "\n".join(f"  {kind:<12} {text}" for kind, text in KINDS.items()))
 @click.argument("kind", type=click.Choice(list(KINDS)), metavar="KIND")
 @names_argument()
 @click.option(
@@ -131,7 +122,7 @@ def export(**options: Any) -> None:
     request = ExportRequest(settings=settings, **options)
     rows = exporting.export(chosen_session(), request, sys.stdout.buffer)
     if request.output not in (None, "-"):
-        tell(f"Wrote {'a figure' if rows is None else f'{rows:,} rows'} to {request.output}.")
+        tell(request.outcome(rows))
 
 
 COMMANDS = [analyze, roles, compare, predict, export]

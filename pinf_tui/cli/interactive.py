@@ -54,13 +54,9 @@ def demo() -> None:
         return
     from pinf_tui.workflows import analysis, comparison
 
-    tell(
-        f"These networks are synthetic. There is no terminal for the app, so here are the results. Workspace: {session.home}"
-    )
+    tell(f"These networks are synthetic, and are kept in {session.home}.", "Without a terminal, here are the results.")
     for kind, seed in demo.NETWORKS:
-        reports.show_analysis(
-            analysis.analyse(session, demo.generate(session, kind, seed).network.name, Settings())
-        )
+        reports.show_analysis(analysis.analyse(session, demo.generate(session, kind, seed).network.name, Settings()))
     reports.show_comparison(comparison.compare(session, [], Settings()))
 
 

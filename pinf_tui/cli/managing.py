@@ -46,11 +46,7 @@ def list_(analyses: bool) -> None:
     elif analyses:
         from pinf_tui.workflows.analysis import stored_options
 
-        rows = [
-            [each.name, options or "(defaults)"]
-            for each in networks
-            for options in stored_options(session, each)
-        ]
+        rows = [[each.name, options or "(defaults)"] for each in networks for options in stored_options(session, each)]
         say_table([["network", "settings"], *rows])
     else:
         rows = [

@@ -38,9 +38,7 @@ def _machine_option(name: str, **details: Any) -> Decorator:
 
 MACHINE_OPTIONS = [
     _machine_option("--home", type=click.Path(file_okay=False, path_type=Path), help="The workspace folder."),
-    _machine_option(
-        "--threads", type=click.IntRange(1, 1024), metavar="N", help="Default: all that are allowed."
-    ),
+    _machine_option("--threads", type=click.IntRange(1, 1024), metavar="N", help="Default: all that are allowed."),
     _machine_option("--memory-limit", metavar="SIZE", help="Such as 2GB. Default: 60% of what is allowed."),
     _machine_option(
         "--temp-dir",
@@ -59,7 +57,7 @@ IMPORT_OPTIONS = [
     click.option(
         "--time-format",
         metavar="F",
-        help="day-first, month-first, a strptime pattern, or a unit: s, ms, us, ns, minutes, hours, days, year, number.",
+        help="day-first, month-first, a strptime pattern, or s, ms, us, ns, minutes, hours, days, year, number.",
     ),
     click.option("--node-times", metavar="FILE", help="Date each edge by its source, from this table."),
     click.option("--node-columns", metavar="ID,TIME", help="The columns of that table."),
@@ -75,9 +73,7 @@ IMPORT_OPTIONS = [
 COMPARING_OPTIONS = [
     click.option("--measure", type=click.Choice(MEASURES), default="dtw", help="Default: dtw."),
     click.option("--atlas", is_flag=True, help="Add the reference networks."),
-    click.option(
-        "--order", type=click.Choice(["domain", "cluster"]), default="domain", help="Of the matrix."
-    ),
+    click.option("--order", type=click.Choice(["domain", "cluster"]), default="domain", help="Of the matrix."),
     click.option("--clusters", type=click.IntRange(1), metavar="K", help="Order by cluster, and cut into K."),
 ]
 BY_OPTION = click.option(
@@ -111,11 +107,7 @@ def chosen_session() -> "Session":
 
 def take_settings(options: dict[str, Any]) -> Settings:
     """Removes its options from `options`."""
-    given = {
-        each.name: value
-        for each in fields(Settings)
-        if (value := options.pop(each.name, None)) not in (None, ())
-    }
+    given = {each.name: value for each in fields(Settings) if (value := options.pop(each.name, None)) not in (None, ())}
     if "rho" in given:
         given["rho"] = " ".join(given["rho"]).replace(",", " ").split()
     return Settings(**given)

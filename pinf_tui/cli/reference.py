@@ -17,9 +17,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.command()
 @click.argument("names", nargs=-1)
 @click.option("--paper", is_flag=True, help="All of the paper's networks.")
-@click.option(
-    "--from", "folder", type=_FOLDER, help="Take the files from this folder instead of downloading."
-)
+@click.option("--from", "folder", type=_FOLDER, help="Take the files from this folder instead of downloading.")
 @click.option("--replace", is_flag=True, help="Overwrite networks of the same names.")
 @with_options(MACHINE_OPTIONS)
 def fetch(names: tuple[str, ...], paper: bool, folder: Path | None, replace: bool) -> None:
@@ -80,12 +78,8 @@ def evaluate() -> None:
 
 
 @atlas.command()
-@click.argument(
-    "folder", type=_FOLDER, default=lambda: Path(os.environ.get("PINF_TUI_TEST_DATA", "../shared"), "data")
-)
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: into the package."
-)
+@click.argument("folder", type=_FOLDER, default=lambda: Path(os.environ.get("PINF_TUI_TEST_DATA", "../shared"), "data"))
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: into the package.")
 @with_options(MACHINE_OPTIONS)
 def build(folder: Path, output: Path | None) -> None:
     """Compute the atlas from FOLDER/networks.csv and FOLDER/networks/."""

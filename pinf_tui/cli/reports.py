@@ -46,9 +46,7 @@ def show_ranking(ranked: list["Ranked"]) -> None:
         "arrival",
         *([f"W{role + 1}" for role in range(roles)] if roles > 1 else ["W"]),
     ]
-    rows = [
-        [each.participant, each.rank, each.arrival, *(f"{w:.4g}" for w in each.weights)] for each in ranked
-    ]
+    rows = [[each.participant, each.rank, each.arrival, *(f"{w:.4g}" for w in each.weights)] for each in ranked]
     say_table([header, *rows], right_from=1, indent="  ")
     say()
 
@@ -81,9 +79,7 @@ def show_comparison(comparison: Comparison) -> None:
     ]
     say_table([header, *rows], right_from=3)
     if means := comparison.within_and_between():
-        say(
-            f"\nMean distance within domains {means[0]:.3g}, between domains {means[1]:.3g} (pairs from one family left out)."
-        )
+        say(f"\nMean distance, without pairs from one family: {means[0]:.3g} within domains, {means[1]:.3g} between.")
 
 
 def show_prediction(prediction: Prediction) -> None:

@@ -24,9 +24,7 @@ def curves(analyses: list[Analysis]) -> Figure:
         band = analysis.stability[estimator]
         for role, h in enumerate(analysis.h):
             colour = COLOURS[role % len(COLOURS)] if several else colour_of[analysis.domain]
-            axes.fill_between(
-                range(len(h)), band.low[role], band.high[role], color=colour, alpha=0.2, linewidth=0
-            )
+            axes.fill_between(range(len(h)), band.low[role], band.high[role], color=colour, alpha=0.2, linewidth=0)
             axes.plot(h, color=colour, linewidth=0.9, label=f"role {role + 1}")
         axes.set_title(plain(analysis.network) + f"\n{plain(analysis.domain)}" * bool(analysis.domain))
         _age_axis(axes, len(analysis.h[0]))

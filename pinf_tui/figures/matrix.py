@@ -23,9 +23,7 @@ def similarity(comparison: Comparison) -> Figure:
     start = 0
     for label, members in groupby(comparison.groups):
         size = len(list(members))
-        axes.add_patch(
-            Rectangle((start - 0.5, start - 0.5), size, size, fill=False, edgecolor="black", linewidth=1.2)
-        )
+        axes.add_patch(Rectangle((start - 0.5, start - 0.5), size, size, fill=False, edgecolor="black", linewidth=1.2))
         axes.text(
             start + (size - 1) / 2,
             -0.7,

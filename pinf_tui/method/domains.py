@@ -60,9 +60,7 @@ class DomainModel:
     def evidence(self, row: Array, winner: str, runner_up: str) -> dict[str, float]:
         """What each part adds to the log odds of the winner against the runner-up, largest first."""
         slopes = self._model.coef_
-        by_domain = dict(
-            zip(self._model.classes_, slopes if len(slopes) > 1 else [0, slopes[0]], strict=True)
-        )
+        by_domain = dict(zip(self._model.classes_, slopes if len(slopes) > 1 else [0, slopes[0]], strict=True))
         effects = (by_domain[winner] - by_domain[runner_up]) * self._standard(row)
         totals = {name: float(effects[columns].sum()) for name, columns in PARTS.items()}
         return dict(sorted(totals.items(), key=lambda item: -item[1]))
@@ -89,8 +87,4 @@ def is_unusual(distances: Array, known_distances: Array, families: Sequence[str]
     """Further from everything known than nine in ten known networks are from any other family."""
     related = np.equal.outer(np.array(families), np.array(families))
     gaps = np.where(related, np.inf, known_distances).min(axis=1)
-    return (
-        bool(distances.min() > np.quantile(gaps[np.isfinite(gaps)], 0.9))
-        if np.isfinite(gaps).any()
-        else False
-    )
+    return bool(distances.min() > np.quantile(gaps[np.isfinite(gaps)], 0.9)) if np.isfinite(gaps).any() else False

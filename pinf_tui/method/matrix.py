@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 Array = NDArray[Any]
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,7 @@ class Block:
         starts = np.concatenate([[0], np.cumsum(lengths)])
         cells = np.repeat(self.starts[rows] - starts[:-1], lengths)
         cells += np.arange(len(cells))
-        return Block(
-            self.ages, self.arrival[rows], self.present[rows], starts, self.age[cells], self.gain[cells]
-        )
+        return Block(self.ages, self.arrival[rows], self.present[rows], starts, self.age[cells], self.gain[cells])
 
     @classmethod
     def stack(cls, blocks: Sequence["Block"]) -> "Block":
@@ -68,9 +67,7 @@ class Block:
             return np.concatenate([getattr(block, name) for block in blocks])
 
         starts = np.concatenate([[0], np.cumsum(joined("lengths"))])
-        return cls(
-            blocks[0].ages, joined("arrival"), joined("present"), starts, joined("age"), joined("gain")
-        )
+        return cls(blocks[0].ages, joined("arrival"), joined("present"), starts, joined("age"), joined("gain"))
 
     @classmethod
     def aligned(
@@ -105,9 +102,7 @@ class Matrix:
         return np.cumsum(np.bincount(self.arrival, minlength=self.ages))[::-1]
 
     def gains_by_arrival(self) -> Array:
-        return np.sum(
-            [np.bincount(block.arrival, block.totals, self.ages) for _, block in self.blocks()], axis=0
-        )
+        return np.sum([np.bincount(block.arrival, block.totals, self.ages) for _, block in self.blocks()], axis=0)
 
     @classmethod
     def of(cls, block: Block) -> "Matrix":
@@ -122,9 +117,7 @@ class Workers:
     threads: int
     progress: Callable[[str, float | None], None]
 
-    def map(
-        self, work: Callable[[_Item], _Result], items: Iterable[_Item], stage: str = ""
-    ) -> Iterator[_Result]:
+    def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item], stage: str = "") -> Iterator[_Result]:
         # Only a few pieces run ahead, since each result may be a T x T matrix.
         listed = list(items)
         ahead = 2 * self.threads

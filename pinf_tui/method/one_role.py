@@ -55,9 +55,7 @@ class GroupSums:
                 for name, value in sums.items():
                     self._groups[name][class_ // 2] += value
                     self._halves[class_ % 2][name] += value
-                workers.progress(
-                    "fitting", (rows.start + len(block) * (class_ + 1) / 2 / GROUPS) / len(matrix)
-                )
+                workers.progress("fitting", (rows.start + len(block) * (class_ + 1) / 2 / GROUPS) / len(matrix))
         self.total = {name: self._halves[0][name] + self._halves[1][name] for name in ESTIMATORS}
 
     def early_late(self, name: str) -> float | None:
@@ -85,10 +83,7 @@ class GroupSums:
         return {
             name: uniqueness.stability(
                 np.array(curve.h),
-                {
-                    rho: [fit[name] for fit, draw in zip(refits, draws, strict=True) if draw[0] == rho]
-                    for rho in rhos
-                },
+                {rho: [fit[name] for fit, draw in zip(refits, draws, strict=True) if draw[0] == rho] for rho in rhos},
                 [half[name] for half in halves],
             )
             for name, curve in curves.items()

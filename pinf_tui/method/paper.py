@@ -28,9 +28,7 @@ def sums(block: Block, row_weights: Array | None = None) -> Array:
 def densify(block: Block, scale: Array) -> Array:
     """A few rows of gains, each times its scale, of shape (rows, ages)."""
     dense = np.zeros((len(block), block.ages))
-    dense.ravel()[block.spread(np.arange(len(block)) * block.ages) + block.age] = block.gain * block.spread(
-        scale
-    )
+    dense.ravel()[block.spread(np.arange(len(block)) * block.ages) + block.age] = block.gain * block.spread(scale)
     return dense
 
 
@@ -94,7 +92,8 @@ def _leading(multiply: Callable[[Array], Array], start: Array) -> tuple[float, A
     size = len(start)
     basis = np.empty((size, size))
     basis[0] = start / np.linalg.norm(start)
-    diagonal, beside = [], []
+    diagonal: list[float] = []
+    beside: list[float] = []
     for step in range(size):
         known = basis[: step + 1]
         vector = multiply(basis[step])

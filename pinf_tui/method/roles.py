@@ -48,9 +48,7 @@ class Roles:
         early_late = None
         if late.any():
             shared = h.shape[1] - int(self._arrival[late].min())
-            early_late = uniqueness.agreement(
-                *(self._refit(count, side)[:, :shared] for side in (~late, late))
-            )
+            early_late = uniqueness.agreement(*(self._refit(count, side)[:, :shared] for side in (~late, late)))
         explained = 1 - squared_error(self._rows, w, h) / float(self._rows.data @ self._rows.data)
         return Curve(h.tolist(), (w.sum(axis=0) / w.sum()).tolist(), early_late, min(explained, 1.0)), w
 
@@ -72,9 +70,7 @@ class Roles:
         def refit(draw: int) -> Array:
             return self._refit(count, subsets.half(len(self._arrival), draw // 2, self._seed) == draw % 2)
 
-        return list(
-            self._workers.map(refit, range(2 * uniqueness.SPLITS), f"comparing halves, {count} roles")
-        )
+        return list(self._workers.map(refit, range(2 * uniqueness.SPLITS), f"comparing halves, {count} roles"))
 
     def _refit(self, count: int, row_weights: Array) -> Array:
         """Never started from the whole network's answer, which would flatter its stability."""
@@ -99,9 +95,7 @@ def factorise(rows: Any, count: int, seed: int, starts: int) -> tuple[Array, Arr
         fits.append(_converge(head, h))
     fits.sort(key=lambda fit: fit[0])
     # Starts that reach one optimum on the head would reach one on the whole, too.
-    distinct = [
-        fit for index, fit in enumerate(fits) if not index or fit[0] > fits[index - 1][0] * (1 + 1e-5)
-    ]
+    distinct = [fit for index, fit in enumerate(fits) if not index or fit[0] > fits[index - 1][0] * (1 + 1e-5)]
     _, w, h = min((_converge(rows, h) for _, _, h in distinct[:3]), key=lambda fit: fit[0])
     totals = h.sum(axis=1)
     w, h = w * totals * scale, h / np.where(totals > 0, totals, 1)[:, None]

@@ -33,6 +33,6 @@ def generate(kind: str, seed: int) -> tuple[Array, Array, Array]:
         sources.append(rng.choice(len(age), count, p=writing / writing.sum()))
         targets.append(rng.choice(len(age), count, p=attention / attention.sum()))
         times.append(birth[sources[-1]] if kind == "citation" else now + rng.random(count) / len(steps))
-    source, target, time = map(np.concatenate, (sources, targets, times))
+    source, target, time = np.concatenate(sources), np.concatenate(targets), np.concatenate(times)
     keep = source != target
     return source[keep], target[keep], (1.6e9 + 1e8 * time[keep]).astype(np.int64)

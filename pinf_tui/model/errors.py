@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
+from typing import Any
 
 
 class PinfError(Exception):
@@ -18,9 +19,7 @@ class InvalidSettings(PinfError):
 
 
 class NoNetworks(PinfError):
-    def __init__(
-        self, message: str = "There are no networks yet. Add one with `pinf-tui import FILE`."
-    ) -> None:
+    def __init__(self, message: str = "There are no networks yet. Add one with `pinf-tui import FILE`.") -> None:
         super().__init__(message, "Nothing to show")
 
 
@@ -31,7 +30,7 @@ class Exists(PinfError):
 class Question(PinfError):
     """A file can be read in several ways. `answers` maps each to the import options that choose it."""
 
-    def __init__(self, question: str, answers: Mapping[str, Mapping[str, object]]) -> None:
+    def __init__(self, question: str, answers: Mapping[str, Mapping[str, Any]]) -> None:
         choices = [f"  {answer}:  {shlex.join(as_options(options))}" for answer, options in answers.items()]
         super().__init__("\n".join([question, *["Answer with one of:"] * bool(choices), *choices]))
         self.title = "One question about the file"

@@ -42,9 +42,10 @@ class ExportRequest:
         """Those beside the settings that differ from the defaults."""
         names = ("measure", "atlas", "order", "clusters", "by", "by_domain", "raw")
         plain = ExportRequest(self.kind)
-        return as_options(
-            {name: value for name in names if (value := getattr(self, name)) != getattr(plain, name)}
-        )
+        return as_options({name: value for name in names if (value := getattr(self, name)) != getattr(plain, name)})
+
+    def outcome(self, rows: int | None) -> str:
+        return f"Wrote {'a figure' if rows is None else f'{rows:,} rows'} to {self.output}."
 
     def command(self) -> str:
         options = [

@@ -28,11 +28,5 @@ class ProgressClock:
         if elapsed < 0.5 or not self.fraction:
             return f"{self.stage} {self.fraction:.0%}"
         left = elapsed * (1 - self.fraction) / self.fraction
-        shown = (
-            f"{left:.0f} s"
-            if left < 100
-            else f"{left / 60:.0f} min"
-            if left < 6000
-            else f"{left / 3600:.1f} h"
-        )
+        shown = f"{left:.0f} s" if left < 100 else f"{left / 60:.0f} min" if left < 6000 else f"{left / 3600:.1f} h"
         return f"{self.stage} {self.fraction:.0%}, {shown} left"

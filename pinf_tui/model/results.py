@@ -100,21 +100,22 @@ class Analysis:
         return self.stability[estimator]
 
     def grade(self, estimator: str) -> str:
-        agreement = self.stability[estimator].split_half
-        return (
-            "stable" if agreement >= STABLE else "fairly stable" if agreement >= FAIRLY_STABLE else "unstable"
-        )
+        agreement = self.stability_of(estimator).split_half
+        return "stable" if agreement >= STABLE else "fairly stable" if agreement >= FAIRLY_STABLE else "unstable"
 
     def verdict(self, estimator: str) -> str:
+        return "; ".join([self.grade(estimator), *self.caveats(estimator)])
+
+    def caveats(self, estimator: str) -> list[str]:
         curve = self.curve(estimator)
-        parts = [self.grade(estimator)]
+        parts = []
         if not curve.is_unique:
             parts.append("H is not unique: another curve fits equally well")
         if curve.early_late is not None and curve.early_late < EARLY_LATE_AGREE:
             parts.append("early and late arrivals differ")
         if self.fit.opening_share > MOSTLY_OPENING:
             parts.append("age is mostly calendar time (try --burn-in)")
-        return "; ".join(parts)
+        return parts
 
 
 @dataclass(frozen=True)

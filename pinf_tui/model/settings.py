@@ -52,9 +52,7 @@ class Settings:
             items = [given] if isinstance(given, str | int) else given
             object.__setattr__(self, name, tuple(sorted(set(map(type_, items)))))
         for name in ("since", "until"):
-            object.__setattr__(
-                self, name, None if getattr(self, name) in (None, "") else str(getattr(self, name))
-            )
+            object.__setattr__(self, name, None if getattr(self, name) in (None, "") else str(getattr(self, name)))
         for setting in fields(self):
             value, option = getattr(self, setting.name), "--" + setting.name.replace("_", "-")
             choices, span = setting.metadata["choices"], setting.metadata["span"]
@@ -62,21 +60,15 @@ class Settings:
                 raise InvalidSettings(f"{option} takes {', '.join(choices)}, not {value!r}.")
             if span and not isinstance(value, tuple):
                 object.__setattr__(self, setting.name, value := _whole(value))
-            if span and not all(
-                span[0] <= n <= span[1] for n in (value or (0,) if setting.name == "rho" else [value])
-            ):
+            if span and not all(span[0] <= n <= span[1] for n in (value or (0,) if setting.name == "rho" else [value])):
                 raise InvalidSettings(f"{option} takes {span[0]} to {span[1]:,}.")
         if self.estimator == "pooled" and self.roles > 1:
-            raise InvalidSettings(
-                "The pooled estimator has one role only. Use --estimator paper with --roles."
-            )
+            raise InvalidSettings("The pooled estimator has one role only. Use --estimator paper with --roles.")
         if self.changes == "losses" and self.influence in DEGREES:
             raise InvalidSettings(f"{self.influence} never falls. Use --changes losses with a centrality.")
 
     def changed(self) -> dict[str, Any]:
-        return {
-            each.name: value for each in fields(self) if (value := getattr(self, each.name)) != each.default
-        }
+        return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) != each.default}
 
     def options(self) -> str:
         """The command-line options that differ from the defaults."""

@@ -38,11 +38,13 @@ def roles(analysis: Analysis) -> TextRows:
 
 
 def uniqueness(analysis: Analysis) -> TextRows:
-    return [["estimator", "rho", "L1", "L2", "cosine"]] + [
-        [name, str(row.rho), f"{row.l1:.1e}", f"{row.l2:.1e}", f"{row.cosine:.4f}"]
-        for name, stability in analysis.stability.items()
-        for row in stability.uniqueness
-    ]
+    """The estimators side by side, under a header of two rows."""
+    names = [cell for name in analysis.stability for cell in (name, "", "")]
+    rows = [["", *names], ["rho", *["L1", "L2", "cosine"] * len(analysis.stability)]]
+    for tests in zip(*(each.uniqueness for each in analysis.stability.values()), strict=True):
+        cells = [cell for test in tests for cell in (f"{test.l1:.1e}", f"{test.l2:.1e}", f"{test.cosine:.4f}")]
+        rows.append([str(tests[0].rho), *cells])
+    return rows
 
 
 def role_scan(scan: list[RoleScore]) -> TextRows:

@@ -23,9 +23,7 @@ def log_bins(ages: int, bins: int) -> list[tuple[int, int]]:
     edges = [0]
     for left in range(min(bins, ages), 0, -1):
         start = edges[-1]
-        edges.append(
-            min(max(start + 1, round((start + 1) * ((ages + 1) / (start + 1)) ** (1 / left)) - 1), ages)
-        )
+        edges.append(min(max(start + 1, round((start + 1) * ((ages + 1) / (start + 1)) ** (1 / left)) - 1), ages))
     return list(pairwise(edges))
 
 
@@ -55,9 +53,7 @@ def remarks(analysis: Analysis) -> list[str]:
     """What else a reader should know before trusting the curves."""
     fit, found = analysis.fit, []
     if effective := fit.curves["paper"].effective_participants:
-        found.append(
-            f"The paper curve is set by about {effective:,.0f} of {fit.participants:,} participants."
-        )
+        found.append(f"The paper curve is set by about {effective:,.0f} of {fit.participants:,} participants.")
     if fit.why_no_pooled:
         found.append(fit.why_no_pooled)
     if fit.tie_share >= 0.005:

@@ -32,9 +32,7 @@ def analyse_all(
         if name not in own and name.startswith(atlas.PREFIX) and name in atlas.entries():
             analyses.append(atlas.entries()[name].analysis_for(settings, resampled=resample))
         else:
-            analyses.append(
-                analyse_network(session, own.get(name) or session.workspace.find(name), settings, resample)
-            )
+            analyses.append(analyse_network(session, own.get(name) or session.workspace.find(name), settings, resample))
     return analyses
 
 
@@ -53,9 +51,7 @@ def stored_analysis(session: Session, network: Network, settings: Settings) -> A
         return None
     resampled = results.get(key(Kind.STABILITY, settings)) or {}
     stability = {name: Stability.from_json(values) for name, values in resampled.items()}
-    return Analysis(
-        network.name, network.domain, network.family, settings, Fit.from_json(stored["fit"]), stability
-    )
+    return Analysis(network.name, network.domain, network.family, settings, Fit.from_json(stored["fit"]), stability)
 
 
 def stored_options(session: Session, network: Network) -> list[str]:

@@ -28,7 +28,8 @@ def compare(
 ) -> Comparison:
     analyses = analyse_all(session, names, settings, resample=False, with_atlas=with_atlas)
     analyses.sort(key=lambda each: (not each.domain, each.domain))
-    matrix, labels = distance_matrix(session, analyses, measure), []
+    matrix = distance_matrix(session, analyses, measure)
+    labels: list[int] = []
     if order == "cluster" or clusters:
         places, labels = similarity.clustered(matrix, clusters)
         analyses, matrix = [analyses[place] for place in places], matrix[np.ix_(places, places)]

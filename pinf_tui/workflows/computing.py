@@ -79,18 +79,12 @@ class _Job:
             gains.gains_share,
             gains.sampled_sources,
         )
-        columns = {
-            f"{name}{role + 1}": w[:, role].copy()
-            for name, w in weights.items()
-            for role in range(w.shape[1])
-        }
+        columns = {f"{name}{role + 1}": w[:, role].copy() for name, w in weights.items() for role in range(w.shape[1])}
         self.store(
             Kind.WEIGHTS,
             iter([{"id": gains.ids, "arrival": gains.matrix.arrival + settings.burn_in, **columns}]),
         )
-        self.results.put(
-            key(Kind.FIT, settings), {"options": settings.for_fit().options(), "fit": asdict(fit)}
-        )
+        self.results.put(key(Kind.FIT, settings), {"options": settings.for_fit().options(), "fit": asdict(fit)})
         return fit
 
     def resample(self, fit: Fit) -> dict[str, Stability]:
@@ -104,9 +98,7 @@ class _Job:
             stability = self.group_sums(settings.seed).resample(fit.curves, settings.resample, settings.rho)
         else:
             stability = {"paper": self.roles.resample(fit.curves["paper"], settings.resample, settings.rho)}
-        self.results.put(
-            key(Kind.STABILITY, settings), {name: asdict(each) for name, each in stability.items()}
-        )
+        self.results.put(key(Kind.STABILITY, settings), {name: asdict(each) for name, each in stability.items()})
         return stability
 
     def store(self, kind: Kind, pieces: Iterator[dict[str, Array]]) -> Path:
@@ -137,10 +129,7 @@ def analyse(
 
 def scan_roles(session: Session, network: Network, settings: Settings, up_to: int) -> list[RoleScore]:
     results = session.results(network)
-    keys = [
-        key(Kind.ROLE_SCORE, replace(settings, estimator="paper", roles=count))
-        for count in range(1, up_to + 1)
-    ]
+    keys = [key(Kind.ROLE_SCORE, replace(settings, estimator="paper", roles=count)) for count in range(1, up_to + 1)]
     scores = [RoleScore(**stored) if (stored := results.get(each)) else None for each in keys]
     if not all(scores):
         with _start(session, network, settings) as job:
@@ -148,9 +137,7 @@ def scan_roles(session: Session, network: Network, settings: Settings, up_to: in
                 if scores[index] is None:
                     curve, _ = job.roles.fit(index + 1)
                     agreement = uniqueness.split_half(job.roles.halves(index + 1))
-                    scores[index] = score = RoleScore(
-                        index + 1, curve.explained or 0, agreement, curve.shares
-                    )
+                    scores[index] = score = RoleScore(index + 1, curve.explained or 0, agreement, curve.shares)
                     results.put(keys[index], asdict(score))
     return [score for score in scores if score]
 

@@ -24,7 +24,5 @@ def generate(session: Session, kind: str, seed: int) -> Imported:
     if existing := session.workspace.lookup(name_of(kind, seed)):
         return Imported(existing, is_new=False)
     data = synthetic.generate(kind, seed)
-    request = ImportRequest(
-        name=name_of(kind, seed), domain=kind, family=f"synthetic-{kind}", replace=True, data=data
-    )
+    request = ImportRequest(name=name_of(kind, seed), domain=kind, family=f"synthetic-{kind}", replace=True, data=data)
     return import_network(session, request)

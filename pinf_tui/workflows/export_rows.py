@@ -61,9 +61,7 @@ def _networks(session: Session, request: ExportRequest) -> Rows:
     for name in atlas.entries() if request.atlas else named:
         entry = atlas.entries()[name]
         analysis, fit = entry.analysis, entry.analysis.fit
-        rows.append(
-            (name, analysis.domain, fit.participants, fit.edges, entry.dropped, analysis.family, entry.credit)
-        )
+        rows.append((name, analysis.domain, fit.participants, fit.edges, entry.dropped, analysis.family, entry.credit))
     return _columns("network domain nodes:int edges:int dropped:int family credit"), rows
 
 
@@ -71,9 +69,7 @@ def _curves(session: Session, request: ExportRequest) -> Rows:
     def rows(analysis: Analysis) -> Iterator[tuple[object, ...]]:
         for role, h in enumerate(analysis.h):
             band = analysis.stability[estimator]
-            for age, cells in enumerate(
-                zip(h, band.low[role], band.high[role], analysis.fit.observed, strict=True)
-            ):
+            for age, cells in enumerate(zip(h, band.low[role], band.high[role], analysis.fit.observed, strict=True)):
                 yield analysis.network, estimator, role + 1, age, *cells
 
     estimator = request.settings.estimator
@@ -144,9 +140,7 @@ def _distances(session: Session, request: ExportRequest) -> Rows:
 def _clusters(session: Session, request: ExportRequest) -> Rows:
     comparison = comparison_for(session, request)
     members = zip(comparison.analyses, comparison.clusters, strict=True)
-    return _columns("network domain cluster:int"), [
-        (each.network, each.domain, cluster) for each, cluster in members
-    ]
+    return _columns("network domain cluster:int"), [(each.network, each.domain, cluster) for each, cluster in members]
 
 
 def _predictions(session: Session, request: ExportRequest) -> Rows:

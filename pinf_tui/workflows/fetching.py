@@ -54,9 +54,7 @@ def fetch(session: Session, entry: Download, folder: Path | None = None, *, repl
             return str(_download(session, url, scratch))
 
         path = obtain(entry.url, entry.other_filenames)
-        options = positional_options(
-            entry.columns, obtain(entry.node_times_url) if entry.node_times_url else None
-        )
+        options = positional_options(entry.columns, obtain(entry.node_times_url) if entry.node_times_url else None)
         imported = import_network(
             session, ImportRequest([path], options, entry.name, entry.domain, entry.family, replace)
         )

@@ -37,9 +37,7 @@ def snapshots_of(engine: Engine, network: Network, settings: Settings) -> Snapsh
     return take_snapshots(engine, slicing, network.report.time_unit)
 
 
-def find_gains(
-    session: Session, engine: Engine, network: Network, settings: Settings, workers: Workers
-) -> Gains:
+def find_gains(session: Session, engine: Engine, network: Network, settings: Settings, workers: Workers) -> Gains:
     snapshots, burn_in = snapshots_of(engine, network, settings), settings.burn_in
     last_arrival = max(index for index, count in enumerate(snapshots.arrivals) if count)
     if burn_in > (most := min(last_arrival, len(snapshots.edges) - 2)):
@@ -60,9 +58,7 @@ def find_gains(
 
     ids, arrival = (np.concatenate([block[column][:] for block in blocks]) for column in (0, 1))
     fitted = arrival >= burn_in
-    matrix = Matrix(
-        len(present) - burn_in, arrival[fitted] - burn_in, [partial(load, block) for block in blocks]
-    )
+    matrix = Matrix(len(present) - burn_in, arrival[fitted] - burn_in, [partial(load, block) for block in blocks])
     if not any(len(block.gain) for _, block in matrix.blocks()):
         raise PinfError(
             f"No participant has any {settings.changes} in {settings.influence}, so there is no curve to fit. "

@@ -73,9 +73,7 @@ def describe_import(network: Network) -> list[str]:
         f"time: {report.first_time} to {report.last_time}",
     ]
     if len(report.files) > 1:
-        lines.append(
-            f"{len(report.files):,} files, {report.repeated_across_files:,} edges repeated across files"
-        )
+        lines.append(f"{len(report.files):,} files, {report.repeated_across_files:,} edges repeated across files")
     return lines + report.notes
 
 
@@ -125,7 +123,5 @@ def preview(session: Session, path: str, options: ReadOptions) -> Preview:
 
 def _relabelled(session: Session, network: Network, request: ImportRequest) -> Network:
     labels = {"domain": request.domain, "family": request.family}
-    changed = {
-        key: value.strip() for key, value in labels.items() if value and value != getattr(network, key)
-    }
+    changed = {key: value.strip() for key, value in labels.items() if value and value != getattr(network, key)}
     return session.workspace.update(network.name, **changed) if changed else network

@@ -40,9 +40,7 @@ def rename(session: Session, name: str, new_name: str) -> Network:
 @workflow
 def label(session: Session, names: Sequence[str], domain: str | None, family: str | None) -> list[Network]:
     """None leaves a label as it is, and an empty text clears it."""
-    labels = {
-        key: value.strip() for key, value in (("domain", domain), ("family", family)) if value is not None
-    }
+    labels = {key: value.strip() for key, value in (("domain", domain), ("family", family)) if value is not None}
     return [session.workspace.update(network.name, **labels) for network in list_networks(session, names)]
 
 

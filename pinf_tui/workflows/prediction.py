@@ -61,6 +61,10 @@ def predict(session: Session, names: Sequence[str], by: str = "model") -> list[P
     return [_predict(session, target, known, by) for target in targets]
 
 
+def predict_both_ways(session: Session, name: str) -> list[Prediction]:
+    return [predict(session, [name], by)[0] for by in ("model", "dtw")]
+
+
 @workflow
 def evaluate(session: Session) -> list[Evaluation]:
     """Each way of predicting, on the atlas, with each family held out in turn."""
@@ -85,9 +89,7 @@ def evaluate(session: Session) -> list[Evaluation]:
             if columns is None:
                 scores = domains.nearest_scores(dtw[index, others], labels[others].tolist())
             else:
-                scores = domains.DomainModel(features[others], labels[others].tolist(), columns).scores(
-                    features[index]
-                )
+                scores = domains.DomainModel(features[others], labels[others].tolist(), columns).scores(features[index])
             outcomes.append((each.analysis.network, each.analysis.domain, next(iter(scores))))
         evaluations.append(Evaluation(way, outcomes))
     return evaluations
@@ -99,9 +101,7 @@ def _described(session: Session, network: Network) -> _Known:
             f"{network.name} has {network.report.edges} edges. Prediction uses the atlas's settings, "
             f"which need at least {Settings.snapshots}."
         )
-    return _Known(
-        analyse_network(session, network, Settings(), resample=False), edge_statistics(session, network)
-    )
+    return _Known(analyse_network(session, network, Settings(), resample=False), edge_statistics(session, network))
 
 
 def _with_own_labels(session: Session, known: list[_Known]) -> list[_Known]:
@@ -127,27 +127,21 @@ def _predict(session: Session, target: _Known, known: list[_Known], by: str) -> 
         matrix = distance_matrix(session, [each.analysis for each in (target, *voters)], "dtw")
         distances, among_known = matrix[0, 1:], matrix[1:, 1:]
         scores = domains.nearest_scores(distances, labels)
-        reasons = [
-            f"its paper curve is nearest to that of {voters[int(np.argmin(distances))].analysis.network}"
-        ]
+        reasons = [f"its paper curve is nearest to that of {voters[int(np.argmin(distances))].analysis.network}"]
     else:
         model = domains.DomainModel(np.array([each.features for each in voters]), labels)
         distances, among_known = model.distances(target.features), model.known_distances()
         scores = model.scores(target.features)
         winner, runner_up = list(scores)[:2]
         evidence = list(model.evidence(target.features, winner, runner_up).items())[:3]
-        reasons = [
-            _reason(part, target, voters, winner, runner_up) for part, effect in evidence if effect > 0
-        ]
+        reasons = [_reason(part, target, voters, winner, runner_up) for part, effect in evidence if effect > 0]
     nearest = [
         Neighbour(voters[index].analysis.network, labels[index], float(distances[index]))
         for index in np.argsort(distances, kind="stable")[:_NEIGHBOURS]
     ]
     unusual = domains.is_unusual(distances, among_known, [each.family for each in voters])
     name = target.analysis.network
-    held_out = [
-        each.analysis.network for each in known if each.family in related and each.analysis.network != name
-    ]
+    held_out = [each.analysis.network for each in known if each.family in related and each.analysis.network != name]
     return Prediction(name, by, scores, nearest, reasons, unusual, held_out)
 
 

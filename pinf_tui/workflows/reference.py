@@ -25,9 +25,7 @@ def atlas_analyses(settings: Settings) -> list[Analysis]:
         return []
     same_draws = settings.for_resampling() == Settings()
     analyses = [entry.analysis for entry in atlas.entries().values()]
-    return [
-        replace(each, settings=settings, stability=each.stability if same_draws else {}) for each in analyses
-    ]
+    return [replace(each, settings=settings, stability=each.stability if same_draws else {}) for each in analyses]
 
 
 def edge_statistics(session: Session, network: Network) -> dict[str, float]:
@@ -77,9 +75,7 @@ def build_atlas(session: Session, folder: Path, output: Path | None) -> tuple[in
             network = import_network(session, request).network
             analysis = analyse_network(session, network, Settings(), resample=True)
             dropped = sum(network.report.dropped.values())
-            lines.append(
-                atlas.Entry(analysis, edge_statistics(session, network), dropped, credit).to_json() + "\n"
-            )
+            lines.append(atlas.Entry(analysis, edge_statistics(session, network), dropped, credit).to_json() + "\n")
     with files.replacing(output) as draft:
         draft.write_text("".join(lines), "utf-8")
     return len(lines), output

@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
@@ -62,6 +62,9 @@ class Session:
     def resources(self) -> Resources:
         return Resources.allowed(self.threads, self.memory_limit, self.temp_dir)
 
+    def silent(self) -> "Session":
+        return replace(self, progress=_quiet)
+
     def results(self, network: Network) -> Results:
         return Results(self.workspace, self.workspace.results_folder(network))
 
@@ -92,9 +95,7 @@ class Session:
             yield
         except (StoreError, FileNotFoundError):
             versions = {network.version for network in self.workspace.networks()}
-            if self.workspace.last_change() != before or any(
-                each.version not in versions for each in networks
-            ):
+            if self.workspace.last_change() != before or any(each.version not in versions for each in networks):
                 raise ChangedMeanwhile("Another process changed this network meanwhile. Try again.") from None
             raise
 
@@ -129,9 +130,7 @@ def _plain_errors() -> Iterator[None]:
     except StoreError as error:
         raise (Exists if isinstance(error, NameTaken) else PinfError)(str(error), error.title) from None
     except MemoryError:
-        raise PinfError(
-            "That needs more memory. Raise --memory-limit, or lower --threads.", "Out of memory"
-        ) from None
+        raise PinfError("That needs more memory. Raise --memory-limit, or lower --threads.", "Out of memory") from None
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -27,8 +27,7 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
     if not staged.statuses[Status.KEPT]:
         reasons = ", ".join(f"{count:,} with {reason}" for reason, count in dropped.items())
         raise ReadError(
-            f"{source.label} has no usable edges (rows: {reasons or 'none'}). "
-            "Check --source, --target and --time."
+            f"{source.label} has no usable edges (rows: {reasons or 'none'}). Check --source, --target and --time."
         )
 
     ordered = order_edges(engine, staged, options)
@@ -50,9 +49,7 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
     if not edges:
         raise ReadError(f"{source.label} has no usable edges: every target is empty after --split-targets.")
     notes = [note for part in parts for note in part.table.notes]
-    notes += [
-        "The rows run from newest to oldest, so they were read from the bottom up."
-    ] * ordered.newest_first
+    notes += ["The rows run from newest to oldest, so they were read from the bottom up."] * ordered.newest_first
     report = ImportReport(
         files=[Path(part.table.label).name for part in parts],
         columns=columns,

@@ -116,9 +116,7 @@ def _time_by_name(table: Table, header: list[str], taken: list[int]) -> int | No
     named = [index for index in headings.named(header, "time", exactly=False) if index not in taken]
     if len(named) == 1:
         return named[0]
-    strength = {
-        index: _strength(table.column(index)) for index in named if cells.holds_times(table.column(index))
-    }
+    strength = {index: _strength(table.column(index)) for index in named if cells.holds_times(table.column(index))}
     best = [index for index, value in strength.items() if value == max(strength.values())]
     exact = [index for index in headings.named(header, "time", exactly=True) if index in strength]
     # A bare "year" or "day" beside a full date is a part of it; a bare "time" could be the real one.

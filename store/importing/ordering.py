@@ -27,9 +27,7 @@ def order_edges(engine: Engine, staged: Staged, options: ReadOptions) -> Ordered
             raise ReadError(f"That is {total:,} edges; the limit is {limits.EDGES:,}.")
 
     spans = list(zip([0, *staged.ends], staged.ends, strict=False))
-    trends = [
-        _trend(engine, staged, f"{kept} and rowid >= {start} and rowid < {end}") for start, end in spans
-    ]
+    trends = [_trend(engine, staged, f"{kept} and rowid >= {start} and rowid < {end}") for start, end in spans]
     backwards = [span for span, (rises, falls) in zip(spans, trends, strict=True) if falls and not rises]
     in_order = not (trends[0] if len(spans) == 1 else _trend(engine, staged, kept))[1]
     position = "".join(f"when rowid >= {a} and rowid < {b} then {a + b - 1} - rowid " for a, b in backwards)

@@ -45,9 +45,7 @@ class Source:
                     "Leave one of them out."
                 )
         options = {name: value for name, value in asdict(self.options).items() if name != "node_times"}
-        return files.text_digest(
-            repr([*seen, [files.digest(each.path) for each in self._node_members], options])
-        )
+        return files.text_digest(repr([*seen, [files.digest(each.path) for each in self._node_members], options]))
 
     @cached_property
     def tables(self) -> list[Table]:
@@ -58,19 +56,13 @@ class Source:
         raise ReadError("The data is empty.")
 
     def node_tables(self) -> list[Table]:
-        options = ReadOptions(
-            node_columns=self.options.node_columns, skip_bad_rows=self.options.skip_bad_rows
-        )
+        options = ReadOptions(node_columns=self.options.node_columns, skip_bad_rows=self.options.skip_bad_rows)
         return self._open(self._node_members, options, 2)
 
     def parts(self) -> list[Part]:
         parts: list[Part] = []
         for table in self.tables:
-            if (
-                parts
-                and table.header in (None, parts[0].table.header)
-                and table.width >= parts[0].table.width
-            ):
+            if parts and table.header in (None, parts[0].table.header) and table.width >= parts[0].table.width:
                 parts.append(replace(parts[0], table=table))
                 continue
             columns = find_columns(table, self.options)

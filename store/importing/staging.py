@@ -145,18 +145,14 @@ def _judged(staged: Staged, part: Part) -> str:
     def participant(text: str) -> str:
         return times.exact_integer(text, "integer") if staged.integer_ids else f"nullif({_trimmed(text)}, '')"
 
-    whole = (
-        "source >= 0 and target >= 0" if staged.integer_ids else "source is not null and target is not null"
-    )
+    whole = "source >= 0 and target >= 0" if staged.integer_ids else "source is not null and target is not null"
     comment, marked = _comment_tests(part.table)
     header = part.table.header
     repeated_header = "false"
     if header:
         ends = {"source_text": part.source, "target_text": part.target}
         repeated_header = " and ".join(f"trim({text}) = {literal(header[end])}" for text, end in ends.items())
-    missing = cells.MISSING + (
-        ("0", "-1", "0000-00-00", "0000-00-00 00:00:00") if staged.time.is_date else ()
-    )
+    missing = cells.MISSING + (("0", "-1", "0000-00-00", "0000-00-00 00:00:00") if staged.time.is_date else ())
     may_be_marked = marked != "false" and not (staged.integer_ids and 0 in (part.source, part.target))
     unmarked = " and not coalesce(first_text >= '#' and first_text < '&' or first_text < '!', false)"
     return f"""

@@ -54,9 +54,7 @@ def time_text(table: Table, column: int) -> tuple[str, list[str]]:
         patterns = [cells.CLOCK.pattern, r"[ap]m", r"z|utc|gmt|[+-]\d\d:?\d\d"]
         for pattern in patterns:
             following = cells.present(table.column(parts[-1] + 1)) if parts[-1] + 1 < table.width else []
-            if following and 2 * sum(bool(re.fullmatch(pattern, cell, re.I)) for cell in following) > len(
-                following
-            ):
+            if following and 2 * sum(bool(re.fullmatch(pattern, cell, re.I)) for cell in following) > len(following):
                 parts.append(parts[-1] + 1)
             elif len(parts) == 1:
                 break
@@ -67,9 +65,7 @@ def time_text(table: Table, column: int) -> tuple[str, list[str]]:
     return f"if(lower(trim(c{column})) in {cells.MISSING}, null, trim(concat_ws(' ', {pieces})))", joined
 
 
-def choose_reading(
-    engine: Engine, label: str, sample: list[str], texts: str, format_: str | None
-) -> TimeReading:
+def choose_reading(engine: Engine, label: str, sample: list[str], texts: str, format_: str | None) -> TimeReading:
     """`texts` is a query of the whole column, for what the sample cannot settle."""
     sample = cells.present(sample)
     if format_ and "%" in format_:
@@ -98,9 +94,7 @@ def choose_reading(
     readings.append(f"any_date(time_text, {literal(day_first is True)})")
     if day_first is None:
         # No numeric date was in the sample, so nothing has settled the order of one.
-        readings[-1] = (
-            f"case when not regexp_matches(time_text, {literal(_NUMERIC_DATE)}) then {readings[-1]} end"
-        )
+        readings[-1] = f"case when not regexp_matches(time_text, {literal(_NUMERIC_DATE)}) then {readings[-1]} end"
     return _dates(f"coalesce({', '.join(readings)})", sample)
 
 
@@ -118,13 +112,9 @@ def _settle_order(engine: Engine, label: str, sample: list[str], texts: str) -> 
     if not found:
         return None
     example = found[0].string
-    if all(
-        match[2] == "-" and len(match[4]) == 2 and int(match[4]) <= 31 and int(match[3]) <= 12
-        for match in found
-    ):
+    if all(match[2] == "-" and len(match[4]) == 2 and int(match[4]) <= 31 and int(match[3]) <= 12 for match in found):
         raise AmbiguousInput(
-            f"{label}: in dates such as {example!r} the year could come first or last. "
-            "Say which with --time-format.",
+            f"{label}: in dates such as {example!r} the year could come first or last. Say which with --time-format.",
             {
                 "year first": {"time_format": "%y-%m-%d" + _CLOCKS[min(example.count(":"), 2)]},
                 **{order.replace("-", " "): {"time_format": order} for order in _ORDERS},
@@ -148,11 +138,13 @@ def _settle_order(engine: Engine, label: str, sample: list[str], texts: str) -> 
 
 def _common_pattern(sample: list[str], day_first: bool | None) -> str | None:
     """The strptime pattern of the first date, if it has a simple one: several times faster than `any_date`."""
+    if sample[0][4:5] == "-":
+        return None
     order = "%d/%m/" if day_first else "%m/%d/"
     dates = [*_NAMED_DATES, "%Y/%m/%d"]
     if day_first is not None:
         dates += [(order + year).replace("/", gap) for year in ("%Y", "%y") for gap in "/.-"]
-    for pattern in (date + clock for date in dates for clock in _CLOCKS) if not sample[0][4:5] == "-" else ():
+    for pattern in (date + clock for date in dates for clock in _CLOCKS):
         try:
             datetime.strptime(sample[0], pattern)
         except ValueError:

@@ -47,8 +47,7 @@ def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: fl
     if 1000 <= low <= high <= 2200:
         return timeline.YEAR
     lowest, highest = (
-        next((unit for unit, scale in _UNIX.items() if 1e8 * scale <= time < 5e9 * scale), None)
-        for time in (low, high)
+        next((unit for unit, scale in _UNIX.items() if 1e8 * scale <= time < 5e9 * scale), None) for time in (low, high)
     )
     if lowest is None or highest is None or lowest == highest:
         return lowest if lowest == highest else None

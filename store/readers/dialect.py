@@ -38,8 +38,7 @@ def find_delimiter(lines: list[str], needed: int) -> str:
     data = [line for line in lines if line.strip() and not cells.is_comment(line.strip())][:200]
     for least, timed in ((needed, needed > 2), (needed, False), (2, False)):
         fits = {
-            delimiter: sum(_fits(split(line, delimiter), least, timed) for line in data)
-            for delimiter in _BY_PRIORITY
+            delimiter: sum(_fits(split(line, delimiter), least, timed) for line in data) for delimiter in _BY_PRIORITY
         }
         if best := max(fits.values()):
             chosen = next(delimiter for delimiter in _BY_PRIORITY if fits[delimiter] >= 0.6 * best)
@@ -78,8 +77,7 @@ def records(file: TextIO, delimiter: str) -> Iterator[tuple[int, Row | None]]:
                 taken.clear()
             return
         except csv.Error:
-            row = _without_padding(taken[0], delimiter)
-            yield number, row
+            yield number, _without_padding(taken[0], delimiter)
             number += 1
             returned.extend(reversed(taken[1:]))
             taken.clear()

@@ -45,9 +45,7 @@ def paired(header: list[str]) -> list[tuple[int, int]]:
     pairs = []
     for index in range(len(header) - 1):
         left, right = words(header[index]), words(header[index + 1])
-        same_stem = (
-            bool(left) and bool(right) and left[:-1] == right[:-1] and "time" not in map(_ROLE_OF.get, left)
-        )
+        same_stem = bool(left) and bool(right) and left[:-1] == right[:-1] and "time" not in map(_ROLE_OF.get, left)
         if is_user_item(*header[index : index + 2]) or (
             same_stem and (left[-1], right[-1]) in [("1", "2"), *_LETTER_PAIRS]
         ):

@@ -54,15 +54,11 @@ def _table(engine: Engine, label: str, records: str) -> Table | None:
     keys = list(dict.fromkeys(key for record in sample if isinstance(record, dict) for key in record))
     check_width(label, len(keys))
     pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in keys]
-    pointers = pointers or [
-        f"/{index}" for index in range(len(sample[0]) if isinstance(sample[0], list) else 1)
-    ]
+    pointers = pointers or [f"/{index}" for index in range(len(sample[0]) if isinstance(sample[0], list) else 1)]
     columns = []
     for index, pointer in enumerate(pointers):
         cell = f"json_extract_string(json, {literal(pointer)})"
-        if keys and any(
-            isinstance(record, dict) and isinstance(record.get(keys[index]), list) for record in sample
-        ):
+        if keys and any(isinstance(record, dict) and isinstance(record.get(keys[index]), list) for record in sample):
             items = f"json_extract_string(json_extract(json, {literal(pointer)}), '$[*]')"
             cell = f"if(starts_with({cell}, '['), array_to_string({items}, ';'), {cell})"
         columns.append(f"{cell} as c{index}")

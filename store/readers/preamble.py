@@ -64,9 +64,7 @@ def _is_column_numbers(row: Row, columns: list[Row]) -> bool:
     """The header that pandas gives a frame without names."""
     if [cell for cell in row if cell] != [str(index) for index in range(sum(map(bool, row)))]:
         return False
-    return any(
-        cells.holds_dates(column) or min(cells.numbers(column), default=0) > 1e8 for column in columns[2:]
-    )
+    return any(cells.holds_dates(column) or min(cells.numbers(column), default=0) > 1e8 for column in columns[2:])
 
 
 def _resembles_data(row: Row, times: list[int], width: int) -> bool:

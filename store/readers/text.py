@@ -39,9 +39,7 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
     spaced = delimiter == dialect.WHITESPACE
     if text.has_quotes and (spaced or any('"' in line for line in lines[:start]) or ' "' in lines[-1]):
         body.repair(table)
-    elif spaced and (
-        text.has_tabs or decoding.has_runs_of_space(text.path, len("".join(lines[:start]).encode()))
-    ):
+    elif spaced and (text.has_tabs or decoding.has_runs_of_space(text.path, len("".join(lines[:start]).encode()))):
         table.query = _split_on_whitespace(text.path, table.width, start)
     else:
         table.query = csv_query(text.path, table.width, delimiter, skip=start, quoted=text.has_quotes)

@@ -8,8 +8,7 @@ def from_relation(engine: Engine, label: str, relation: str) -> Table | None:
     described = engine.rows(f"describe from {relation}")
     check_width(label, len(described))
     columns = ", ".join(
-        f"{_as_text(identifier(name), type_)} as c{index}"
-        for index, (name, type_, *_) in enumerate(described)
+        f"{_as_text(identifier(name), type_)} as c{index}" for index, (name, type_, *_) in enumerate(described)
     )
     names = [str(name) for name, *_ in described]
     header = None if all(name.isdigit() for name in names) else names

@@ -42,11 +42,7 @@ def changes(
     """
     low, high, first_snapshot = links
     sizes = list(zip(present, np.searchsorted(first_snapshot, np.arange(len(present)), "right"), strict=True))
-    grown = [
-        snapshot
-        for snapshot, size in enumerate(sizes)
-        if size != (sizes[snapshot - 1] if snapshot else (0, 0))
-    ]
+    grown = [snapshot for snapshot, size in enumerate(sizes) if size != (sizes[snapshot - 1] if snapshot else (0, 0))]
 
     def measured(snapshot: int) -> Array:
         nodes, count = sizes[snapshot]
@@ -54,9 +50,7 @@ def changes(
         return MEASURES[measure](csr_array((np.ones(2 * count), ends), (nodes, nodes)), chosen.present(nodes))
 
     # Later snapshots cost more, so progress goes by estimated work and the time left is honest.
-    searches = [
-        1 if measure == "pagerank" else len(chosen.present(sizes[each][0]).nodes) + 1 for each in grown
-    ]
+    searches = [1 if measure == "pagerank" else len(chosen.present(sizes[each][0]).nodes) + 1 for each in grown]
     work = np.cumsum([sum(sizes[each]) * float(count) for each, count in zip(grown, searches, strict=True)])
     before = np.zeros(0)
     for snapshot, now, done in zip(grown, workers.map(measured, grown), work, strict=True):

@@ -43,9 +43,7 @@ def _rings(graph: Any, sources: Sources) -> Iterator[tuple[int, Array]]:
         ring[word, nodes] = np.uint64(1) << bit.astype(np.uint64)
         unseen = ~ring
         for distance in range(1, graph.shape[0]):
-            ring[:, linked] = np.bitwise_or.reduceat(
-                ring.take(graph.indices, axis=1), graph.indptr[linked], axis=1
-            )
+            ring[:, linked] = np.bitwise_or.reduceat(ring.take(graph.indices, axis=1), graph.indptr[linked], axis=1)
             ring &= unseen
             if not ring.any():
                 break

@@ -27,13 +27,8 @@ def everyone(count: int) -> Sources:
 def sample(count: int, strata: int, per_stratum: int, seed: int) -> Sources:
     """Equally many from each stratum of arrivals. Early strata are small, since H rests on early arrivals."""
     spare = count - strata * per_stratum
-    bounds = np.arange(strata + 1) * per_stratum + np.round(
-        spare * np.linspace(0, 1, strata + 1) ** 3
-    ).astype(int)
+    bounds = np.arange(strata + 1) * per_stratum + np.round(spare * np.linspace(0, 1, strata + 1) ** 3).astype(int)
     rng = np.random.default_rng(seed)
     sizes = np.diff(bounds)
-    drawn = [
-        first + np.sort(rng.choice(size, per_stratum, False))
-        for first, size in zip(bounds, sizes, strict=False)
-    ]
+    drawn = [first + np.sort(rng.choice(size, per_stratum, False)) for first, size in zip(bounds, sizes, strict=False)]
     return Sources(np.concatenate(drawn), np.repeat(sizes / per_stratum, per_stratum))

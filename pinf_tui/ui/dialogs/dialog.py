@@ -1,0 +1,134 @@
+"""What the dialogs share, and the three simple ones: some text, a choice, and a few fields."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Button, OptionList, Static
+
+from pinf_tui.model.errors import PinfError
+from pinf_tui.ui.look import one_line, plain
+from pinf_tui.ui.widgets.fields import Field, labelled
+
+_Answer = TypeVar("_Answer")
+
+
+class Dialog(ModalScreen[_Answer | None]):
+    """Escape and the last button give None."""
+
+    BINDINGS = [Binding("escape", "close", "Close", show=False)]
+    KEYS = "esc closes"
+    # The label of the button that calls `accept`, if there is one.
+    ACCEPT = ""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._heading = title
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="dialog") as frame:
+            frame.border_title, frame.border_subtitle = one_line(self._heading), self.KEYS
+            yield from self.body()
+            with Horizontal(id="buttons"):
+                if self.ACCEPT:
+                    yield Button(self.ACCEPT, variant="primary", id="accept", compact=True)
+                yield Button("Cancel" if self.ACCEPT else "Close", id="close", compact=True)
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def accept(self) -> None:
+        raise NotImplementedError
+
+    def answer(self, value: _Answer | None) -> None:
+        # A second key can arrive before the dialog has gone.
+        if self.app.screen is self:
+            self.dismiss(value)
+
+    def action_close(self) -> None:
+        self.answer(None)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        if event.button.id == "accept":
+            self.accept()
+        else:
+            self.action_close()
+
+
+class TextDialog(Dialog[None]):
+    BINDINGS = [Binding("q,question_mark,enter", "close", show=False)]
+
+    def __init__(self, title: str, *paragraphs: Text) -> None:
+        super().__init__(title)
+        self._text = Text("\n\n").join(paragraphs)
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(Static(self._text), classes="text")
+
+
+class ChoiceDialog(Dialog[int]):
+    """Gives the place of the chosen answer."""
+
+    KEYS = "enter chooses  esc cancels"
+
+    def __init__(self, title: str, question: str, answers: Sequence[str]) -> None:
+        super().__init__(title)
+        self._question, self._answers = question, answers
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(Static(plain(self._question)), classes="text", can_focus=False)
+        yield OptionList(*map(one_line, self._answers), compact=True)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.answer(event.option_index)
+
+
+class ConfirmDialog(ChoiceDialog):
+    """Calls `confirmed` on yes. The cursor starts on no."""
+
+    KEYS = "y yes  n no"
+    BINDINGS = [Binding("y", "yes", show=False), Binding("n", "close", show=False)]
+
+    def __init__(self, title: str, question: str, confirmed: Callable[[], object]) -> None:
+        super().__init__(title, question, ["No", "Yes"])
+        self._confirmed = confirmed
+
+    def action_yes(self) -> None:
+        self.answer(1)
+
+    def answer(self, value: int | None) -> None:
+        if self.app.screen is self:
+            self.dismiss(value)
+            if value:
+                self._confirmed()
+
+
+class FieldsDialog(Dialog[bool]):
+    """Stays open, with the reason, for as long as `save` refuses the values."""
+
+    ACCEPT = "Save"
+    KEYS = "enter saves  esc cancels"
+
+    def __init__(self, title: str, values: dict[str, str], note: str, save: Callable[..., object]) -> None:
+        super().__init__(title)
+        self._fields = {label: Field(value) for label, value in values.items()}
+        self._note, self._save = Static(plain(note, "dim"), classes="note"), save
+
+    def body(self) -> ComposeResult:
+        yield from (labelled(label, field) for label, field in self._fields.items())
+        yield self._note
+
+    def on_input_submitted(self) -> None:
+        self.accept()
+
+    def accept(self) -> None:
+        try:
+            self._save(*(field.value for field in self._fields.values()))
+        except PinfError as error:
+            self._note.update(plain(str(error), "bold"))
+        else:
+            self.answer(True)

@@ -1,0 +1,41 @@
+"""The queue of jobs, and those that have ended."""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import OptionList
+
+from pinf_tui.ui.dialogs.dialog import Dialog
+from pinf_tui.ui.jobs import Job, JobQueue
+from pinf_tui.ui.look import one_line, plain
+
+
+class JobsDialog(Dialog[None]):
+    KEYS = "d cancels one  a cancels all  esc closes"
+    BINDINGS = [Binding("d,delete", "cancel_one", show=False), Binding("a", "cancel_all", show=False)]
+
+    def __init__(self, queue: JobQueue) -> None:
+        super().__init__("Jobs")
+        self._queue = queue
+        self._list = OptionList(compact=True)
+        self._listed: list[Job] = []
+
+    def body(self) -> ComposeResult:
+        yield self._list
+
+    def on_mount(self) -> None:
+        self.show()
+
+    def show(self) -> None:
+        place, self._listed = self._list.highlighted or 0, [*self._queue.active, *self._queue.ended]
+        lines = [Text.assemble(one_line(job.title), "  ", plain(job.describe(), "italic")) for job in self._listed]
+        self._list.set_options(lines or [Text("No jobs yet.")])
+        self._list.highlighted = min(place, self._list.option_count - 1)
+
+    def action_cancel_one(self) -> None:
+        if self._listed and self._list.highlighted is not None:
+            self._queue.cancel(self._listed[self._list.highlighted])
+
+    def action_cancel_all(self) -> None:
+        for job in reversed(self._queue.active):
+            self._queue.cancel(job)

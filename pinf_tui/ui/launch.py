@@ -1,0 +1,48 @@
+"""Running the app in a terminal, and leaving that terminal usable however the app ends."""
+
+import os
+import select
+import signal
+import termios
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from pinf_tui.model.settings import Settings
+from pinf_tui.ui.app import PinfApp
+from pinf_tui.workflows import networks
+from pinf_tui.workflows.importing import ImportRequest
+from pinf_tui.workflows.session import Session, abandon_work
+
+# Mouse, focus, paste and resize reports off; line wrap on; keyboard, screen and cursor as they were.
+_RESTORE = b"\x1b[?1000;1003;1006;1015;1004;2004;2048l\x1b[?7h\x1b[<u\x1b[?1049l\x1b[?25h"
+
+
+def launch(session: Session, settings: Settings, imports: Sequence[ImportRequest], *, is_demo: bool = False) -> None:
+    networks.last_change(session)
+    modes = termios.tcgetattr(0)
+
+    def leave(number: int, _frame: object = None) -> NoReturn:
+        """At once: waiting for the app hangs when its terminal is gone. Workers end when their pipes close."""
+        abandon_work()
+        if number != signal.SIGHUP:
+            with suppress(OSError, termios.error):
+                termios.tcsetattr(0, termios.TCSANOW, modes)
+                os.write(2, _RESTORE)
+        os._exit(128 + number)
+
+    def leave_when_terminal_closes() -> None:
+        """Under nohup or setsid no signal comes, and Textual would spin on the dead terminal."""
+        watcher = select.poll()
+        watcher.register(0, select.POLLHUP)
+        if any(event & (select.POLLHUP | select.POLLERR) for _, event in watcher.poll()):
+            leave(signal.SIGHUP)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, leave)
+    threading.Thread(target=leave_when_terminal_closes, daemon=True).start()
+    app = PinfApp(session, settings, imports, is_demo=is_demo)
+    app.run()
+    if app.crash:
+        raise app.crash

@@ -1,0 +1,182 @@
+"""What happens after a key: the dialogs to show, the job to queue, and what to do with its outcome."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from textual.app import App
+
+from pinf_tui.model import tables
+from pinf_tui.model.comparison import Prediction
+from pinf_tui.model.errors import Exists, PinfError, Question
+from pinf_tui.model.exports import ExportRequest
+from pinf_tui.model.results import RoleScore
+from pinf_tui.model.wording import printable
+from pinf_tui.ui.dialogs.dialog import ChoiceDialog, ConfirmDialog, FieldsDialog, TextDialog
+from pinf_tui.ui.dialogs.importing import ImportDialog
+from pinf_tui.ui.jobs import Job
+from pinf_tui.ui.lane import Call
+from pinf_tui.ui.library import Library, Row
+from pinf_tui.ui.look import plain, text_table
+from pinf_tui.workflows import demo, networks
+from pinf_tui.workflows.importing import Imported, ImportRequest
+
+# Terminals drop longer OSC 52 sequences without a word.
+_MOST_COPIED = 70_000
+_ROLES_SCANNED = 5
+
+
+class Tasks:
+    def __init__(self, app: App[None], library: Library) -> None:
+        self._app, self._library = app, library
+
+    def tell(self, message: str, *, warning: bool = False) -> None:
+        self._app.notify(printable(message, keep="\n"), markup=False, severity="warning" if warning else "information")
+
+    def reload(self, select: str | None = None) -> None:
+        self._app.run_worker(partial(self._library.reload, select))  # type: ignore[arg-type]
+
+    def ask_what_to_import(self, start: ImportRequest | None = None) -> None:
+        self._app.push_screen(ImportDialog(self._library.quick_lane, start), self.import_network)
+
+    def import_network(self, request: ImportRequest | None, *, announce: bool = True) -> None:
+        def done(imported: Imported) -> None:
+            if announce or imported.network.report.dropped:
+                self.tell("\n".join(line.strip() for line in imported.summary()))
+            self.reload(imported.network.name)
+
+        if request:
+            call = Call("importing.import_network", (request,))
+            self._queue(f"Importing {request.network_name}", call, done, partial(self._import_failed, request))
+
+    def generate_demo(self) -> None:
+        for kind, seed in demo.NETWORKS:
+            self._queue(
+                f"Generating {demo.name_of(kind, seed)}", Call("demo.generate", (kind, seed)), lambda _: self.reload()
+            )
+
+    def export(self, request: ExportRequest | None) -> None:
+        def failed(error: PinfError) -> None:
+            if isinstance(error, Exists) and request:
+                overwrite = partial(self.export, replace(request, force=True))
+                self._app.push_screen(ConfirmDialog("Overwrite?", f"{request.output} exists. Overwrite it?", overwrite))
+            else:
+                self._show_error(error)
+
+        def done(rows: int | None) -> None:
+            self.tell(request.outcome(rows) if request else "")
+
+        if request:
+            self._queue(f"Exporting {request.kind}", Call("exporting.export", (request,)), done, failed)
+
+    def copy(self, request: ExportRequest) -> None:
+        def done(text: str) -> None:
+            if len(text.encode()) > _MOST_COPIED:
+                self.tell("That is too much for a terminal's clipboard. Press e to export it.", warning=True)
+            else:
+                self._app.copy_to_clipboard(text)
+                self.tell(f"Sent the {request.kind} table to the clipboard. If your terminal ignores that, press e.")
+
+        self._queue(f"Copying {request.kind}", Call("exporting.as_text", (request,)), done)
+
+    def predict(self, name: str) -> None:
+        def done(both: list[Prediction]) -> None:
+            model, by_dtw = both
+            paragraphs = [
+                plain(f"Most like: {model.domain}", "bold"),
+                text_table(tables.scores(model)),
+                plain("\n".join(tables.explanation(model))),
+                text_table(tables.neighbours(model), right_from=2),
+                plain(
+                    f"The paper's way, by DTW, says {by_dtw.domain}: the nearest curve is {by_dtw.nearest[0].network}."
+                ),
+            ]
+            self._app.push_screen(TextDialog(f"Domain of {name}", *paragraphs))
+
+        self._queue(f"Predicting {name}", Call("prediction.predict_both_ways", (name,)), done)
+
+    def scan_roles(self, name: str) -> None:
+        def done(scan: list[RoleScore]) -> None:
+            advice = (
+                "More roles always explain more. Choose the most whose split-half stays over 0.8, and set it with s."
+            )
+            self._app.push_screen(TextDialog(f"Roles of {name}", text_table(tables.role_scan(scan)), plain(advice)))
+
+        call = Call("analysis.scan_roles", (name, self._library.settings, _ROLES_SCANNED))
+        self._queue(f"Scanning roles of {name}", call, done)
+
+    def rename(self, row: Row) -> None:
+        def save(name: str) -> None:
+            self.reload(networks.rename(self._library.session, row.name, name.strip()).name)
+
+        self._app.push_screen(FieldsDialog(f"Rename {row.name}", {"name": row.name}, "Its results stay.", save))
+
+    def label(self, rows: list[Row]) -> None:
+        own = [row.network for row in rows if row.network]
+        shared = {
+            key: getattr(own[0], key) if len({getattr(each, key) for each in own}) == 1 else ""
+            for key in ("domain", "family")
+        }
+
+        def save(domain: str, family: str) -> None:
+            # A field left as it was keeps each network's own label.
+            typed = [None if value == shared[key] else value for key, value in (("domain", domain), ("family", family))]
+            networks.label(self._library.session, [row.name for row in rows], *typed)
+            self.reload()
+
+        note = "The domain is its kind, such as email. A family shares a source, so never predicts itself."
+        self._app.push_screen(FieldsDialog(f"Label {_count(rows)}", shared, note, save))
+
+    def remove(self, rows: list[Row]) -> None:
+        names = [row.name for row in rows]
+        question = f"Remove {', '.join(map(printable, names))}, with all results? The original files are not touched."
+
+        def confirmed() -> None:
+            try:
+                networks.remove(self._library.session, names)
+            except PinfError as error:
+                self._show_error(error)
+            self.reload()
+
+        self._app.push_screen(ConfirmDialog(f"Remove {_count(rows)}?", question, confirmed))
+
+    def _import_failed(self, request: ImportRequest, error: PinfError) -> None:
+        """Every failure is a question: each answer is a changed request, or the preview."""
+        retries: dict[str, ImportRequest] = {}
+        if isinstance(error, Question):
+            retries = {
+                text: replace(request, options=replace(request.options, **options))
+                for text, options in error.answers.items()
+            }
+        elif isinstance(error, Exists):
+            retries = {"Replace the stored network": replace(request, replace=True)}
+        elif "--skip-bad-rows" in str(error):
+            retries = {"Leave such rows out": replace(request, options=replace(request.options, skip_bad_rows=True))}
+        actions = {text: partial(self.import_network, retry) for text, retry in retries.items()}
+        if len(request.paths) == 1:
+            change = {"Change the name, columns or format": partial(self.ask_what_to_import, request)}
+            # Enter alone must never replace a network.
+            actions = {**change, **actions} if isinstance(error, Exists) else {**actions, **change}
+        if not actions:
+            self._show_error(error)
+            return
+        text = error.question if isinstance(error, Question) else str(error)
+        self._app.push_screen(
+            ChoiceDialog(error.title, text, list(actions)),
+            lambda place: None if place is None else list(actions.values())[place](),
+        )
+
+    def _queue(
+        self, title: str, call: Call, done: Callable[[Any], object], failed: Callable[[PinfError], object] | None = None
+    ) -> None:
+        self._library.jobs.add(
+            Job(title, call, done, failed or self._show_error, partial(self.tell, f"Cancelled: {title}"))
+        )
+
+    def _show_error(self, error: PinfError) -> None:
+        self._app.push_screen(TextDialog(error.title, plain(str(error))))
+
+
+def _count(rows: list[Row]) -> str:
+    return rows[0].name if len(rows) == 1 else f"{len(rows)} networks"

@@ -1,0 +1,61 @@
+"""One-line form fields. No cursor blinks, so an idle app sends nothing."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.widget import Widget
+from textual.widgets import Input, Label, Select
+
+from pinf_tui.ui.look import one_line
+
+_MOST_COMPLETIONS = 500
+
+
+class Field(Input):
+    def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
+        super().__init__(value, placeholder, id=id, compact=True)
+        self.cursor_blink = False
+
+
+class PathField(Field):
+    """Tab completes as a shell does, and moves on when there is nothing to add."""
+
+    BINDINGS = [Binding("tab", "complete", show=False)]
+
+    def action_complete(self) -> None:
+        common = os.path.commonprefix(completions(self.value))  # noqa: RUF071
+        if self.value and len(common) > len(self.value) and not os.path.isfile(os.path.expanduser(self.value)):
+            self.put(common)
+        else:
+            self.screen.focus_next()
+
+    def put(self, path: str) -> None:
+        self.value = path
+        self.cursor_position = len(path)
+
+
+def completions(typed: str) -> list[str]:
+    """Paths that start with what is typed. Folders end in a slash."""
+    folder, start = typed[: typed.rfind("/") + 1], typed[typed.rfind("/") + 1 :]
+    try:
+        with os.scandir(Path(folder or ".").expanduser()) as entries:
+            names = [
+                entry.name + "/" * entry.is_dir()
+                for entry in entries
+                if entry.name.startswith(start) and (start or entry.name[0] != ".") and entry.name.isprintable()
+            ]
+    except (OSError, ValueError, RuntimeError):
+        return []
+    return [folder + name for name in sorted(names, key=str.casefold)[:_MOST_COMPLETIONS]]
+
+
+def choice(values: Iterable[str], value: str, id: str) -> Select[Any]:
+    return Select([(one_line(each), each) for each in values], value=value, allow_blank=False, id=id, compact=True)
+
+
+def labelled(label: str, field: Widget) -> Horizontal:
+    return Horizontal(Label(label), field, classes="labelled")
