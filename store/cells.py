@@ -12,7 +12,7 @@ from store.engine import Engine, parquet
 from store.snapshots import Snapshots
 from store.spool import Array, Spilled, Spool
 
-# (participant ids, their arrivals, row starts, snapshots, gains), ordered by id and then snapshot.
+# (participant ids, their arrivals, row starts, ages, gains), ordered by id and then age.
 RowBlock = list[Array | Spilled]
 DEGREE_ENDS = {"degree": ("source", "target"), "in-degree": ("target",), "out-degree": ("source",)}
 
@@ -21,7 +21,7 @@ _COUNT_BITS = 20
 _COUNT_MASK = (1 << _COUNT_BITS) - 1
 # Few enough edges that DuckDB's hash table stays in cache, and that no count can overflow.
 _BATCH_EDGES = 150_000
-_BLOCK_CELLS = 2_000_000
+_BLOCK_CELLS = 8_000_000
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -43,14 +43,14 @@ def degree_blocks(engine: Engine, snapshots: Snapshots, influence: str) -> list[
     def assemble(block: int) -> RowBlock:
         packed = np.concatenate([batch[cuts[block] : cuts[block + 1]] for batch, cuts in batches])
         packed.sort()
-        gains = (packed & _COUNT_MASK).astype(np.uint32)
+        gains = packed.astype(np.uint32) & _COUNT_MASK
         packed >>= _COUNT_BITS
         if max(snapshots.edges) > _BATCH_EDGES and len(packed):
             firsts = np.flatnonzero(np.diff(packed, prepend=-1))
             packed, gains = packed[firsts], np.add.reduceat(gains, firsts, dtype=np.uint32)
         own = slice(rows[block], rows[block + 1])
         starts = np.append(np.searchsorted(packed, ids[own].astype(np.int64) << 12), len(packed))
-        return block_spool.keep_all([ids[own], arrivals[own], starts, (packed & 4095).astype(np.int16), gains])
+        return block_spool.keep_all(_by_age(ids[own], arrivals[own], starts, packed.astype(np.int16) & 4095, gains))
 
     batches = _in_parallel(engine, "counting gains", count, list(_batches(snapshots.edges)))
     return _in_parallel(engine, "aligning by age", assemble, list(range(len(rows) - 1)))
@@ -68,9 +68,13 @@ def change_blocks(engine: Engine, changes: Path, sign: int) -> list[RowBlock]:
             select id, snapshot, abs(change) from {parquet(changes)}
             where id between {ids[own][0]} and {ids[own][-1]} and {sign} * change > 0 order by id, snapshot""")
         starts = np.append(np.searchsorted(owners, ids[own]), len(owners))
-        return spool.keep_all([ids[own], arrivals[own], starts, snapshots, gains])
+        return spool.keep_all(_by_age(ids[own], arrivals[own], starts, snapshots, gains))
 
     return _in_parallel(engine, "aligning by age", assemble, list(pairwise(rows)))
+
+
+def _by_age(ids: Array, arrivals: Array, starts: Array, snapshots: Array, gains: Array) -> list[Array]:
+    return [ids, arrivals, starts, snapshots - np.repeat(arrivals, np.diff(starts)), gains]
 
 
 def _participants(engine: Engine) -> tuple[Array, Array]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -69,14 +69,12 @@ class Block:
         starts = np.concatenate([[0], np.cumsum(joined("lengths"))])
         return cls(blocks[0].ages, joined("arrival"), joined("present"), starts, joined("age"), joined("gain"))
 
-    @classmethod
-    def aligned(
-        cls, arrival: Array, starts: Array, snapshot: Array, gain: Array, present: Array, burn_in: int
-    ) -> "Block":
-        """From gains by snapshot to gains by age. `present` has n for each snapshot."""
-        age = snapshot - np.repeat(arrival, np.diff(starts))
-        block = cls(len(present) - burn_in, arrival - burn_in, present[arrival], starts, age, gain)
-        return block.take(np.flatnonzero(arrival >= burn_in)) if burn_in else block
+    def after_burn_in(self, snapshots: int) -> "Block":
+        """Without those who arrive in the first snapshots, and with time counted from after those."""
+        if not snapshots:
+            return self
+        kept = self.take(np.flatnonzero(self.arrival >= snapshots))
+        return replace(kept, ages=self.ages - snapshots, arrival=kept.arrival - snapshots)
 
 
 @dataclass(frozen=True)
@@ -85,17 +83,17 @@ class Matrix:
 
     ages: int
     arrival: Array
-    loaders: Sequence[Callable[[], Block]]
+    # The rows of each block, none of them empty, and how to get it.
+    loaders: Sequence[tuple[slice, Callable[[], Block]]]
 
     def __len__(self) -> int:
         return len(self.arrival)
 
     def blocks(self) -> Iterator[tuple[slice, Block]]:
-        first = 0
-        for load in self.loaders:
-            block = load()
-            yield slice(first, first + len(block)), block
-            first += len(block)
+        return ((rows, load()) for rows, load in self.loaders)
+
+    def map(self, work: Callable[[slice, Block], _Result], workers: "Workers") -> list[_Result]:
+        return list(workers.map(lambda loader: work(loader[0], loader[1]()), self.loaders))
 
     def observed(self) -> Array:
         """For each age, the number of participants who arrived early enough to reach it."""
@@ -106,7 +104,7 @@ class Matrix:
 
     @classmethod
     def of(cls, block: Block) -> "Matrix":
-        return cls(block.ages, block.arrival, [lambda: block])
+        return cls(block.ages, block.arrival, [(slice(0, len(block)), lambda: block)])
 
 
 @dataclass(frozen=True)

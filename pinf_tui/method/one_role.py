@@ -5,7 +5,6 @@ sums without a fold, or of a half, then follow from those. The few heaviest rows
 paper's curve, so they stay out of the groups and are drawn one by one.
 """
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Protocol
 
@@ -35,10 +34,10 @@ def memory_needed(ages: int, threads: int) -> int:
 
 class GroupSums:
     def __init__(self, matrix: Matrix, seed: int, workers: Workers) -> None:
-        self.matrix, self.seed, self._workers = matrix, seed, workers
+        self.matrix, self.seed, self.workers = matrix, seed, workers
         self._places = subsets.shuffled_places(len(matrix), seed)
         self._late = subsets.later_half(matrix.arrival)
-        self._leader_rows, self._leaders = _heaviest(matrix)
+        self._leader_rows, self._leaders = _heaviest(matrix, workers)
         self._dense_leaders = paper.densify(self._leaders, 1 / self._leaders.present)
         # Two classes for each group, the early and the late arrivals; the leaders come after them all.
         classes = (2 * subsets.folds(self._places, GROUPS) + self._late).astype(np.uint8)
@@ -77,8 +76,8 @@ class GroupSums:
             groups, leaders = (subsets.half(n, split, self.seed) for n in (GROUPS, len(self._leaders)))
             return [_curves(self._combined(groups == side, leaders == side)) for side in (True, False)]
 
-        refits = list(self._workers.map(refit, draws, "testing uniqueness"))
-        splits = self._workers.map(refit_halves, range(uniqueness.SPLITS), "comparing halves")
+        refits = list(self.workers.map(refit, draws, "testing uniqueness"))
+        splits = self.workers.map(refit_halves, range(uniqueness.SPLITS), "comparing halves")
         halves = [half for pair in splits for half in pair]
         return {
             name: uniqueness.stability(
@@ -126,7 +125,9 @@ def fit(sums: GroupSums) -> tuple[dict[str, Curve], dict[str, Array], str | None
     obstacle = pooled.obstacle(sums.total["pooled"], h["pooled"], sums.matrix.observed())
     if obstacle:
         del h["pooled"]
-    pieces = list(_weight_pieces(sums.matrix, h))
+    pieces = sums.matrix.map(
+        lambda _, block: {name: ESTIMATORS[name].weights(block, h[name]) for name in h}, sums.workers
+    )
     w = {name: np.concatenate([piece[name] for piece in pieces])[:, None] for name in h}
     gram = sums.total["paper"]
     curves = {
@@ -144,11 +145,6 @@ def fit(sums: GroupSums) -> tuple[dict[str, Curve], dict[str, Array], str | None
     return curves, w, obstacle
 
 
-def _weight_pieces(matrix: Matrix, h: Sums) -> Iterator[Sums]:
-    for _, block in matrix.blocks():
-        yield {name: ESTIMATORS[name].weights(block, curve) for name, curve in h.items()}
-
-
 def _curves(sums: Sums) -> Sums:
     return {name: ESTIMATORS[name].curve(value)[None] for name, value in sums.items()}
 
@@ -160,7 +156,7 @@ def _sums_of(block: Block, rows: Array) -> Sums:
     return {name: estimator.sums(chosen) for name, estimator in ESTIMATORS.items()}
 
 
-def _heaviest(matrix: Matrix) -> tuple[Array, Block]:
+def _heaviest(matrix: Matrix, workers: Workers) -> tuple[Array, Block]:
     """The rows with the largest total in M*, and those with the largest in c."""
 
     def largest(sizes: Array) -> Array:
@@ -171,12 +167,11 @@ def _heaviest(matrix: Matrix) -> tuple[Array, Block]:
     def top(block: Block) -> Array:
         return np.array(sorted({*largest(block.totals), *largest(block.totals / block.present)}))
 
-    places, blocks = [], []
-    for rows, block in matrix.blocks():
-        if len(block):
-            chosen = top(block)
-            places.append(rows.start + chosen)
-            blocks.append(block.take(chosen))
+    def candidates(rows: slice, block: Block) -> tuple[Array, Block]:
+        chosen = top(block)
+        return rows.start + chosen, block.take(chosen)
+
+    places, blocks = zip(*matrix.map(candidates, workers), strict=True)
     finalists = Block.stack(blocks)
     chosen = top(finalists)
     return np.concatenate(places)[chosen], finalists.take(chosen)

@@ -6,8 +6,9 @@ from statistics import fmean
 
 from pinf_tui.model.results import Analysis, Curve
 
-BLOCKS = "▁▂▃▄▅▆▇█"
-ASCII_BLOCKS = "_.-:=+*#"
+# Without the full block, which would run into the line above.
+BLOCKS = "▁▂▃▄▅▆▇"
+ASCII_BLOCKS = "_.-:=*#"
 
 
 def printable(text: str, keep: str = "") -> str:

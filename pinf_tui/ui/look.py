@@ -51,6 +51,7 @@ class AsciiOnly(LineFilter):
         **dict.fromkeys(range(0x2500, 0x25A0), "+"),
         **dict.fromkeys(map(ord, "─━╴╶╸╺▔–—"), "-"),
         **dict.fromkeys(map(ord, "│┃▏▎▍▌▋▊▉▐▕"), "|"),
+        ord("█"): "#",
         **{ord(block): plain for block, plain in zip(BLOCKS, ASCII_BLOCKS, strict=True)},
         **{ord(symbol): plain for symbol, plain in zip("·…●○▼▲←→↑↓×ρ⏎", ".~*ov^<>^vxr>", strict=True)},
     }

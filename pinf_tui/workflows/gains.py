@@ -1,8 +1,9 @@
 """From stored edges to the matrix of gains, for any influence measure."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -53,12 +54,18 @@ def find_gains(session: Session, engine: Engine, network: Network, settings: Set
     present = np.array(snapshots.present, float)
 
     def load(stored: cells.RowBlock) -> Block:
-        _, arrival, starts, snapshot, gain = (array[:] for array in stored)
-        return Block.aligned(arrival, starts, snapshot, gain, present, burn_in)
+        _, arrival, starts, age, gain = (array[:] for array in stored)
+        return Block(len(present), arrival, present[arrival], starts, age, gain).after_burn_in(burn_in)
 
     ids, arrival = (np.concatenate([block[column][:] for block in blocks]) for column in (0, 1))
     fitted = arrival >= burn_in
-    matrix = Matrix(len(present) - burn_in, arrival[fitted] - burn_in, [partial(load, block) for block in blocks])
+    bounds = pairwise([0, *accumulate(int((block[1][:] >= burn_in).sum()) for block in blocks)])
+    loaders: list[tuple[slice, Callable[[], Block]]] = [
+        (slice(*rows), partial(load, block)) for rows, block in zip(bounds, blocks, strict=True) if rows[0] < rows[1]
+    ]
+    if len(loaders) == 1:
+        loaders = [(loaders[0][0], cache(loaders[0][1]))]
+    matrix = Matrix(len(present) - burn_in, arrival[fitted] - burn_in, loaders)
     if not any(len(block.gain) for _, block in matrix.blocks()):
         raise PinfError(
             f"No participant has any {settings.changes} in {settings.influence}, so there is no curve to fit. "

@@ -33,12 +33,11 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
     ordered = order_edges(engine, staged, options)
     engine.run(f"attach {literal(path)} as network (type duckdb)")
     if staged.integer_ids:
-        writing.write_integer_ids(engine, ordered.query)
+        writing.write_integer_ids(engine, ordered.query, staged.name)
     else:
         untouched = ordered.is_unchanged and not renames and set(staged.statuses) == {Status.KEPT}
-        writing.write_text_ids(engine, ordered.query, staged.name if untouched else None)
+        writing.write_text_ids(engine, None if untouched else ordered.query, staged.name)
         writing.ask_about_addresses(engine, source.label, options)
-    engine.run(f"drop table {staged.name}; drop table if exists named")
     columns = _column_names(parts[0], options.node_times)
     if options.bipartite is None and is_user_item(columns["source"], columns["target"]):
         writing.ask_about_shared_ids(engine, source.label)

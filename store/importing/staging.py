@@ -125,7 +125,7 @@ def _cells(part: Part) -> str:
     time = "'0'" if part.time is None else times.time_text(part.table, part.time)[0]
     count = "'1'" if part.count is None else f"c{part.count}"
     return f"""select c{part.source} as source_text, c{part.target} as target_text, {time} as time_text,
-        {count} as count_text, c0 as first_text, {_is_blank(part)} as blank from ({part.table.query})"""
+        {count} as count_text, c0 as first_text, * from ({part.table.query})"""
 
 
 def _is_blank(part: Part) -> str:
@@ -137,14 +137,20 @@ def _is_blank(part: Part) -> str:
 
 def _trimmed(text: str) -> str:
     """trim() is slow, and few cells need it."""
-    padded = f"{text} < '!' or suffix({text}, ' ') or suffix({text}, chr(9))"
+    padded = f"ascii({text}) <= 32 or suffix({text}, ' ') or suffix({text}, chr(9))"
     return f"case when {padded} then trim({text}, ' ' || chr(9) || chr(10)) else {text} end"
 
 
 def _judged(staged: Staged, part: Part) -> str:
-    def participant(text: str) -> str:
-        return times.exact_integer(text, "integer") if staged.integer_ids else f"nullif({_trimmed(text)}, '')"
+    def participant(end: str) -> str:
+        if not staged.integer_ids:
+            return f"nullif({_trimmed(f'{end}_text')}, '')"
+        if part.table.only_digits:
+            return f"case when not prefix({end}_text, '0') or {end}_text = '0' then {end}_number end"
+        return times.exact_integer(f"{end}_text", f"{end}_number", "integer")
 
+    time = "time_number" if part.table.only_digits and staged.time == times.WHOLE else staged.time.value
+    copies = r"try_cast(regexp_extract(count_text, '^ *(\d{1,15})([.,]0*)? *$', 1) as bigint)"
     whole = "source >= 0 and target >= 0" if staged.integer_ids else "source is not null and target is not null"
     comment, marked = _comment_tests(part.table)
     header = part.table.header
@@ -154,11 +160,11 @@ def _judged(staged: Staged, part: Part) -> str:
         repeated_header = " and ".join(f"trim({text}) = {literal(header[end])}" for text, end in ends.items())
     missing = cells.MISSING + (("0", "-1", "0000-00-00", "0000-00-00 00:00:00") if staged.time.is_date else ())
     may_be_marked = marked != "false" and not (staged.integer_ids and 0 in (part.source, part.target))
-    unmarked = " and not coalesce(first_text >= '#' and first_text < '&' or first_text < '!', false)"
+    unmarked = " and not coalesce(ascii(first_text) <= ascii('%'), false)"
     return f"""
         select *, case
             when {whole} and time is not null and copies > 0{unmarked * may_be_marked} then {Status.KEPT}
-            when blank or {comment} or ({marked} and time is null) then {Status.NOT_A_ROW}
+            when ({_is_blank(part)}) or {comment} or ({marked} and time is null) then {Status.NOT_A_ROW}
             when {repeated_header} and (time is null or {part.time is None}) then {Status.NOT_A_ROW}
             when time is null and lower(trim(coalesce(time_text, ''))) not in {missing} then
                 if({staged.time.type == "bigint" and not staged.time.is_date} and {times.IS_NUMBER},
@@ -170,10 +176,13 @@ def _judged(staged: Staged, part: Part) -> str:
             when copies = 0 then {Status.ZERO_COUNT}
             when {whole} then {Status.KEPT}
             else {Status.NEEDS_TEXT_IDS if staged.integer_ids else Status.EMPTY_ENDPOINT} end as status
-        from (select *, {participant("source_text")} as source, {participant("target_text")} as target,
-                {staged.time.value} as time, {staged.time.finer or "null"} as finer,
-                try_cast(nullif(regexp_extract(count_text, '^ *(\\d{{1,15}})([.,]0*)? *$', 1), '') as bigint) as copies
-            from ({_cells(part)}))"""
+        from (
+            select *, {participant("source")} as source, {participant("target")} as target, {time} as time,
+                {staged.time.finer or "null"} as finer, {copies if staged.has_copies else 1} as copies
+            from (
+                select *, try_cast(source_text as integer) as source_number,
+                    try_cast(target_text as integer) as target_number, try_cast(time_text as bigint) as time_number
+                from ({_cells(part)})))"""
 
 
 def _comment_tests(table: Table) -> tuple[str, str]:

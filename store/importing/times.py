@@ -20,7 +20,7 @@ _NAMED_DATES = ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%d %B %Y", "%B
 
 @dataclass(frozen=True)
 class TimeReading:
-    """Both expressions read the column `time_text`. `finer` orders times that `value` cannot tell apart."""
+    """Both expressions read `time_text` or its cast `time_number`. `finer` orders times that `value` cannot tell apart."""
 
     value: str
     type: str
@@ -28,16 +28,14 @@ class TimeReading:
     is_date: bool = False
 
 
-def exact_integer(text: str, type_: str) -> str:
-    """A cast alone would also take `007`, `1.5` and `1e3`."""
-
-    def exact(text: str) -> str:
-        return f"case when try_cast({text} as {type_})::varchar = {text} then {text}::{type_} end"
-
-    return f"coalesce({exact(text)}, {exact(f'trim({text})')})"
+def exact_integer(text: str, number: str, type_: str) -> str:
+    """`number` is the text's plain cast, which would also take `007`, `1.5` and `1e3`."""
+    trimmed = f"try_cast(trim({text}) as {type_})"
+    return f"""case when {number}::varchar = {text} then {number}
+        when {trimmed}::varchar = trim({text}) then {trimmed} end"""
 
 
-_WHOLE = TimeReading(exact_integer("time_text", "bigint"), "bigint")
+WHOLE = TimeReading(exact_integer("time_text", "time_number", "bigint"), "bigint")
 _POINTED = "replace(trim(time_text), ',', '.')"
 IS_NUMBER = f"regexp_full_match(trim(time_text), {literal(cells.NUMBER)})"
 ANY_NUMBER = TimeReading(
@@ -73,7 +71,7 @@ def choose_reading(engine: Engine, label: str, sample: list[str], texts: str, fo
             engine.rows(f"select try_strptime('', {literal(format_)})")
         except duckdb.Error:
             raise ReadError(f"--time-format {format_!r} is not a valid strptime pattern.") from None
-        return _dates(f"try_strptime(trim(time_text), {literal(format_)})::timestamptz", sample)
+        return _dates(f"epoch_us(try_strptime(trim(time_text), {literal(format_)}))", sample)
     if format_ and format_ not in (*UNITS, *_ORDERS):
         raise ReadError(
             f"--time-format takes {', '.join((*_ORDERS, *UNITS))} or a pattern such as '%d.%m.%Y %H:%M', "
@@ -81,29 +79,36 @@ def choose_reading(engine: Engine, label: str, sample: list[str], texts: str, fo
         )
     if format_ in UNITS or not cells.holds_dates(sample):
         fractional = any(cells.is_number(cell) and not cell.lstrip("-").isdigit() for cell in sample)
-        return ANY_NUMBER if fractional else _WHOLE
+        return ANY_NUMBER if fractional else WHOLE
 
     engine.load("times")
     day_first = format_ == "day-first" if format_ else _settle_order(engine, label, sample, texts)
-    iso = "case when time_text like '____-%' and time_text[-1] <= '9' or time_text like '____-%Z' "
-    readings = [iso + "then try_cast(time_text as timestamptz) end"]
+    # Casts take `20-01-02` for the year 20, and the quick one would drop an offset.
+    readings = [
+        """case when instr(time_text, '-') <> 5 then null
+            when strlen(time_text) = 19 and instr(time_text, ':') = 14 and time_text like '%:__'
+                or strlen(time_text) = 10
+                then epoch_us(try_cast(time_text as timestamp))
+            when regexp_matches(time_text, '(:\\d\\d|\\.\\d+)(Z|[+-]\\d\\d:?\\d*)?$')
+                then epoch_us(try_cast(time_text as timestamptz)) end"""
+    ]
     if pattern := _common_pattern(sample, day_first):
         # strptime takes a two-digit year for one in antiquity.
         quick = f"try_strptime(time_text, {literal(pattern)})"
-        readings = [f"case when {quick} >= '1000-01-01' then {quick}::timestamptz end"]
-    readings.append(f"any_date(time_text, {literal(day_first is True)})")
+        readings = [f"case when {quick} >= '1000-01-01' then epoch_us({quick}) end"]
+    readings.append(f"epoch_us(any_date(time_text, {literal(day_first is True)}))")
     if day_first is None:
         # No numeric date was in the sample, so nothing has settled the order of one.
         readings[-1] = f"case when not regexp_matches(time_text, {literal(_NUMERIC_DATE)}) then {readings[-1]} end"
     return _dates(f"coalesce({', '.join(readings)})", sample)
 
 
-def _dates(timestamp: str, sample: list[str]) -> TimeReading:
+def _dates(microseconds: str, sample: list[str]) -> TimeReading:
     beyond_microseconds = r":\d\d[.,]\d{6}(\d+)"
     finer = None
     if any(re.search(beyond_microseconds, cell) for cell in sample):
         finer = f"try_cast('0.0' || regexp_extract(time_text, '{beyond_microseconds}', 1) as decimal(38, 18))"
-    return TimeReading(f"epoch_us({timestamp})", "bigint", finer, is_date=True)
+    return TimeReading(microseconds, "bigint", finer, is_date=True)
 
 
 def _settle_order(engine: Engine, label: str, sample: list[str], texts: str) -> bool | None:

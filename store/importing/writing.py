@@ -7,39 +7,51 @@ from store.errors import AmbiguousInput
 from store.options import ReadOptions
 
 
-def write_integer_ids(engine: Engine, ordered: str) -> None:
+def write_integer_ids(engine: Engine, ordered: str, staged: str) -> None:
     engine.run(f"create table network.edges as {ordered}", "storing edges")
+    engine.run(f"drop table {staged}")
+    edges = engine.value("select count(*) from network.edges")
+    # Ids in a small range can index an array directly, at about 16 bytes for each on every thread.
+    bits = min((engine.resources.memory // engine.resources.threads // 256).bit_length(), 24)
+    engine.run(f"set perfect_ht_threshold = {min(bits, (4 * edges).bit_length())}")
     engine.run(
         """create table network.participants as
-        select id, null::varchar as name, min(position)::integer as first_edge from (
-            select source as id, rowid as position from network.edges union all
-            select target, rowid from network.edges)
+        select id, null::varchar as name, min(position) as first_edge from (
+            select source as id, rowid::integer as position from network.edges union all
+            select target, rowid::integer from network.edges)
         group by id""",
         "finding participants",
     )
 
 
-def write_text_ids(engine: Engine, ordered: str, staged: str | None) -> None:
-    """`staged` names a table that already is `ordered`, which saves a copy."""
-    if staged is None:
+def write_text_ids(engine: Engine, ordered: str | None, staged: str) -> None:
+    """`ordered` is None where the staged table is already that, which saves a copy."""
+    if ordered:
         engine.run(f"create temp table named as {ordered}", "sorting")
+        engine.run(f"drop table {staged}")
+        staged = "named"
     # An id is the place of the name's first mention, so it is the same on any number of threads.
     engine.run(
-        f"""create table network.participants as
-        select min(place)::integer as id, name, (min(place) // 2)::integer as first_edge from (
-            select source as name, 2 * rowid as place from {staged or "named"} union all
-            select target, 2 * rowid + 1 from {staged or "named"})
+        f"""create temp table names as select min(place) as id, name from (
+            select source as name, 2 * rowid::integer as place from {staged} union all
+            select target, 2 * rowid::integer + 1 from {staged})
         group by name""",
         "finding participants",
     )
+    # A join loses the order. Sorting afterwards, not in one query, lets the text be freed first.
     engine.run(
-        f"""create table network.edges as
-        select sources.id as source, targets.id as target, time from {staged or "named"} as edge
-        join network.participants as sources on sources.name = edge.source
-        join network.participants as targets on targets.name = edge.target
-        order by edge.rowid""",
-        "storing edges",
+        f"""create temp table numbered as
+        select edge.rowid::integer as position, sources.id as source, targets.id as target, time
+        from {staged} as edge
+        join names as sources on sources.name = edge.source join names as targets on targets.name = edge.target""",
+        "numbering participants",
     )
+    engine.run(f"drop table {staged}")
+    engine.run("create table network.participants as select id, name, id // 2 as first_edge from names")
+    engine.run(
+        "create table network.edges as select source, target, time from numbered order by position", "storing edges"
+    )
+    engine.run("drop table numbered; drop table names")
 
 
 def ask_about_addresses(engine: Engine, label: str, options: ReadOptions) -> None:

@@ -78,6 +78,16 @@ def has_runs_of_space(path: Path, start: int) -> bool:
     return False
 
 
+def has_only_digits(path: Path, start: int, delimiter: str) -> bool:
+    with path.open("rb") as file:
+        file.seek(start)
+        while chunk := file.read(_CHUNK):
+            codes = np.frombuffer(chunk, np.uint8)
+            if ((codes - ord("0") > 9) & (codes != ord("\n")) & (codes != delimiter.encode()[0])).any():
+                return False
+    return True
+
+
 def _survey(path: Path, label: str, *, final: bool) -> Text:
     text = Text(path)
     unbroken = 0

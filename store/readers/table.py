@@ -23,6 +23,8 @@ class Table:
     locate: Callable[[int, str], str | None] = lambda _column, _value: None
     # Lines above the data. None where the format has no comments.
     comments: list[str] | None = None
+    # Whether every cell below the header is known to be digits, which makes checking numbers cheap.
+    only_digits: bool = False
     skipped_rows: int = 0
     notes: list[str] = field(default_factory=list)
     # For input that the parallel reader refuses: rewrites the file and gives a new query.
@@ -61,7 +63,7 @@ def csv_query(path: Path, width: int, delimiter: str, *, skip: int = 0, quoted: 
     return f"""from read_csv({exact_path(path)}, columns = {{{columns}}}, delim = {literal(delimiter)},
         quote = {quote}, escape = {quote}, comment = '', skip = {skip}, header = false, auto_detect = false,
         new_line = '\\n', strict_mode = {quoted}, null_padding = {not quoted}, compression = 'none',
-        hive_partitioning = false, max_line_size = {2 * limits.LINE_BYTES}, buffer_size = {8 << 20})"""
+        hive_partitioning = false, max_line_size = {2 * limits.LINE_BYTES}, buffer_size = {16 << 20})"""
 
 
 def spool_rows(engine: Engine, rows: Iterable[Sequence[str]], width: int) -> str:

@@ -36,13 +36,14 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
     table = Table(member.label, "", preamble.header, sample, body.locate, lines[:start], repair=body.repair)
     if text.encoding not in ("utf_8", "utf-8"):
         table.notes.append(f"Read as {text.encoding}; --encoding names another encoding.")
-    spaced = delimiter == dialect.WHITESPACE
+    spaced, data_offset = delimiter == dialect.WHITESPACE, len("".join(lines[:start]).encode())
     if text.has_quotes and (spaced or any('"' in line for line in lines[:start]) or ' "' in lines[-1]):
         body.repair(table)
-    elif spaced and (text.has_tabs or decoding.has_runs_of_space(text.path, len("".join(lines[:start]).encode()))):
+    elif spaced and (text.has_tabs or decoding.has_runs_of_space(text.path, data_offset)):
         table.query = _split_on_whitespace(text.path, table.width, start)
     else:
         table.query = csv_query(text.path, table.width, delimiter, skip=start, quoted=text.has_quotes)
+        table.only_digits = decoding.has_only_digits(text.path, data_offset, delimiter)
     return table
 
 

@@ -32,7 +32,7 @@ class ExportDialog(Dialog[ExportRequest]):
 
     def body(self) -> ComposeResult:
         yield from (labelled("what", self._kind), labelled("networks", self._scope), labelled("file", self._path))
-        yield Static("End the name in .csv, .parquet or .json; for a figure, in .svg, .png or .pdf.", classes="note")
+        yield Static("Tables: .csv, .parquet or .json. Figures: .svg, .png or .pdf.", classes="note")
         yield self._command
 
     def on_select_changed(self) -> None:

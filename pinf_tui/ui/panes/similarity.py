@@ -18,7 +18,7 @@ from pinf_tui.ui.widgets.heat_map import HeatMap
 class SimilarityPane(Pane, can_focus=True):
     TITLE = "3 Similarity"
     KEYS = "m measure  o order  enter align"
-    SHOWS = Change.MATRIX
+    SHOWS = Change.MATRIX | Change.SELECTION
     HELP = """\
 Each cell is the distance between two networks' curves, after scaling both to run from 0 to 1. Bright \
 or dense means alike; dark or empty means unlike. Networks are grouped by domain, so bright squares \
@@ -46,6 +46,7 @@ are mean distances inside and across domains, without pairs from one family."""
         super().__init__(library)
         self.map = HeatMap()
         self._caption, self._empty = Static(classes="caption"), Static(classes="empty")
+        self._followed: object = None
         self._means: tuple[float, float] | None = None
 
     def compose(self) -> ComposeResult:
@@ -67,19 +68,29 @@ are mean distances inside and across domains, without pairs from one family."""
         if comparison is not self.map.comparison:
             self._means = comparison.within_and_between() if comparison else None
         self.map.show(comparison, self.look)
+        self._follow_selection()
         title = [self.TITLE, comparison.measure if comparison else library.measure]
         if comparison and comparison.measure != library.measure:
             title.append(f"computing {library.measure}…")
         elif self._means:
             title.append(f"within {self._means[0]:.3g}, between {self._means[1]:.3g}")
-        self.border_title = " · ".join(title)
+        if self.border_title != " · ".join(title):
+            self.border_title = " · ".join(title)
         if library.comparison_problem:
             self._empty.update(plain(f"{library.comparison_problem} Press u to try again, or m for another measure."))
         elif len(library.rows) < 2 and library.is_loaded:
             self._empty.update("This needs two networks. Press i to import one, or a to show the atlas.")
-        else:
+        elif not comparison:
             self._empty.update("The matrix appears once two networks are analysed.")
         self.on_heat_map_moved()
+
+    def _follow_selection(self) -> None:
+        """The cursor goes to the selected network and the one most like it."""
+        comparison, selected = self.map.comparison, self.library.selected
+        if comparison and selected in comparison.names and self._followed != (selected, comparison.names):
+            self._followed, row = (selected, comparison.names), comparison.names.index(selected)
+            others = (index for index in range(len(comparison.names)) if index != row)
+            self.map.point_at(row, min(others, key=comparison.distances[row].__getitem__))
 
     def on_heat_map_moved(self) -> None:
         if comparison := self.map.comparison:
@@ -95,7 +106,8 @@ are mean distances inside and across domains, without pairs from one family."""
         self.action_align()
 
     def action_move(self, down: int, across: int) -> None:
-        self.map.point_at(self.map.cursor[0] + down, self.map.cursor[1] + across)
+        if self.map.comparison:
+            self.map.point_at(self.map.cursor[0] + down, self.map.cursor[1] + across)
 
     def action_order(self) -> None:
         self.library.order = "cluster" if self.library.order == "domain" else "domain"

@@ -64,14 +64,14 @@ class HeatMap(Widget):
         self.refresh()
 
     def point_at(self, row: int, column: int) -> None:
-        if self.comparison and (layout := self._fit()):
-            last, before = len(self._groups) - 1, self.cursor[0]
-            self.cursor = min(max(row, 0), last), min(max(column, 0), last)
-            # Repainting two lines, not the map, keeps a slow link quick.
+        last, before = len(self._groups) - 1, self.cursor[0]
+        self.cursor = min(max(row, 0), last), min(max(column, 0), last)
+        # Repainting two lines, not the map, keeps a slow link quick.
+        if layout := self._fitted:
             for index in (before, self.cursor[0]):
                 line = (bisect_right(layout.rows, index) - 1) // layout.pixels_per_line
                 self.refresh(Region(0, line + 1, self.size.width, 1))
-            self.post_message(self.Moved())
+        self.post_message(self.Moved())
 
     def legend(self) -> Text:
         shades = self.look.shades

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from rich.text import Text
@@ -81,17 +82,23 @@ class Plot(Widget):
         return self.size.width - _GUTTER
 
     def _x(self, age: int) -> int:
-        last = max(self.ages - 1, 1)
-        return round((math.log1p(age) / math.log1p(last) if self.log_x else age / last) * (2 * self._width - 1))
+        return _places(self.ages, self._width, self.log_x)[age]
 
     def _age_at(self, x: int) -> int:
         share = min(max(x / max(2 * self._width - 1, 1), 0), 1)
         return round(math.expm1(share * math.log(self.ages)) if self.log_x else share * (self.ages - 1))
 
+    def _columns(self, values: Sequence[float]) -> dict[int, float]:
+        """Ages that share a column of dots are averaged."""
+        groups: dict[int, list[float]] = {}
+        for x, value in zip(_places(self.ages, self._width, self.log_x), values, strict=False):
+            groups.setdefault(x, []).append(value)
+        return {x: sum(group) / len(group) for x, group in groups.items()}
+
     def _range(self) -> tuple[float, float]:
-        high = max(max(each.values) for each in self.series) or 1
-        least = min((value for each in self.series for value in each.values if value > 0), default=high)
-        return min(max(least, high / 10**_LOG_DECADES), high / 10), high
+        drawn = [value for each in self.series for value in self._columns(each.values).values() if value > 0] or [1]
+        high = max(drawn)
+        return min(max(min(drawn), high / 10**_LOG_DECADES), high / 10), high
 
     def _mark(self, index: int) -> str | None:
         """Without colour, only the first line can be braille and still be told apart."""
@@ -103,13 +110,9 @@ class Plot(Widget):
             return round((1 - min(share, 1)) * (4 * height - 1))
 
         def points(values: Sequence[float]) -> list[tuple[int, int]]:
-            """Ages that share a column of dots are averaged."""
-            columns: dict[int, list[float]] = {}
-            for x, value in zip(xs, values, strict=False):
-                columns.setdefault(x, []).append(value)
-            return [(x, y(sum(group) / len(group))) for x, group in columns.items()]
+            return [(x, y(value)) for x, value in self._columns(values).items()]
 
-        canvas, xs = Canvas(self._width, height), [self._x(age) for age in range(self.ages)]
+        canvas = Canvas(self._width, height)
         for band in filter(None, (each.band for each in self.series)):
             bottoms, tops = points(band[0]), points(band[1])
             for ((x0, b0), (x1, b1)), ((_, t0), (_, t1)) in zip(pairwise(bottoms), pairwise(tops), strict=True):
@@ -165,6 +168,13 @@ class Plot(Widget):
                 rule[column], labels[start : start + len(text)] = "┬", text
         name = "log age" if self.log_x else "age"
         return [Text(" " * (_GUTTER - 1) + "└" + "".join(rule), "dim"), Text(f"{name:>7} {''.join(labels)}", "dim")]
+
+
+@lru_cache(maxsize=8)
+def _places(ages: int, width: int, logarithmic: bool) -> list[int]:
+    """The column of dots of each age."""
+    scale = math.log1p if logarithmic else float
+    return [round(scale(age) / scale(max(ages - 1, 1)) * (2 * width - 1)) for age in range(ages)]
 
 
 def _short(value: float, digits: int = 2) -> str:
