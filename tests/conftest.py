@@ -1,0 +1,45 @@
+import csv
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pinf_tui.workflows.session import Session
+
+SHARED = Path(os.environ.get("PINF_TUI_TEST_DATA") or Path(__file__).parents[2] / "shared")
+COMMAND = str(Path(sys.executable).with_name("pinf-tui"))
+
+
+@pytest.fixture(autouse=True)
+def own_workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("PINF_TUI_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def session(tmp_path):
+    return Session(tmp_path / "home", threads=2)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "data" / "networks.csv").exists():
+        pytest.skip("the public networks are absent; PINF_TUI_TEST_DATA names their folder")
+    return SHARED
+
+
+@pytest.fixture
+def cli():
+    """Runs the real command, and checks its exit status."""
+
+    def run(*arguments, status=0, **options):
+        done = subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
+        assert "Traceback" not in done.stderr and "Unexpected" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        done.rows = lambda: list(csv.DictReader(io.StringIO(done.stdout)))
+        return done
+
+    return run

@@ -1,0 +1,114 @@
+"""Several processes work on one workspace while being killed at random. Nothing may be lost.
+
+python tests/stress.py FOLDER [KILLS] [PROCESSES] [SEED]
+"""
+
+import random
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from helpers import random_edges, write_edges
+
+COMMAND = str(Path(sys.executable).with_name("pinf-tui"))
+SIGNALS = [signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT]
+
+
+class Actor:
+    """Owns one network, so it always knows the two states that the network may be in."""
+
+    def __init__(self, folder, number, seed, curves):
+        self.folder, self.name, self.curves = folder, f"n{number}", curves
+        self.rng = random.Random(f"{seed} {number}")
+        self.output = folder / f"{self.name}.csv"
+        self.state = None
+        self.kills = 0
+        self.seconds = 0.5
+
+    def run(self, *arguments, may_kill=False):
+        """The output, or None if it was killed."""
+        process = subprocess.Popen(
+            [COMMAND, "--home", self.folder / "home", *arguments],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        started = time.monotonic()
+        try:
+            output, errors = process.communicate(timeout=self.rng.uniform(0.2, 1.2) * self.seconds if may_kill else 300)
+        except subprocess.TimeoutExpired:
+            assert may_kill, f"{arguments} hangs"
+            process.send_signal(self.rng.choice(SIGNALS))
+            process.communicate(timeout=30)
+            self.kills += bool(process.returncode)
+            return None
+        assert process.returncode == 0, (arguments, errors)
+        self.seconds = (self.seconds + time.monotonic() - started) / 2
+        return output
+
+    def step(self):
+        version = self.rng.randrange(2)
+        actions = [(["import", self.folder / f"{version}.csv", "--name", self.name, "--replace"], (self.name, version))]
+        if self.state:
+            name, current = self.state
+            other = self.name if name != self.name else self.name + "-renamed"
+            actions = [
+                (["import", self.folder / f"{version}.csv", "--name", name, "--replace"], (name, version)),
+                (["rename", name, other], (other, current)),
+                (["remove", name], None),
+                (["prune", name], self.state),
+                (["analyze", name, "--seed", str(self.rng.randrange(99))], self.state),
+                (["analyze", "shared", "--seed", str(self.rng.randrange(99))], self.state),
+                (["export", "weights", "shared", "-o", self.output, "--force"], self.state),
+                (["export", "summary"], self.state),
+            ]
+        arguments, after = self.rng.choice(actions)
+        finished = self.run(*arguments, may_kill=True) is not None
+        found = self.observe()
+        assert found == after or (not finished and found == self.state), (arguments, self.state, found)
+        assert not self.output.exists() or self.output.read_text() == self.curves["shared"]
+        self.state = found
+
+    def observe(self):
+        seconds = self.seconds
+        names = [line.split()[0] for line in self.run("list").splitlines()[1:]]
+        own = [name for name in names if name.partition("-")[0] == self.name]
+        assert "shared" in names and len(own) <= 1, names
+        state = (own[0], self.curves[self.run("export", "weights", own[0]).replace(own[0] + ",", "")]) if own else None
+        self.seconds = seconds
+        return state
+
+
+def stress(folder, kills, processes, seed):
+    curves = {}
+    setup = Actor(folder, "", seed, curves)
+    for version in range(2):
+        path = write_edges(folder / f"{version}.csv", random_edges(version, 20_000, 2000))
+        setup.run("import", path, "--name", "shared", "--replace")
+        curves["shared"] = setup.run("export", "weights", "shared")
+        curves[curves["shared"].replace("shared,", "")] = version
+    actors = [Actor(folder, number, seed, curves) for number in range(processes)]
+    failed = []
+
+    def act(actor):
+        while sum(each.kills for each in actors) < kills and not failed:
+            try:
+                actor.step()
+            except BaseException as error:
+                failed.append(error)
+                raise
+
+    with ThreadPoolExecutor(processes) as pool:
+        list(pool.map(act, actors))
+    setup.run("label", "shared", "--domain", "survivor")
+    assert not list((folder / "home" / "tmp").iterdir())
+    return sum(actor.kills for actor in actors)
+
+
+if __name__ == "__main__":
+    numbers = [int(number) for number in sys.argv[2:]] + [200, 8, 0][len(sys.argv) - 2 :]
+    Path(sys.argv[1]).mkdir()
+    print(f"Nothing was lost in {stress(Path(sys.argv[1]), *numbers)} kills of {numbers[1]} concurrent processes.")

@@ -1,0 +1,63 @@
+import gc
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import random_edges, rows_of, write_edges
+
+import pinf_tui
+
+EDGES = random_edges(1)
+COLUMNS = tuple(map(np.array, zip(*EDGES, strict=True)))
+
+
+def test_every_kind_of_input_gives_one_result():
+    frame = pd.DataFrame(EDGES, columns=["From", "To", "When"])
+    dated = frame.assign(When=pd.to_datetime(frame.When + 20_000, unit="D", utc=True), From=frame.From.astype(float))
+    named = (COLUMNS[0].astype(str), [str(each) for each in COLUMNS[1]], COLUMNS[2].astype("datetime64[h]") + 10**5)
+    expected = pinf_tui.analyze(Path(write_edges("e.csv", EDGES)), snapshots=30)
+    for data in (frame, dated, COLUMNS, named, np.array(EDGES), EDGES, dict(zip("uvt", COLUMNS, strict=True))):
+        np.testing.assert_allclose(pinf_tui.analyze(data, snapshots=30).h, expected.h, atol=1e-14)
+
+
+def test_results():
+    result = pinf_tui.analyze(COLUMNS, snapshots=30, name="mine")
+    assert result.h.shape == (30,) and result.using(roles=2).h.shape == (2, 30)
+    assert result.summary["verdict"] == result.verdict and result.report.edges == 600
+    assert len(pd.DataFrame(result.table("weights"))) == result.report.nodes
+    result.export("curves", "c.csv")
+    assert [float(row["h"]) for row in rows_of("c.csv")] == result.h.tolist()
+    other = pinf_tui.analyze(random_edges(2), snapshots=30)
+    distances = pinf_tui.compare([result, other, result])
+    assert distances[0, 2] == 0 < distances[0, 1] == distances[1, 0]
+    with pytest.raises(pinf_tui.PinfError, match="same estimator and settings"):
+        pinf_tui.compare([result, other.using(estimator="pooled")])
+
+
+def test_nothing_outlives_a_result_unless_a_home_is_given(tmp_path):
+    (tmp_path / "temp").mkdir()
+    result = pinf_tui.analyze(COLUMNS, temp_dir=tmp_path / "temp")
+    assert list((tmp_path / "temp").iterdir())
+    del result
+    gc.collect()
+    assert not list((tmp_path / "temp").iterdir())
+    for _ in range(2):
+        pinf_tui.analyze(COLUMNS, home=tmp_path / "kept")
+    assert len(list((tmp_path / "kept" / "networks").iterdir())) == 1
+
+
+@pytest.mark.parametrize(
+    ("data", "options"), [(COLUMNS[:2], {}), (42, {}), (COLUMNS, {"snapshot": 3}), (([1], [2], [3, 4]), {}), ([], {})]
+)
+def test_bad_calls_raise_our_error(data, options):
+    with pytest.raises(pinf_tui.PinfError):
+        pinf_tui.analyze(data, **options)
+
+
+def test_a_users_own_store_module_is_named():
+    Path("store.py").write_text("x = 1\n")
+    failed = subprocess.run([sys.executable, "-c", "import pinf_tui; pinf_tui.analyze"], capture_output=True, text=True)
+    assert "store.py shadows it" in failed.stderr

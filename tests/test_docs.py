@@ -1,0 +1,65 @@
+"""The docs name everything that exists, and their examples run."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+from pinf_tui.cli.main import cli as root
+from pinf_tui.model.exports import KINDS
+from pinf_tui.ui.main_screen import MainScreen
+
+ROOT = Path(__file__).parents[1]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def examples(name, language):
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL))
+
+
+def commands(command=root, path="pinf-tui"):
+    yield path, command
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, f"{path} {name}")
+
+
+@pytest.mark.parametrize(("path", "command"), list(commands()), ids=[path for path, _ in commands()])
+def test_every_command_option_and_choice_is_documented(path, command):
+    text = page("commands.md")
+    assert f"`{path}" in text
+    for option in (each for each in command.params if isinstance(each, click.Option)):
+        for word in [*option.opts, *option.secondary_opts, *getattr(option.type, "choices", [])]:
+            assert re.search(rf"[`| ]{word}[`\\ ]", text), word
+
+
+def test_every_export_and_key_is_documented():
+    assert all(f"| `{kind}` |" in page("commands.md") for kind in KINDS)
+    assert all(
+        f"`{binding.key}`" in page("app.md")
+        for binding in MainScreen.BINDINGS
+        if binding.key.isalpha() and len(binding.key) == 1
+    )
+
+
+def test_links_lead_somewhere():
+    for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\(([^)#]+)", path.read_text("utf-8")):
+            assert (path.parent / target).exists(), (path.name, target)
+
+
+def test_the_first_analysis_runs():
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    subprocess.run(["sh", "-ec", examples("first-analysis.md", "sh")], check=True, env=env)
+    assert Path("curves.csv").exists() and Path("curves.pdf").exists()
+
+
+def test_the_python_example_runs():
+    exec(examples("python.md", "python"), {})
+    assert Path("api-curves.csv").exists()

@@ -1,0 +1,160 @@
+"""One network saved in random ways gives the same edges, and damaged bytes give a clear error."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import random
+import tarfile
+import zipfile
+from contextlib import suppress
+from datetime import UTC, datetime
+from xml.sax.saxutils import quoteattr
+
+import duckdb
+import openpyxl
+import pytest
+import zstandard
+from helpers import read, stored_edges
+
+from pinf_tui.model.errors import PinfError
+
+NAMES = ["007", "7", "NA", "Zoë", "José", "C#", "'t", "Jones'", "a@x.org", "Märta", "=1+1", "[/"]
+QUOTED_NAMES = ["Smith, J.", 'the "boss"', "a;b|c", "two words"]
+HEADERS = [
+    ("source", "target", "time"),
+    ("FROM", "TO", "DATE"),
+    ("Sender", "Recipient", "Timestamp"),
+    ("who", "whom", "moment"),
+]
+SPELLINGS = [
+    "%Y-%m-%dT%H:%M:%SZ",
+    "%Y-%m-%d %H:%M:%S",
+    "%d.%m.%Y %H:%M:%S",
+    "%m/%d/%Y %I:%M:%S %p",
+    "%d %b %Y %H:%M:%S",
+]
+
+
+def network(rng):
+    names = rng.choice([NAMES, NAMES + QUOTED_NAMES, [str(number) for number in range(30)]])
+    times = sorted(rng.sample(range(1_500_000_000, 1_600_000_000), 60))
+    return [(rng.choice(names), rng.choice(names), time) for time in times]
+
+
+def as_text(rng, header, rows):
+    spaced = any(" " in str(cell) for row in rows for cell in row)
+    delimiter = rng.choice(",;|\t" + " " * (not spaced))
+    text = io.StringIO()
+    writer = csv.writer(
+        text, delimiter=delimiter, lineterminator="\n", quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    )
+    if rng.random() < 0.3:
+        text.write("# a comment, with; separators\n")
+    if rng.random() < 0.7:
+        text.write(rng.choice(["", "Messages of the year\n", "Export\n\n"]))
+        writer.writerow(header)
+    for row in rows:
+        writer.writerow(row)
+        if rng.random() < 0.05:
+            text.write(rng.choice(["\n", delimiter * 2 + "\n", "# note\n"]))
+    result = text.getvalue()
+    if '"' not in result and rng.random() < 0.4:
+        result = result.replace(delimiter, f" {delimiter}  ")
+    result = result.replace("\n", rng.choice(["\n", "\r\n", "\r"]))
+    return "csv", result.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"]))
+
+
+def as_json(rng, header, rows):
+    records = [dict(zip(header, row, strict=True)) for row in rows]
+    if rng.random() < 0.5:
+        return "json", json.dumps(records, indent=rng.choice([None, 1])).encode()
+    return "jsonl", "\n".join(map(json.dumps, records)).encode()
+
+
+def as_parquet(rng, header, rows):
+    with open("records.json", "w") as file:
+        json.dump([dict(zip(header, row, strict=True)) for row in rows], file)
+    columns = {
+        name: "bigint" if isinstance(cell, int) else "varchar" for name, cell in zip(header, rows[0], strict=True)
+    }
+    duckdb.connect().execute(f"copy (from read_json('records.json', columns = {columns})) to 'records.parquet'")
+    with open("records.parquet", "rb") as file:
+        return "parquet", file.read()
+
+
+def as_xlsx(rng, header, rows):
+    book = openpyxl.Workbook()
+    for row in [*rng.choice([[], [["A title"], []]]), header, *rows]:
+        book.active.append(row)
+    for row in book.active:
+        for cell in row:
+            cell.data_type = "s" if cell.data_type == "f" else cell.data_type
+    book.save(content := io.BytesIO())
+    return "xlsx", content.getvalue()
+
+
+def as_gexf(_rng, _header, rows):
+    edges = "".join(f"<edge source={quoteattr(a)} target={quoteattr(b)} start='{time}'/>" for a, b, time, *_ in rows)
+    return "gexf", f"<gexf xmlns='http://gexf.net/1.3'><graph><edges>{edges}</edges></graph></gexf>".encode()
+
+
+def packed(rng, name, content):
+    compressors = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstandard.compress}
+    packing = rng.choice(["", "", "zip", "tar", *compressors])
+    archive = io.BytesIO()
+    if packing == "zip":
+        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
+            zipped.writestr(name, content)
+    elif packing == "tar":
+        with tarfile.open(fileobj=archive, mode="w:gz") as tar:
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
+    else:
+        archive.write(compressors.get(packing, bytes)(content))
+    return f"{name}.{packing}".rstrip("."), archive.getvalue()
+
+
+def saved(rng, edges):
+    """A file name, its bytes, and the stored time's units in a second."""
+    spelling, header = rng.choice([None, None, *SPELLINGS]), rng.choice(HEADERS)
+    rows = [(a, b, datetime.fromtimestamp(time, UTC).strftime(spelling) if spelling else time) for a, b, time in edges]
+    rows = rng.choice([rows, rows[::-1], rng.sample(rows, len(rows))])
+    if header != HEADERS[-1] and rng.random() < 0.4:
+        header, rows = (*header, "note"), [(*row, "x") for row in rows]
+    suffix, content = rng.choice([as_text] * 8 + [as_json, as_parquet, as_xlsx, as_gexf])(rng, header, rows)
+    return *packed(rng, f"edges.{suffix}", content), 10**6 if spelling else 1
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_any_form_gives_the_same_edges(session, seed):
+    rng = random.Random(seed)
+    edges = network(rng)
+    filename, content, scale = saved(rng, edges)
+    imported = read(session, content, filename)
+    assert stored_edges(session, imported) == [(a, b, time * scale) for a, b, time in edges]
+    assert not imported.report.dropped
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_damaged_bytes_never_give_a_traceback(session, seed):
+    rng = random.Random(seed)
+    filename, content, _ = saved(rng, network(rng))
+    damaged = bytearray(content[: rng.choice([len(content), rng.randrange(1, len(content))])])
+    for _ in range(rng.choice([1, 3, 30])):
+        damaged[rng.randrange(len(damaged))] = rng.randrange(256)
+    imported = []
+    with suppress(PinfError):
+        imported.append(read(session, bytes(damaged), filename))
+    assert session.workspace.networks() == imported
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress, zstandard.compress])
+def test_a_cut_off_download_is_never_half_read(session, compress):
+    content = compress("".join(f"{n} {n * n % 977} {n}\n" for n in range(50_000)).encode())
+    assert read(session, content + content).report.edges == 100_000
+    with pytest.raises(PinfError, match="cut short"):
+        read(session, content[: len(content) * 9 // 10])

@@ -1,0 +1,114 @@
+"""Real files against the counts of their publishers and the results of an independent implementation."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import rows_of, stored_edges
+
+from pinf_tui import atlas
+from pinf_tui.model.errors import PinfError, Question
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows import fetching
+from pinf_tui.workflows.analysis import analyse
+from pinf_tui.workflows.comparison import compare
+from pinf_tui.workflows.importing import ImportRequest, import_network
+from pinf_tui.workflows.prediction import predict
+from pinf_tui.workflows.reference import edge_statistics, listed_networks
+from pinf_tui.workflows.values import ReadOptions
+
+NAMES = [name.removeprefix(atlas.PREFIX) for name in atlas.entries()]
+
+
+@pytest.fixture(scope="session")
+def expected_curves(shared):
+    curves = defaultdict(list)
+    for row in rows_of(shared / "expected" / "curves.csv"):
+        for estimator in ("paper", "pooled"):
+            curves[row["network"], estimator].append(float(row[estimator]))
+    return curves
+
+
+def row_for(path, name):
+    return next((row for row in rows_of(path) if name in (row.get("name"), row.get("network"))), None)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_network_as_published(session, shared, expected_curves, name):
+    request = next(request for request, _ in listed_networks(shared / "data") if request.name == name)
+    bare = ReadOptions(node_times=request.options.node_times, time="3" if name == "cora" else None)
+    network = import_network(session, replace(request, options=bare)).network
+    counts, summary = (
+        row_for(shared / "data" / "networks.csv", name),
+        row_for(shared / "expected" / "summary.csv", name),
+    )
+    assert (network.report.nodes, network.report.edges) == (int(counts["nodes"]), int(counts["edges"]))
+
+    analysis, shipped = analyse(session, name, Settings()), atlas.entries()[atlas.PREFIX + name]
+    for estimator, curve in analysis.fit.curves.items():
+        assert np.abs(np.subtract(curve.h[0], expected_curves[name, estimator])).sum() < 1e-6
+        assert analysis.stability[estimator].split_half == pytest.approx(
+            float(summary[f"split_half_{estimator}"]), abs=0.1
+        )
+        np.testing.assert_allclose(shipped.analysis.curve(estimator).h, curve.h, atol=1e-10)
+    paper = analysis.curve("paper")
+    assert paper.explained == pytest.approx(float(summary["explained"]), abs=1e-4)
+    assert paper.effective_participants == pytest.approx(float(summary["effective_participants"]), abs=1e-3)
+    assert edge_statistics(session, network) == pytest.approx(shipped.statistics)
+
+
+@pytest.mark.parametrize("name", ["CollegeMsg", "soc-sign-bitcoin-alpha", "email-Eu-Dept1"])
+def test_bootstrap_gives_the_papers_cosines(session, shared, name):
+    """benchmarks/reproduce_paper.py covers the rest, which take longer and agree more closely."""
+    fetching.fetch(session, fetching.catalogue([name])[0], shared / "data" / "networks")
+    runs = [analyse(session, name, Settings(resample="bootstrap", seed=seed)) for seed in range(5)]
+    ours = np.mean([row.cosine for run in runs for row in run.stability["paper"].uniqueness])
+    theirs = [float(value) for value in list(row_for(shared / "expected" / "table2.csv", name).values())[1:]]
+    assert ours == pytest.approx(np.mean(theirs), abs=0.08)
+
+
+@pytest.mark.parametrize("measure", ["dtw", "dtw-avg"])
+def test_distances(session, shared, measure):
+    comparison = compare(session, [], Settings(), measure, with_atlas=True)
+    for row in rows_of(shared / "expected" / "dtw.csv"):
+        a, b = (comparison.names.index(atlas.PREFIX + row[end]) for end in "ab")
+        steps = int(row["steps"]) if measure == "dtw-avg" else 1
+        assert comparison.distances[a][b] == pytest.approx(float(row["dtw"]) / steps, abs=1e-5)
+
+
+def test_small_awkward_files(session, shared):
+    for case in rows_of(shared / "cases" / "expected.csv"):
+        request = ImportRequest([str(shared / "cases" / case["file"])])
+        if case["refusal_mentions"]:
+            with pytest.raises(PinfError, match=case["refusal_mentions"]):
+                import_network(session, request)
+            continue
+        network = import_network(session, request).network
+        report = network.report
+        found = (report.nodes, report.edges, sum(report.dropped.values()))
+        assert found == tuple(int(case[name]) for name in ("nodes", "edges", "dropped")), case["file"]
+        arrivals = dict.fromkeys(end for edge in stored_edges(session, network) for end in edge[:2])
+        assert list(arrivals)[-1] == case["last_to_arrive"], case["file"]
+
+
+def test_other_formats_are_read_as_listed_or_asked_about(session, shared):
+    asked = []
+    for row in rows_of(shared / "data" / "formats.csv"):
+        request = ImportRequest([str(shared / "data" / "formats" / row["file"])])
+        columns = {role: row[role] for role in ("source", "target", "time") if row[role]}
+        try:
+            report = import_network(session, request).network.report
+        except Question:
+            asked.append(row["file"])
+            options = ReadOptions(**columns, bipartite="--bipartite" in row["options"])
+            report = import_network(session, replace(request, options=options)).network.report
+        assert (report.nodes, report.edges) == (int(row["nodes"]), int(row["edges"])), row["file"]
+        assert columns.items() <= report.columns.items()
+    assert asked == ["taxis.csv", "example.csv"]
+
+
+@pytest.mark.parametrize("filename", ["out.opsahl-ucsocial", "collegemsg.csv.gz"])
+def test_another_publishers_copy_does_not_vote_on_itself(session, shared, filename):
+    import_network(session, ImportRequest([str(shared / "data" / "formats" / filename)], name="mine"))
+    assert predict(session, ["mine"])[0].held_out == ["atlas:CollegeMsg", "atlas:fb-forum"]
