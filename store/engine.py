@@ -57,7 +57,7 @@ class Engine:
             config={
                 "threads": resources.threads,
                 # The rest is for the arrays that are filled from it.
-                "memory_limit": f"{resources.memory * 55 // 100}B",
+                "memory_limit": f"{resources.memory * 45 // 100}B",
                 "temp_directory": str(folder / "spill"),
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,

@@ -29,7 +29,7 @@ class Spilled:
 class Spool:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._room = engine.resources.memory // 6
+        self._room = engine.resources.memory // 8
         self._lock = threading.Lock()
 
     def keep(self, array: Array) -> "Array | Spilled":

@@ -23,12 +23,12 @@ def write_table(engine: Engine, pieces: Iterable[Mapping[str, Any]], path: Path)
     engine.run(f"copy ({rows}) to {literal(path)} (format parquet)", "storing results")
 
 
-def with_names(table: Path, network: Network, alias: str, order_by: str = "id") -> str:
-    """A stored table with a `participant` column, in its own order."""
+def with_names(table: Path, network: Network, alias: str, order: str = "order by id") -> str:
+    """A stored table with a `participant` column. A join loses the order, so `order` restores it."""
     if network.report.integer_ids:
         return f"(select *, id::varchar as participant from {parquet(table)})"
     return f"""(from {parquet(table)}
-        join (select id, name as participant from {alias}.participants) using (id) order by {order_by})"""
+        join (select id, name as participant from {alias}.participants) using (id) {order})"""
 
 
 def ranking(
@@ -36,7 +36,7 @@ def ranking(
 ) -> tuple[list[Ranked], int]:
     """One page by total weight, and the number of matches. A match keeps its rank among everyone."""
     total = " + ".join(columns)
-    named = with_names(table, network, "network", "null")
+    named = with_names(table, network, "network", order="")
     matches = f"contains(lower(participant), lower({literal(search)}))"
     listed = f"id, participant, arrival, [{', '.join(columns)}]"
     page = f"limit {count} offset {start}"

@@ -23,7 +23,7 @@ _ROUND, _MOST_ROUNDS, _TOLERANCE = 10, 2000, 1e-8
 class Roles:
     def __init__(self, matrix: Matrix, seed: int, workers: Workers) -> None:
         whole = Block.stack([block for _, block in matrix.blocks()])
-        self._rows = scipy.sparse.csr_array(
+        self.rows = scipy.sparse.csr_array(
             (whole.values(), whole.age.astype(np.int32), whole.starts), shape=(len(whole), whole.ages)
         )
         self._arrival, self._seed, self._workers = matrix.arrival, seed, workers
@@ -32,8 +32,8 @@ class Roles:
 
     def most(self) -> int:
         """The rank of M*: more roles than that could not be told apart."""
-        norms = np.sqrt(self._rows.power(2).sum(axis=1))
-        unit_rows = scipy.sparse.diags_array(1 / np.where(norms > 0, norms, 1)) @ self._rows
+        norms = np.sqrt(self.rows.power(2).sum(axis=1))
+        unit_rows = scipy.sparse.diags_array(1 / np.where(norms > 0, norms, 1)) @ self.rows
         return int(np.linalg.matrix_rank((unit_rows.T @ unit_rows).toarray(), hermitian=True))
 
     def fit(self, count: int) -> tuple[Curve, Array]:
@@ -41,7 +41,7 @@ class Roles:
         if count > (most := self.most()):
             raise PinfError(f"This network supports 1 to {most} roles, not {count}.", "Too many roles")
         self._workers.progress(f"fitting {count} roles", None)
-        w, h = factorise(self._rows, count, self._seed, _STARTS)
+        w, h = factorise(self.rows, count, self._seed, _STARTS)
         if not w.any(axis=0).all():
             raise PinfError(f"Of {count} roles one stays empty. Ask for 1 to {count - 1}.", "Too many roles")
         late = subsets.later_half(self._arrival)
@@ -49,7 +49,7 @@ class Roles:
         if late.any():
             shared = h.shape[1] - int(self._arrival[late].min())
             early_late = uniqueness.agreement(*(self._refit(count, side)[:, :shared] for side in (~late, late)))
-        explained = 1 - squared_error(self._rows, w, h) / float(self._rows.data @ self._rows.data)
+        explained = 1 - squared_error(self.rows, w, h) / float(self.rows.data @ self.rows.data)
         return Curve(h.tolist(), (w.sum(axis=0) / w.sum()).tolist(), early_late, min(explained, 1.0)), w
 
     def resample(self, curve: Curve, method: str, rhos: tuple[int, ...]) -> Stability:
@@ -75,7 +75,7 @@ class Roles:
     def _refit(self, count: int, row_weights: Array) -> Array:
         """Never started from the whole network's answer, which would flatter its stability."""
         drawn = np.flatnonzero(row_weights)
-        rows = self._rows[drawn]
+        rows = self.rows[drawn]
         rows.data *= np.repeat(np.sqrt(row_weights[drawn], dtype=float), np.diff(rows.indptr))
         return factorise(rows, count, self._seed, 1)[1]
 

@@ -9,7 +9,9 @@ from pinf_tui.workflows.session import Session, workflow
 NETWORKS = [(kind, seed) for seed in (1, 2, 3) for kind in ("citation", "email", "social")]
 
 
+@workflow
 def demo_session(session: Session) -> Session:
+    session.workspace.create()
     return replace(session, home=session.home / "demo")
 
 

@@ -122,7 +122,9 @@ def _large_query(session: Session, network: Network, request: ExportRequest, gua
     name = exporting.inert(literal(network.name)) if guard else literal(network.name)
     participant = exporting.inert("participant") if guard and not network.report.integer_ids else "participant"
     if request.kind == "matrix":
-        rows = tables.with_names(result_table(session, network, settings, Kind.CELLS), network, alias, "id, age")
+        rows = tables.with_names(
+            result_table(session, network, settings, Kind.CELLS), network, alias, "order by id, age"
+        )
         columns = f"{name} as network, {participant} as participant, snapshot, age, gain, value"
     else:
         weights = weight_columns(analyse_network(session, network, settings, resample=False))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from store import timeline
 from store.engine import Engine, literal
-from store.errors import ReadError
+from store.errors import AmbiguousInput, ReadError
 from store.importing import writing
 from store.importing.node_times import date_edges
 from store.importing.ordering import order_edges
@@ -47,6 +47,12 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
     )
     if not edges:
         raise ReadError(f"{source.label} has no usable edges: every target is empty after --split-targets.")
+    if first == last and edges >= 100 and not (options.time or options.node_times or parts[0].table.header):
+        raise AmbiguousInput(
+            f"{source.label}: every edge has {first} in column {columns['time']}, which looks like a weight and not "
+            "a time. Name the time with --time, or date the edges with --node-times.",
+            {"it is the time": {"time": columns["time"]}},
+        )
     notes = [note for part in parts for note in part.table.notes]
     notes += ["The rows run from newest to oldest, so they were read from the bottom up."] * ordered.newest_first
     report = ImportReport(

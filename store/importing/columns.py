@@ -219,4 +219,4 @@ def _shared_ids(left: list[str], right: list[str]) -> float:
 def _looks_like_weights(column: list[str]) -> bool:
     values = cells.numbers(column)
     few = len(set(values)) <= 21 and max(map(abs, values), default=0) <= 100
-    return len(values) >= 100 and few and _orderliness(column) < 2
+    return len(values) >= 100 and few and _orderliness(column) == 1

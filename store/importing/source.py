@@ -1,6 +1,5 @@
 """The input of one import, opened: its files, their tables, and a fingerprint of all that."""
 
-import os
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -34,8 +33,10 @@ class Source:
 
     def fingerprint(self) -> str:
         """The same for the same content and options, wherever the files are and however packed."""
+        contents: list[object] = []
         if isinstance(self._given, InMemory):
-            return os.urandom(16).hex()
+            numbered = f"select row_number() over (), * from ({self.tables[0].query})"
+            contents = [self.tables[0].header, self._engine.value(f"select sum(hash(r)) from ({numbered}) as r")]
         seen: dict[str, Member] = {}
         for member in self._members:
             twin = seen.setdefault(files.digest(member.path), member)
@@ -45,7 +46,9 @@ class Source:
                     "Leave one of them out."
                 )
         options = {name: value for name, value in asdict(self.options).items() if name != "node_times"}
-        return files.text_digest(repr([*seen, [files.digest(each.path) for each in self._node_members], options]))
+        return files.text_digest(
+            repr([*contents, *seen, [files.digest(each.path) for each in self._node_members], options])
+        )
 
     @cached_property
     def tables(self) -> list[Table]:

@@ -20,7 +20,7 @@ _NAMED_DATES = ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%d %B %Y", "%B
 
 @dataclass(frozen=True)
 class TimeReading:
-    """Both expressions read `time_text` or its cast `time_number`. `finer` orders times that `value` cannot tell apart."""
+    """SQL over `time_text` and its cast `time_number`. `finer` orders times that `value` cannot tell apart."""
 
     value: str
     type: str
@@ -117,15 +117,15 @@ def _settle_order(engine: Engine, label: str, sample: list[str], texts: str) -> 
     if not found:
         return None
     example = found[0].string
+    days = [sum(int(match[part]) > 12 for match in found) for part in (1, 3)]
     if all(match[2] == "-" and len(match[4]) == 2 and int(match[4]) <= 31 and int(match[3]) <= 12 for match in found):
         raise AmbiguousInput(
             f"{label}: in dates such as {example!r} the year could come first or last. Say which with --time-format.",
             {
                 "year first": {"time_format": "%y-%m-%d" + _CLOCKS[min(example.count(":"), 2)]},
-                **{order.replace("-", " "): {"time_format": order} for order in _ORDERS},
+                **{order.replace("-", " "): {"time_format": order} for order in _ORDERS[: 1 if days[0] else 2]},
             },
         )
-    days = [sum(int(match[part]) > 12 for match in found) for part in (1, 3)]
     if not any(days):
         *days, differ = engine.row(f"""
             select count(*) filter (a > 12), count(*) filter (b > 12), count(*) filter (a <> b) from (

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 from store import timeline
 from store.engine import Engine, literal
@@ -17,17 +18,9 @@ _DAY = 86_400 * 10**6
 
 def settle_unit(engine: Engine, staged: Staged, label: str, format_: str | None) -> str | None:
     """Finds the unit and marks placeholders, which only count as such where the unit is known."""
-    if not staged.time.is_date and format_ is None:
-        _read_compact_dates(engine, staged)
-    if staged.time.is_date:
-        days = [timeline.from_date(datetime(*day, tzinfo=UTC), timeline.DATE) for day in _PLACEHOLDER_DATES]
-        # A placeholder saved in local time lies some hours from midnight.
-        ranges = [(day - _DAY // 2, day + _DAY) for day in days]
-    else:
-        ranges = [(-1, -1), (0, 0), (9999, 9999)]
-    tests = [f"time between {low} and {high}" for low, high in ranges]
-    low, high = engine.row(f"""select min(time), max(time) from {staged.name}
-        where status = {Status.KEPT} and not ({" or ".join(tests)})""")
+    low, high = _range_without_placeholders(engine, staged)
+    if not staged.time.is_date and format_ is None and _read_compact_dates(engine, staged, low):
+        low, high = _range_without_placeholders(engine, staged)
     if staged.time.is_date:
         unit: str | None = timeline.DATE
     elif format_ in UNITS:
@@ -37,10 +30,22 @@ def settle_unit(engine: Engine, staged: Staged, label: str, format_: str | None)
     if low is not None and (unit in (timeline.DATE, timeline.YEAR) or (unit in _UNIX and low >= 1e8)):
         far = f"(time < {literal(low - (high - low))} or time > {literal(high + (high - low))})"
         placeholder = f"status = {Status.KEPT} and {far}"
-        if engine.value(f"select count(*) from {staged.name} where {placeholder}"):
+        if engine.rows(f"from {staged.name} where {placeholder} limit 1"):
             engine.run(f"update {staged.name} set status = {Status.PLACEHOLDER_TIME} where {placeholder}")
             staged.recount(engine)
     return unit
+
+
+def _range_without_placeholders(engine: Engine, staged: Staged) -> tuple[Any, ...]:
+    if staged.time.is_date:
+        days = [timeline.from_date(datetime(*day, tzinfo=UTC), timeline.DATE) for day in _PLACEHOLDER_DATES]
+        # A placeholder saved in local time lies some hours from midnight.
+        ranges = [(day - _DAY // 2, day + _DAY) for day in days]
+    else:
+        ranges = [(-1, -1), (0, 0)]
+    tests = [f"time between {low} and {high}" for low, high in ranges]
+    return engine.row(f"""select min(time), max(time) from {staged.name}
+        where status = {Status.KEPT} and not ({" or ".join(tests)})""")
 
 
 def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: float) -> str | None:
@@ -61,13 +66,15 @@ def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: fl
     )
 
 
-def _read_compact_dates(engine: Engine, staged: Staged) -> None:
+def _read_compact_dates(engine: Engine, staged: Staged, low: float | None) -> bool:
     """20200131 sorts well as a number, but the next day is 70 later."""
-    kept = f"from {staged.name} where status = {Status.KEPT} and time not in (0, -1, 99991231)"
-    low, high = engine.row(f"select min(time), max(time) {kept}")
     for pattern, scale in (("%Y%m%d", 1), ("%Y%m%d%H%M", 10**4), ("%Y%m%d%H%M%S", 10**6)):
-        if staged.time.type == "bigint" and low and 18000101 * scale <= low <= high < 21000101 * scale:
+        if staged.time.type == "bigint" and low and 18000101 * scale <= low < 21000101 * scale:
             date = f"epoch_us(try_strptime(time::varchar, '{pattern}'))"
-            if not engine.value(f"select count(*) {kept} and {date} is null"):
+            others = (
+                f"status = {Status.KEPT} and time > 0 and (length(time::varchar) <> {len(str(low))} or {date} is null)"
+            )
+            if not engine.rows(f"from {staged.name} where {others} limit 1"):
                 engine.run(f"update {staged.name} set time = coalesce({date}, 0)")
                 staged.time = replace(staged.time, is_date=True)
+    return staged.time.is_date

@@ -33,15 +33,16 @@ def given_delimiter(text: str) -> str:
     return delimiter
 
 
-def find_delimiter(lines: list[str], needed: int) -> str:
+def find_delimiter(lines: list[str], needed: int, within_cells: str | None) -> str:
     """The first separator under which nearly as many lines look like data as under the best one."""
     data = [line for line in lines if line.strip() and not cells.is_comment(line.strip())][:200]
+    by_priority = sorted(_BY_PRIORITY, key=lambda delimiter: (delimiter == WHITESPACE, delimiter == within_cells))
     for least, timed in ((needed, needed > 2), (needed, False), (2, False)):
         fits = {
             delimiter: sum(_fits(split(line, delimiter), least, timed) for line in data) for delimiter in _BY_PRIORITY
         }
         if best := max(fits.values()):
-            chosen = next(delimiter for delimiter in _BY_PRIORITY if fits[delimiter] >= 0.6 * best)
+            chosen = next(delimiter for delimiter in by_priority if fits[delimiter] >= 0.6 * best)
             all_numbers = sum(all(map(cells.is_number, line.split())) for line in data) >= 0.6 * len(data)
             inner_spaces = any(re.search(r"\d +\d", line) for line in data)
             return WHITESPACE if chosen == "\t" and all_numbers and inner_spaces else chosen

@@ -21,7 +21,7 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
     if options.delimiter:
         delimiter = dialect.given_delimiter(options.delimiter)
     else:
-        delimiter = dialect.find_delimiter(lines, needed)
+        delimiter = dialect.find_delimiter(lines, needed, options.split_targets)
     rows = [dialect.split(line, delimiter) for line in lines]
     check_width(member.label, max(map(len, rows), default=0) if delimiter != " " else len((rows or [[]])[-1]))
     preamble = find_preamble(rows, options, needed)

@@ -36,7 +36,7 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
 def _sheets(member: Member) -> dict[str, list[Row]]:
     try:
         with member.path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
+            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
             return {
                 name: [list(map(_as_text, row)) for row in book.get_sheet_by_name(name).to_python(False)]
                 for name in book.sheet_names

@@ -20,7 +20,7 @@ create macro iso_clock(text) as case when text = '' then '' else list_transform(
         '^(?:[ t,:_-]|at)*(\d{1,2})(?::?(\d\d))?(?::?(\d\d)(?:[.,](\d+))?)? *(?:([ap])\.?m\.?)? *'
         || '([a-z]{0,4}|[a-z]+/[a-z_/]+) *([+-]\d\d?)?:?(\d\d)? *(?:\(.*\)|[a-z]{3,4})?$',
         ['hour', 'minute', 'second', 'fraction', 'half', 'zone', 'offset_hours', 'offset_minutes'])],
-    lambda c: case when c.hour <> '' and (c.minute <> '' or c.half <> '') then
+    lambda c: case when c.hour <> '' and (c.minute <> '' or c.half <> '' or text like 't__') then
         ' ' || case when c.half = '' then c.hour
                     when c.hour::int <= 12 then (c.hour::int % 12 + if(c.half = 'p', 12, 0))::varchar end
         || ':' || lpad(c.minute, 2, '0') || ':' || lpad(c.second, 2, '0') || '.' || rpad(c.fraction, 6, '0')

@@ -5,6 +5,7 @@ import os
 from dataclasses import replace
 
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Grid
@@ -120,7 +121,7 @@ class ImportDialog(Dialog[ImportRequest]):
         if previews:
             self._network_name.placeholder = one_line(name_of(path)).plain
             self._status.update(plain("Reading…", "dim"))
-            self.run_worker(self._load(path), exclusive=True)
+            self._load(path)
             return
         self.workers.cancel_node(self)
         self._listed = completions(path)
@@ -138,6 +139,7 @@ class ImportDialog(Dialog[ImportRequest]):
         )
         self._status.update(plain(hint if self._listed else "Nothing starts like that.", "dim"))
 
+    @work(exclusive=True)
     async def _load(self, path: str) -> None:
         await asyncio.sleep(_TYPING_PAUSE)
         try:

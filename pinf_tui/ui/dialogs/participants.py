@@ -4,6 +4,7 @@ import asyncio
 from typing import Any
 
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import DataTable, Static
@@ -64,11 +65,11 @@ class ParticipantsDialog(Dialog[None]):
 
     def on_data_table_row_highlighted(self) -> None:
         if self._page:
-            self.run_worker(self._load_trajectory(self._page[self._table.cursor_row]), group="plot", exclusive=True)
+            self._load_trajectory(self._page[self._table.cursor_row])
 
     def _reload(self, start: int) -> None:
         self._start = start
-        self.run_worker(self._load_page(), group="page", exclusive=True)
+        self._load_page()
 
     async def _ask(self, workflow: str, *arguments: object) -> Any:
         """None on failure. A superseded call runs on, since cancelling it would cost a new process."""
@@ -83,6 +84,7 @@ class ParticipantsDialog(Dialog[None]):
         await asyncio.sleep(_TYPING_PAUSE)
         return await asyncio.shield(self.run_worker(call(), group="calls").wait())
 
+    @work(group="page", exclusive=True)
     async def _load_page(self) -> None:
         if answer := await self._ask("ranking", self._search.value, self._start, PAGE):
             self._page, self._found = answer
@@ -93,6 +95,7 @@ class ParticipantsDialog(Dialog[None]):
             if not self._page:
                 self._plot.show([], self._look)
 
+    @work(group="plot", exclusive=True)
     async def _load_trajectory(self, participant: Ranked) -> None:
         if found := await self._ask("trajectory", participant):
             self._plot.show([Series("W × H", found.fitted), Series(participant.participant, found.actual)], self._look)
