@@ -171,7 +171,9 @@ def _likeliest(layouts: list[Columns], column: dict[int, list[str]]) -> list[Col
         others = [layout for layout in layouts if layout != _TIME_FIRST]
         ordered = max(_orderliness(column[layout.time or 0]) for layout in others) == 2
         front, back = _shared_ids(column[0], column[1]), _shared_ids(column[1], column[2])
-        if _orderliness(column[0]) < 2:
+        if len(set(column[2])) == 1:
+            layouts = others
+        elif _orderliness(column[0]) < 2:
             layouts = others if ordered or back <= 2 * front else layouts
         elif ordered:
             layouts = others if back <= 2 * front or len(column[0]) < 20 else layouts

@@ -36,9 +36,12 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
 def _sheets(member: Member) -> dict[str, list[Row]]:
     try:
         with member.path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(file)
             return {
-                name: [list(map(_as_text, row)) for row in book.get_sheet_by_name(name).to_python(False)]
+                name: [
+                    list(map(_as_text, row))
+                    for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+                ]
                 for name in book.sheet_names
             }
     except BaseException as error:
