@@ -11,6 +11,7 @@ from matplotlib.ticker import NullLocator, ScalarFormatter
 from pinf_tui.figures.style import COLOURS, plain, styled
 from pinf_tui.method.similarity import scaled
 from pinf_tui.model.results import Analysis
+from pinf_tui.model.wording import log_bins
 
 
 @styled
@@ -41,15 +42,21 @@ def by_domain(analyses: list[Analysis]) -> Figure:
     for domain, axes in zip(domains, panels, strict=True):
         members = [each for each in analyses if each.domain == domain]
         lines = [
-            axes.plot(scaled(np.array(each.h[0])), color=colour, linestyle=dashes, linewidth=0.8)[0]
+            axes.plot(*_binned(each.h[0]), color=colour, linestyle=dashes, linewidth=1.1)[0]
             for each, (dashes, colour) in zip(members, cycle(product(("-", "--", ":"), COLOURS)))
         ]
         axes.set_title(plain(domain) or "no domain", fontweight="bold")
         _age_axis(axes, max(len(each.h[0]) for each in members))
         names = [plain(each.network) for each in members]
         axes.legend(lines[:24], names[:24], fontsize=6, loc="upper left", bbox_to_anchor=(1, 1))
-    figure.supylabel(f"H ({analyses[0].settings.estimator}), scaled to [0, 1]")
+    figure.supylabel(f"H ({analyses[0].settings.estimator}), scaled to [0, 1], mean in log bins of age")
     return figure
+
+
+def _binned(h: list[float]) -> tuple[list[float], list[float]]:
+    """Overlaid, the noise of hundreds of late ages would hide every curve but the last."""
+    values, bins = scaled(np.array(h)), log_bins(len(h), 24)
+    return [(start + end - 1) / 2 for start, end in bins], [values[start:end].mean() for start, end in bins]
 
 
 def _grid(count: int, most_across: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:

@@ -1,0 +1,93 @@
+"""Fetches the paper's networks, and prints its tables beside ours and draws its figures.
+
+python benchmarks/reproduce_paper.py OUTPUT_FOLDER [--from FOLDER_OF_DOWNLOADS]
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from statistics import fmean
+
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.exports import ExportRequest
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows import fetching
+from pinf_tui.workflows.analysis import analyse
+from pinf_tui.workflows.comparison import compare
+from pinf_tui.workflows.exporting import export
+from pinf_tui.workflows.session import Session
+
+# The mean over rho of the cosines in the paper's Table 2, for the networks that we have checked.
+PAPER_COSINES = {
+    "sx-mathoverflow": 0.973,
+    "sx-mathoverflow-a2q": 0.957,
+    "sx-mathoverflow-c2q": 0.967,
+    "sx-mathoverflow-c2a": 0.95,
+    "sx-askubuntu-a2q": 0.93,
+    "CollegeMsg": 0.843,
+    "soc-sign-bitcoin-alpha": 0.77,
+    "soc-sign-bitcoin-otc": 0.827,
+    "cit-HepPh": 1.0,
+    "cit-HepTh": 1.0,
+    "email-Eu-core-temporal": 0.99,
+    "email-Eu-Dept1": 0.903,
+    "email-Eu-Dept2": 0.963,
+    "email-Eu-Dept3": 0.897,
+    "email-Eu-Dept4": 0.967,
+}
+FIGURES = [
+    ("curves", {}),
+    ("curves", {"by_domain": True}),
+    ("similarity", {}),
+    ("similarity", {"measure": "dtw-avg"}),
+]
+
+
+def mean_cosine(name, resample):
+    runs = [analyse(session, name, Settings(resample=resample, seed=seed)) for seed in range(5)]
+    return fmean(row.cosine for run in runs for row in run.stability["paper"].uniqueness)
+
+
+def nearest_has_own_domain(comparison, *, other_families):
+    def is_right(own, distances):
+        others = [
+            (distance, other.domain)
+            for distance, other in zip(distances, comparison.analyses, strict=True)
+            if other is not own and not (other_families and other.family == own.family)
+        ]
+        return bool(others) and min(others)[1] == own.domain
+
+    return sum(map(is_right, comparison.analyses, comparison.distances))
+
+
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+parser.add_argument("output", type=Path)
+parser.add_argument("--from", dest="downloads", type=Path)
+arguments = parser.parse_args()
+session = Session(arguments.output / "workspace")
+
+print("| Network | Nodes | Edges | Table 1 | Table 2 cosine | Bootstrap | Folds |\n|---|---|---|---|---|---|---|")
+for entry in fetching.catalogue():
+    try:
+        fetched = fetching.fetch(session, entry, arguments.downloads)
+    except PinfError as error:
+        print(f"Skipped: {error}", file=sys.stderr)
+        continue
+    report = fetched.imported.network.report
+    table_1 = f"{entry.nodes:,} and {entry.edges:,}" if fetched.difference else "the same"
+    ours = " | ".join(f"{mean_cosine(entry.name, resample):.3f}" for resample in ("bootstrap", "folds"))
+    theirs = f"{PAPER_COSINES[entry.name]:.3f}" if entry.name in PAPER_COSINES else ""
+    print(f"| {entry.name} | {report.nodes:,} | {report.edges:,} | {table_1} | {theirs} | {ours} |")
+
+comparison = compare(session, [], Settings())
+for other_families, label in ((False, "any network"), (True, "another family")):
+    right = nearest_has_own_domain(comparison, other_families=other_families)
+    print(f"\nThe nearest curve of {label} has the right domain for {right} of {len(comparison.names)}.")
+if means := comparison.within_and_between():
+    print(f"\nMean DTW between families: {means[0]:.2f} within domains, {means[1]:.2f} between them.")
+for number, (kind, options) in enumerate(FIGURES, 1):
+    for suffix in ("pdf", "png"):
+        export(
+            session,
+            ExportRequest(kind, output=str(arguments.output / f"figure-{number}.{suffix}"), force=True, **options),
+        )
