@@ -37,8 +37,9 @@ class Snapshots:
 def take_snapshots(engine: Engine, slicing: Slicing, unit: str | None) -> Snapshots:
     table = _kept_edges(engine, slicing, unit)
     edges, first, last = engine.row(f"select count(*), min(time), max(time) from {table}")
-    if not edges:
-        raise Impossible("No edges are left. Widen --since and --until, or exclude fewer participants.")
+    if edges < 2:
+        cure = " Widen --since and --until, or exclude fewer participants." * (table != "network.edges")
+        raise Impossible(f"{'One edge is' if edges else 'No edges are'} left, and --snapshots needs at least 2.{cure}")
     count, bounds = slicing.snapshots, None
     snapshot = f"rowid * {count} // {edges}"
     if slicing.split == "time":
@@ -55,8 +56,8 @@ def take_snapshots(engine: Engine, slicing: Slicing, unit: str | None) -> Snapsh
         table, snapshot = "tied", f"leader * {count} // {edges}"
     if edges < count:
         raise Impossible(
-            f"{edges:,} edge{'s' * (edges != 1)} cannot fill {count:,} snapshots. The largest that works is "
-            f"--snapshots {edges}" + ", with --split time." * (slicing.split not in ("edges", "time"))
+            f"{edges:,} edges cannot fill {count:,} snapshots. The largest that works is "
+            f"--snapshots {edges}{', with --split time' * (slicing.split not in ('edges', 'time'))}."
         )
 
     engine.run(f"""create view snapshotted as

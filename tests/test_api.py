@@ -19,7 +19,17 @@ def test_every_kind_of_input_gives_one_result():
     dated = frame.assign(When=pd.to_datetime(frame.When + 20_000, unit="D", utc=True), From=frame.From.astype(float))
     named = (COLUMNS[0].astype(str), [str(each) for each in COLUMNS[1]], COLUMNS[2].astype("datetime64[h]") + 10**5)
     expected = pinf_tui.analyze(Path(write_edges("e.csv", EDGES)), snapshots=30)
-    for data in (frame, dated, COLUMNS, named, np.array(EDGES), EDGES, dict(zip("uvt", COLUMNS, strict=True))):
+    attributed = [(a, b, {"time": time}) for a, b, time in EDGES]
+    for data in (
+        attributed,
+        frame,
+        dated,
+        COLUMNS,
+        named,
+        np.array(EDGES),
+        EDGES,
+        dict(zip("uvt", COLUMNS, strict=True)),
+    ):
         np.testing.assert_allclose(pinf_tui.analyze(data, snapshots=30).h, expected.h, atol=1e-14)
 
 
@@ -50,7 +60,16 @@ def test_nothing_outlives_a_result_unless_a_home_is_given(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("data", "options"), [(COLUMNS[:2], {}), (42, {}), (COLUMNS, {"snapshot": 3}), (([1], [2], [3, 4]), {}), ([], {})]
+    ("data", "options"),
+    [
+        (COLUMNS[:2], {}),
+        (42, {}),
+        (None, {}),
+        (COLUMNS, {"bipartite": "no"}),
+        (COLUMNS, {"snapshot": 3}),
+        (([1], [2], [3, 4]), {}),
+        ([], {}),
+    ],
 )
 def test_bad_calls_raise_our_error(data, options):
     with pytest.raises(pinf_tui.PinfError):

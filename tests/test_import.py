@@ -74,6 +74,26 @@ def zipped(members):
         ("Иван,Ян,1\n".encode("cp1251"), {"encoding": "cp1251"}, "Иван>Ян", 0),
         ("x,y,z,w\n5,a,b,c\n", {"source": "W", "target": "2", "time": "x"}, "c>a", 0),
         ('{"nodes": [], "links": [{"source": 1, "target": 2, "time": 3}]}', {}, "1>2", 0),
+        ('"from" "to" "time"\n"1" 5 6 100\n"2" 6 7 200\n', {}, "5>6 6>7", 0),
+        ('"","V1","V2","V3"\n"1",5,6,100\n"2",6,7,200\n', {}, "5>6 6>7", 0),
+        (",0,1,2\n0,5,6,1600000000\n1,6,7,1600000100\n", {}, "5>6 6>7", 0),
+        ("0,1,2\nann,bob,100\nbob,cy,200\nann,cy,300\n", {}, "ann>bob bob>cy ann>cy", 0),
+        ("source,target,time\n1,2.0,1\n2,,3\n1e+05,1.0,4\n", {}, "1>2 100000>1", 1),
+        ('source,target,time\na,b,"1,000.5"\nb,c,999\nc,d,"1,200"\n', {}, "b>c a>b c>d", 0),
+        ("source;target;time\na;b;1.000,5\nb;c;999\nc;d;1.200\n", {}, "b>c a>b c>d", 0),
+        ("from to time\na b 2020-01-01 10:00\nb c 2020-01-01 09:00\nc d 2020-01-01 11:00\n", {}, "b>c a>b c>d", 0),
+        ("time,from,to,date\n10:00,a,b,2020-01-01\n9:00,b,c,2020-01-01\n11:00,c,d,2020-01-01\n", {}, "b>c a>b c>d", 0),
+        ("source,target,year,month,day\na,b,2020,5,1\nb,c,2020,1,3\nc,d,2020,10,1\n", {}, "b>c a>b c>d", 0),
+        ("source,target,time\na,b,Fri Jan 31 2020 10:00:00 GMT+0100 (Central European Time)\n", {}, "a>b", 0),
+        ("source,target,time\n1,2,1\n#N/A,3,2\n4,5,\\N\n", {}, "1>2 #N/A>3", 1),
+        ('from\tto\ttime\ttext\na\tb\t1\t"so\nb\tc\t2\tx\nc\td\t3\tend"\n', {}, "a>b b>c c>d", 0),
+        ("10.0.0.1 10.0.0.2 5\n10.0.0.2 10.0.0.3 6\n", {}, "10.0.0.1>10.0.0.2 10.0.0.2>10.0.0.3", 0),
+        ("node1,node2,from,to,date\na,b,1990,1995,2020-01-01\n", {}, "a>b", 0),
+        ("Empfänger;Absender;Datum\nb;a;13.01.2020\n", {}, "a>b", 0),
+        ("%%MatrixMarket matrix\n4 4 2\n1 2 7\n2 3 8\n", {}, "1>2 2>3", 0),
+        ('{"columns": ["target", "source", "time"], "data": [["b", "a", 1]]}', {}, "a>b", 0),
+        ('{"source": {"0": "a"}, "target": {"0": "b"}, "time": {"0": 1}}', {}, "a>b", 0),
+        ('{"elements": {"edges": [{"data": {"source": {"id": "a"}, "target": "b", "time": 1}}]}}', {}, "a>b", 0),
         ('[["a", "b", 1], ["b", "c", 2]]', {}, "a>b b>c", 0),
     ],
     ids=lambda value: repr(value)[:40],
@@ -115,6 +135,13 @@ def test_date_spellings(session, spelling):
         ),
         ("1 2 1600000000 1600000009\n2 3 1600000001 1600000010\n", ["--time 3", "--time 4"]),
         ("".join(f"{n} {n * n % 11} 1\n" for n in range(200)), ["weight", "--time 3"]),
+        ("".join(f"{n},{n % 3},{n % 4},160000000{n}\n" for n in range(6)), ["--source 2 --target 3 --time 4"]),
+        ("ann,follows,bob,2020-01-01\nbob,likes,cy,2020-01-02\n", ["--source 1 --target 3 --time 4"]),
+        ("from,to,time\n" + "a,b,999\n" * 1500 + 'b,c,"1,000"\n', ["--time-format thousands", "--time-format number"]),
+        ("caller,callee,started,time\na,b,2020-01-01,300\n", ["--time started", "--time time"]),
+        ("from,to,date\na,b,31012020\nb,c,01022020\n", ["%d%m%Y"]),
+        ("from,to,t\n" + "1,2,1600000000\n" * 3 + "Total,3,3\n", ["total", "--time-format number"]),
+        ('{"from": "a", "to": ["b", "c"], "time": 1}\n{"from": "b", "to": ["a"], "time": 2}', ["--split-targets"]),
         ("% sym positive\n1 2 5\n2 3 7\n", ["weight", "--time 3"]),
     ],
 )
@@ -140,6 +167,12 @@ def test_every_answer_to_a_question_imports(session, text, answers):
         ('a,b,1\nb,"c,2\nc,d,3\n', {}, "line 2: a quote"),
         ("a,b,1,2\nb,c,2,-1\n", {"time": "3", "count": "4"}, "line 2.*count"),
         ("a,b,1,99999999999\n", {"time": "3", "count": "4"}, "the limit is"),
+        ('from,to,t,n\na,b,1,"1,000"\n', {"count": "n"}, "line 2.*count"),
+        (
+            zipped({"edges.csv": "source,target,time\n1,2,2001\n", "nodes.csv": "id,name,year\n1,Ann,1980\n"}),
+            {},
+            "other columns",
+        ),
         ("a,b,1\n", {"source": "who"}, "no single column 'who'"),
         ("a,b,1\n", {"time_format": "later"}, "--time-format takes"),
         ("a,b,1\n", {"encoding": "klingon"}, "unknown"),
@@ -218,3 +251,8 @@ def test_the_same_import_is_a_no_op_and_another_needs_replace(session, tmp_path)
 )
 def test_names_from_paths(path, name):
     assert name_of(path) == name
+
+
+def test_the_report_mentions_skipped_titles_and_doubtful_names(session):
+    notes = " ".join(read(session, "My network\nfrom,to,time\n1,NULL,1\n").report.notes)
+    assert "'My network'" in notes and "'NULL'" in notes

@@ -8,8 +8,9 @@ from store.errors import AmbiguousInput, ReadError
 from store.importing import writing
 from store.importing.node_times import date_edges
 from store.importing.ordering import order_edges
+from store.importing.rows import Part, Staged, Status
 from store.importing.source import Source
-from store.importing.staging import Part, Staged, Status, stage
+from store.importing.staging import stage
 from store.importing.units import settle_unit
 from store.readers.headings import is_user_item
 from store.records import ImportReport
@@ -54,6 +55,7 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
             {"it is the time": {"time": columns["time"]}},
         )
     notes = [note for part in parts for note in part.table.notes]
+    notes += [] if staged.integer_ids else writing.doubtful_names(engine)
     notes += ["The rows run from newest to oldest, so they were read from the bottom up."] * ordered.newest_first
     report = ImportReport(
         files=[Path(part.table.label).name for part in parts],

@@ -5,7 +5,8 @@ from dataclasses import replace
 from store.engine import Engine
 from store.errors import AmbiguousInput, ReadError
 from store.importing import columns
-from store.importing.staging import Part, Staged, Status, stage
+from store.importing.rows import Part, Staged, Status
+from store.importing.staging import stage
 from store.importing.units import settle_unit
 from store.options import ReadOptions
 from store.readers import cells, headings
@@ -47,16 +48,17 @@ def _part(table: Table, given: str | None) -> Part:
             raise ReadError(f"--node-columns takes two columns, as in id,year or 1,4, not {given!r}.")
         id_, time = (columns.resolve(table, name, "--node-columns") for name in names)
         return Part(table, id_, id_, time)
-    timed = [index for index in range(1, table.width) if cells.holds_times(table.column(index))]
+    id_ = 1 if table.header and not table.header[0] and table.width > 2 else 0
+    timed = [index for index in range(id_ + 1, table.width) if cells.holds_times(table.column(index))]
     named = [index for index in headings.named(table.header or [], "time", exactly=False) if index in timed]
-    first_is_id = not table.header or table.header[0].lower().endswith("id") or table.width == 2
-    if first_is_id and len(named or timed) == 1 and (named or table.width == 2):
-        return Part(table, 0, 0, (named or timed)[0])
+    first_is_id = not table.header or table.header[id_].lower().endswith("id") or table.width == id_ + 2
+    if first_is_id and len(named or timed) == 1 and (named or table.width == id_ + 2):
+        return Part(table, id_, id_, (named or timed)[0])
     raise AmbiguousInput(
         f"{table.label}: which columns hold the participant and its time? "
         f"Name them with --node-columns ID,TIME.\n{columns.describe(table)}",
         {
-            f"{table.column_name(0)} and {table.column_name(time)}": {"node_columns": f"1,{time + 1}"}
+            f"{table.column_name(id_)} and {table.column_name(time)}": {"node_columns": f"{id_ + 1},{time + 1}"}
             for time in (named or timed)[:6]
         },
     )

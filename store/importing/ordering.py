@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from store import limits
 from store.engine import Engine, literal
 from store.errors import ReadError
-from store.importing.staging import Staged, Status
+from store.importing.rows import Staged, Status
 from store.options import ReadOptions
 
 

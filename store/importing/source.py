@@ -8,9 +8,10 @@ from store import files
 from store.engine import Engine
 from store.errors import ReadError
 from store.importing.columns import find_columns, resolve
-from store.importing.staging import Part
+from store.importing.rows import Part
 from store.options import ReadOptions
 from store.readers import frame, open_table
+from store.readers.headings import names_two_ends
 from store.readers.table import Table
 from store.readers.unpack import Member, unpack
 
@@ -68,6 +69,11 @@ class Source:
             if parts and table.header in (None, parts[0].table.header) and table.width >= parts[0].table.width:
                 parts.append(replace(parts[0], table=table))
                 continue
+            if parts and table.header and not _belongs_with(table.header, parts[0]):
+                raise ReadError(
+                    f"{table.label} has other columns than {parts[0].table.label}, so they are not one edge list. "
+                    "Import just the files of edges; a table of nodes goes with --node-times."
+                )
             columns = find_columns(table, self.options)
             count = resolve(table, self.options.count, "--count") if self.options.count else None
             parts.append(Part(table, columns.source, columns.target, columns.time, count))
@@ -80,3 +86,8 @@ class Source:
         if not tables and not may_be_empty:
             raise ReadError(f"{members[0].label} is empty: it has no rows of data.")
         return tables
+
+
+def _belongs_with(header: list[str], first: Part) -> bool:
+    used = {first.table.column_name(index).casefold() for index in (first.source, first.target)}
+    return not first.table.header or used <= {name.casefold() for name in header} or names_two_ends(header)

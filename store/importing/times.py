@@ -1,14 +1,14 @@
 """How a column of text becomes times: SQL that gives a number, or null where the text is unreadable."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
 
 import duckdb
 
 from store.engine import Engine, literal
 from store.errors import AmbiguousInput, ReadError
-from store.readers import cells
+from store.importing.numbers import WHOLE, TimeReading, ask_about_bare_dates, fractional_reading
+from store.readers import cells, headings
 from store.readers.table import Table
 
 UNITS = ("s", "ms", "us", "ns", "minutes", "hours", "days", "year", "number")
@@ -18,49 +18,33 @@ _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p
 _NAMED_DATES = ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%d %B %Y", "%B %d, %Y")
 
 
-@dataclass(frozen=True)
-class TimeReading:
-    """SQL over `time_text` and its cast `time_number`. `finer` orders times that `value` cannot tell apart."""
-
-    value: str
-    type: str
-    finer: str | None = None
-    is_date: bool = False
-
-
-def exact_integer(text: str, number: str, type_: str) -> str:
-    """`number` is the text's plain cast, which would also take `007`, `1.5` and `1e3`."""
-    trimmed = f"try_cast(trim({text}) as {type_})"
-    return f"""case when {number}::varchar = {text} then {number}
-        when {trimmed}::varchar = trim({text}) then {trimmed} end"""
-
-
-WHOLE = TimeReading(exact_integer("time_text", "time_number", "bigint"), "bigint")
-_POINTED = "replace(trim(time_text), ',', '.')"
-IS_NUMBER = f"regexp_full_match(trim(time_text), {literal(cells.NUMBER)})"
-ANY_NUMBER = TimeReading(
-    f"case when {IS_NUMBER} and isfinite(try_cast({_POINTED} as double)) then {_POINTED}::double end",
-    "double",
-    f"case when length(time_text) > 15 then try_cast({_POINTED} as decimal(38, 18)) end",
-)
-
-
 def time_text(table: Table, column: int) -> tuple[str, list[str]]:
-    """The time's SQL and its sample. A clock time in the cells after a date belongs to it."""
-    sample, parts = table.column(column), [column]
-    if cells.holds_dates(sample) and not any(":" in cell for cell in sample):
-        patterns = [cells.CLOCK.pattern, r"[ap]m", r"z|utc|gmt|[+-]\d\d:?\d\d"]
-        for pattern in patterns:
-            following = cells.present(table.column(parts[-1] + 1)) if parts[-1] + 1 < table.width else []
-            if following and 2 * sum(bool(re.fullmatch(pattern, cell, re.I)) for cell in following) > len(following):
-                parts.append(parts[-1] + 1)
-            elif len(parts) == 1:
-                break
+    """The time's SQL and its sample. It takes in a date's clock time, or a year's month and day."""
+    names = [name.lower() for name in table.header or []]
+    if names[column : column + 1] == ["year"] and "month" in names:
+        parts, gap = [names.index(name) for name in ("year", "month", "day") if name in names], "-"
+    else:
+        parts, gap = [column, *_clock_columns(table, column)], " "
     if len(parts) == 1:
-        return f"c{column}", sample
-    joined = [" ".join(row).strip() for row in zip(*map(table.column, parts), strict=True)]
-    pieces = ", ".join(f"trim(c{index})" for index in parts)
-    return f"if(lower(trim(c{column})) in {cells.MISSING}, null, trim(concat_ws(' ', {pieces})))", joined
+        return f"c{column}", table.column(column)
+    joined = [gap.join(row).strip(gap) for row in zip(*map(table.column, parts), strict=True)]
+    text = f"trim(concat_ws('{gap}', {', '.join(f'trim(c{index})' for index in parts)}), '{gap}')"
+    return f"if(lower(trim(coalesce(c{column}, ''))) in {cells.MISSING_SQL}, null, {text})", joined
+
+
+def _clock_columns(table: Table, date: int) -> list[int]:
+    if not cells.holds_dates(table.column(date)) or any(":" in cell for cell in table.column(date)):
+        return []
+    named = headings.named(table.header or [], "time", exactly=True)
+    clocks = [
+        index for index in (date + 1, *named) if index < table.width and cells.holds_clock_times(table.column(index))
+    ][:1]
+    while clocks and clocks[-1] + 1 < table.width:
+        following = cells.present(table.column(clocks[-1] + 1))
+        if not following or not all(re.fullmatch(cells.CLOCK_SUFFIX, cell, re.IGNORECASE) for cell in following):
+            break
+        clocks.append(clocks[-1] + 1)
+    return clocks
 
 
 def choose_reading(engine: Engine, label: str, sample: list[str], texts: str, format_: str | None) -> TimeReading:
@@ -72,14 +56,17 @@ def choose_reading(engine: Engine, label: str, sample: list[str], texts: str, fo
         except duckdb.Error:
             raise ReadError(f"--time-format {format_!r} is not a valid strptime pattern.") from None
         return _dates(f"epoch_us(try_strptime(trim(time_text), {literal(format_)}))", sample)
-    if format_ and format_ not in (*UNITS, *_ORDERS):
+    if format_ and format_ not in (*UNITS, *_ORDERS, "thousands"):
         raise ReadError(
-            f"--time-format takes {', '.join((*_ORDERS, *UNITS))} or a pattern such as '%d.%m.%Y %H:%M', "
+            f"--time-format takes {', '.join((*_ORDERS, *UNITS))}, thousands or a pattern such as '%d.%m.%Y %H:%M', "
             f"not {format_!r}."
         )
-    if format_ in UNITS or not cells.holds_dates(sample):
-        fractional = any(cells.is_number(cell) and not cell.lstrip("-").isdigit() for cell in sample)
-        return ANY_NUMBER if fractional else WHOLE
+    if format_ in (*UNITS, "thousands") or not cells.holds_dates(sample):
+        if format_ is None:
+            ask_about_bare_dates(label, sample)
+        if all(re.fullmatch(r"-?\d+", cell) or not cells.is_time(cell) for cell in sample):
+            return WHOLE
+        return fractional_reading(engine, label, sample, texts, format_)
 
     engine.load("times")
     day_first = format_ == "day-first" if format_ else _settle_order(engine, label, sample, texts)

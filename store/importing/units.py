@@ -7,12 +7,13 @@ from typing import Any
 from store import timeline
 from store.engine import Engine, literal
 from store.errors import AmbiguousInput
-from store.importing.staging import Staged, Status
+from store.importing.rows import Staged, Status
 from store.importing.times import UNITS
 
 _PLACEHOLDER_DATES = [(1, 1, 1), (1900, 1, 1), (1970, 1, 1), (9999, 12, 31)]
 _UNIX = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
+_KEEP_THE_NUMBERS = {"they are not Unix times; keep the numbers as they are": {"time_format": "number"}}
 _DAY = 86_400 * 10**6
 
 
@@ -54,6 +55,16 @@ def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: fl
     lowest, highest = (
         next((unit for unit, scale in _UNIX.items() if 1e8 * scale <= time < 5e9 * scale), None) for time in (low, high)
     )
+    if highest and low < 1e6:
+        strays, between, unix = engine.row(f"""select count(*) filter (time < 1e6 and time not in (0, -1)),
+            count(*) filter (time between 1e6 and 1e8), count(*) filter (time > 1e8)
+            from {staged.name} where status = {Status.KEPT}""")
+        if abs(low) < 1e6 and not between and 2 * strays < unix:
+            raise AmbiguousInput(
+                f"{label}: among Unix times, {strays:,} row(s) have a small number such as {low}, perhaps from a "
+                "total or a shifted column. Fix or delete them.",
+                _KEEP_THE_NUMBERS,
+            )
     if lowest is None or highest is None or lowest == highest:
         return lowest if lowest == highest else None
     between = f"time >= {5e9 * _UNIX[lowest]} and time < {1e11 * _UNIX[lowest]}"
@@ -62,14 +73,19 @@ def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: fl
     raise AmbiguousInput(
         f"{label} mixes Unix {_UNIT_NAMES[lowest]} ({low}) with {_UNIT_NAMES[highest]} ({high}), which would "
         "put the edges in the wrong order. Convert them to one unit.",
-        {"they are not Unix times; keep the numbers as they are": {"time_format": "number"}},
+        _KEEP_THE_NUMBERS,
     )
 
 
 def _read_compact_dates(engine: Engine, staged: Staged, low: float | None) -> bool:
     """20200131 sorts well as a number, but the next day is 70 later."""
-    for pattern, scale in (("%Y%m%d", 1), ("%Y%m%d%H%M", 10**4), ("%Y%m%d%H%M%S", 10**6)):
-        if staged.time.type == "bigint" and low and 18000101 * scale <= low < 21000101 * scale:
+    # With hours or minutes, dates before 1970 would share their range with today's Unix times.
+    for pattern, scale in (("%Y%m%d", 1), ("%Y%m%d%H", 100), ("%Y%m%d%H%M", 10**4), ("%Y%m%d%H%M%S", 10**6)):
+        if (
+            staged.time.type == "bigint"
+            and low
+            and (19700101 if scale in (100, 10**4) else 18000101) * scale <= low < 21000101 * scale
+        ):
             date = f"epoch_us(try_strptime(time::varchar, '{pattern}'))"
             others = (
                 f"status = {Status.KEPT} and time > 0 and (length(time::varchar) <> {len(str(low))} or {date} is null)"

@@ -5,6 +5,7 @@ import re
 from store.engine import Engine
 from store.errors import AmbiguousInput
 from store.options import ReadOptions
+from store.readers.cells import MISSING_SQL
 
 
 def write_integer_ids(engine: Engine, ordered: str, staged: str) -> None:
@@ -56,14 +57,19 @@ def write_text_ids(engine: Engine, ordered: str | None, staged: str) -> None:
 
 def ask_about_addresses(engine: Engine, label: str, options: ReadOptions) -> None:
     if options.split_targets is None:
-        several = engine.value(r"""select min(name) from network.participants
+        listed = engine.value("""select min(name) from (
+                select name, trim(unnest(string_split(name, ';'))) as piece from network.participants
+                where contains(name, ';') and id in (select target from network.edges))
+            where piece in (select name from network.participants)""")
+        addresses = engine.value(r"""select min(name) from network.participants
             where name like '%@%@%' and regexp_matches(name, '@.*[;,|\s].*@')
             and id in (select target from network.edges)""")
-        if several:
-            separator = next(mark for mark in ";,| \t\n" if re.search(f"@.*[{mark}].*@", several, re.S))
+        if several := listed or addresses:
+            separator = (
+                ";" if listed else next(mark for mark in ";,| \t\n\r\f" if re.search(f"@.*[{mark}].*@", several, re.S))
+            )
             raise AmbiguousInput(
-                f"{label}: some targets hold several addresses, such as {several[:80]!r}. "
-                "Is each address a participant?",
+                f"{label}: some targets hold several names, such as {several[:80]!r}. Is each a participant?",
                 {
                     "yes, make an edge to each": {"split_targets": separator},
                     "no, keep the cell as one name": {"split_targets": ""},
@@ -88,3 +94,12 @@ def ask_about_shared_ids(engine: Engine, label: str) -> None:
             f"{label}: the user and item columns share ids. Are user 1 and item 1 different participants?",
             {"yes, keep the columns apart": {"bipartite": True}, "no, one set of ids": {"bipartite": False}},
         )
+
+
+def doubtful_names(engine: Engine) -> list[str]:
+    """Names are kept exactly, but some are more likely an accident."""
+    found = engine.rows(rf"""select name from network.participants
+        where strlen(name) < 13 and (lower(name) in {MISSING_SQL} or regexp_full_match(name, '\d\.\d+E\+\d\d'))
+        order by id limit 3""")
+    names = ", ".join(repr(name) for (name,) in found)
+    return [f"Kept as participants: {names}. If they stand for missing or rounded ids, use --exclude."] * bool(found)

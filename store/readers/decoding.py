@@ -78,6 +78,18 @@ def has_runs_of_space(path: Path, start: int) -> bool:
     return False
 
 
+def has_open_quotes(path: Path) -> bool:
+    """Whether any line ends inside quotes: a cell of several lines, or a stray quote that swallows rows."""
+    inside = False
+    for chunk in _whole_characters(path):
+        codes = np.frombuffer(chunk, np.uint8)
+        quoted = np.logical_xor.accumulate(codes == ord('"')) ^ inside
+        if quoted[codes == ord("\n")].any():
+            return True
+        inside = bool(quoted[-1])
+    return inside
+
+
 def has_only_digits(path: Path, start: int, delimiter: str) -> bool:
     with path.open("rb") as file:
         file.seek(start)
@@ -98,7 +110,10 @@ def _survey(path: Path, label: str, *, final: bool) -> Text:
         text.has_tabs |= b"\t" in chunk
         zeros = b"\0" in chunk
         if zeros and (final or b"\0" * 8 in chunk):
-            raise ReadError(f"{label} is not text, or is damaged: it holds zero bytes. Save it as CSV.")
+            raise ReadError(
+                f"{label} has NUL characters: it is damaged, or in a binary format that is not supported. "
+                "Save it as CSV or Parquet."
+            )
         if (zeros and b"\0" not in text.foreign) or (not text.foreign and not chunk.isascii()):
             text.foreign = chunk
         line_end = b"\r" if returns else b"\n"

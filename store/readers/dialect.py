@@ -7,7 +7,7 @@ from typing import TextIO
 
 from store import limits
 from store.errors import ReadError
-from store.readers import cells
+from store.readers import cells, headings
 from store.readers.table import Row
 
 WHITESPACE = " "
@@ -37,6 +37,10 @@ def find_delimiter(lines: list[str], needed: int, within_cells: str | None) -> s
     """The first separator under which nearly as many lines look like data as under the best one."""
     data = [line for line in lines if line.strip() and not cells.is_comment(line.strip())][:200]
     by_priority = sorted(_BY_PRIORITY, key=lambda delimiter: (delimiter == WHITESPACE, delimiter == within_cells))
+    for delimiter in by_priority[:-1]:
+        header = split(data[0], delimiter) if data else []
+        if len(header) >= needed and len(split(data[-1], delimiter)) >= needed and headings.names_two_ends(header):
+            return delimiter
     for least, timed in ((needed, needed > 2), (needed, False), (2, False)):
         fits = {
             delimiter: sum(_fits(split(line, delimiter), least, timed) for line in data) for delimiter in _BY_PRIORITY
@@ -73,7 +77,10 @@ def records(file: TextIO, delimiter: str) -> Iterator[tuple[int, Row | None]]:
     while True:
         try:
             for row in _reader(lines(), delimiter, strict=True):
-                yield number, _tidy(row)
+                if len(taken) > 1 and _are_whole_rows(unquoted := [_tidy(line.split(delimiter)) for line in taken]):
+                    yield from enumerate(unquoted, number)
+                else:
+                    yield number, _tidy(row)
                 number += len(taken)
                 taken.clear()
             return
@@ -82,6 +89,11 @@ def records(file: TextIO, delimiter: str) -> Iterator[tuple[int, Row | None]]:
             number += 1
             returned.extend(reversed(taken[1:]))
             taken.clear()
+
+
+def _are_whole_rows(rows: list[Row]) -> bool:
+    """A writer that never quotes can still start one cell, and end a later one, with a quotation mark."""
+    return len(set(map(len, rows))) == 1 and all(_fits(row, 3, timed=True) for row in rows)
 
 
 def _without_padding(line: str, delimiter: str) -> Row | None:

@@ -18,6 +18,10 @@ def read_frame(engine: Engine, data: Any) -> Table | None:
     try:
         if isinstance(data, tuple):
             data = dict(zip(("source", "target", "time"), data, strict=True))
+        elif isinstance(data, list) and data and isinstance(data[0][-1], Mapping):
+            # As networkx lists edges.
+            attributes = {name: [row[-1].get(name) for row in data] for name in data[0][-1]}
+            data = {**attributes, "source": [row[0] for row in data], "target": [row[1] for row in data]}
         elif isinstance(data, np.ndarray | list):
             rows = np.asarray(data, dtype=None if isinstance(data, np.ndarray) else object)
             names = rows.dtype.names
@@ -28,7 +32,7 @@ def read_frame(engine: Engine, data: Any) -> Table | None:
                 raise ValueError("the columns differ in length")
         engine.connection.register("frame", data)
         return from_relation(engine, LABEL, "frame")
-    except (duckdb.Error, ValueError, TypeError, ImportError) as error:
+    except (duckdb.Error, ValueError, TypeError, LookupError, ImportError) as error:
         raise ReadError(
             "Give a path, a data frame, a mapping of columns, or a tuple of three equally long arrays "
             f"(source, target, time): {str(error).splitlines()[0]}"

@@ -4,9 +4,10 @@ import re
 
 _FILLER = {"id", "ids", "node", "name", "address", "email", "idx", "index", "key", "vertex"}
 _WORDS = {
-    "source": "source src from sender origin citing referring caller sent ego payer rater follower",
+    "source": "source src from sender origin citing referring caller sent ego payer rater follower "
+    "absender von quelle origen remitente expéditeur",
     "target": "target tgt trg dst dest destination to recipient recipients receiver receivers cited "
-    "callee alter payee ratee followee",
+    "callee alter payee ratee followee empfänger ziel destino destinatario destinataire",
     "time": "time timestamp timestamps ts t date datetime year day when created epoch unixts unixtime "
     "start onset datum zeit fecha",
 }
@@ -18,7 +19,7 @@ _LETTER_PAIRS = [("u", "v"), ("i", "j"), ("a", "b"), ("head", "tail")]
 
 def words(name: str) -> list[str]:
     """`FromNodeId` and `from_node_id` both give ["from"]."""
-    found = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)]
+    found = [word.lower() for word in re.findall(r"[A-ZÀ-Þ]?[a-zß-ÿ]+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|\d+", name)]
     if len(found) == 1:
         found = [re.sub(r"(?<=\w{2})(nodeid|node)$|(?<=\w{4})id$", "", found[0])]
     return [word for word in found if word not in _FILLER] or found
@@ -42,12 +43,14 @@ def is_user_item(source: str, target: str) -> bool:
 
 def paired(header: list[str]) -> list[tuple[int, int]]:
     """Neighbours that name two ends only together: node1 and node2, u and v, user and item."""
-    pairs = []
+    pairs: list[tuple[int, int]] = []
     for index in range(len(header) - 1):
         left, right = words(header[index]), words(header[index + 1])
         same_stem = bool(left) and bool(right) and left[:-1] == right[:-1] and "time" not in map(_ROLE_OF.get, left)
+        # V1, V2, V3 are R's names for columns that have none.
+        is_series = any(words(name)[:-1] == left[:-1] and words(name)[-1:] in (["0"], ["3"]) for name in header)
         if is_user_item(*header[index : index + 2]) or (
-            same_stem and (left[-1], right[-1]) in [("1", "2"), *_LETTER_PAIRS]
+            same_stem and not is_series and (left[-1], right[-1]) in [("1", "2"), *_LETTER_PAIRS]
         ):
             pairs.append((index, index + 1))
     return pairs

@@ -2,17 +2,19 @@
 
 import json
 import re
+from collections.abc import Sequence
+from typing import Any
 
 import duckdb
 
 from store.engine import Engine, exact_path, literal
 from store.errors import ReadError
 from store.options import ReadOptions
-from store.readers.table import SAMPLE_ROWS, Table, check_width, from_query
+from store.readers.table import SAMPLE_ROWS, Table, check_width, from_query, spool_rows
 from store.readers.unpack import Member
 
 _LARGEST_RECORD = 256 << 20
-_LISTS_OF_EDGES = ("edges", "links", "data", "records", "rows")
+_WRAPPERS = ("edges", "links", "elements", "data", "records", "rows")
 
 
 def read(engine: Engine, member: Member, options: ReadOptions, _needed: int) -> Table | None:
@@ -30,7 +32,7 @@ def read(engine: Engine, member: Member, options: ReadOptions, _needed: int) -> 
             format = '{"newline_delimited" if lines_of_arrays else "auto"}', compression = 'uncompressed',
             maximum_object_size = {largest})"""
         return _table(engine, member.label, records)
-    except (duckdb.Error, ValueError, LookupError) as error:
+    except (duckdb.Error, ValueError, LookupError, TypeError) as error:
         where = re.search(r"in (line \d+|record/value \d+)", str(error))
         raise ReadError(
             f"{member.label}{', ' + where[1] if where else ''}: this is not valid JSON with one record "
@@ -44,11 +46,20 @@ def _is_wrapped(head: bytes) -> bool:
 
 def _table(engine: Engine, label: str, records: str) -> Table | None:
     sample = [json.loads(text) for (text,) in engine.rows(f"{records} limit {SAMPLE_ROWS}")]
-    if len(sample) == 1 and isinstance(sample[0], dict):
-        for key in _LISTS_OF_EDGES:
-            if isinstance(sample[0].get(key), list):
-                inner = f"select unnest(json_extract(json, '$.{key}[*]')) as json from ({records})"
-                return _table(engine, label, inner)
+    if len(sample) == 1 and isinstance(whole := sample[0], dict):
+        if by_column := _columns_of(whole):
+            rows = ([_text(cell) for cell in row] for row in zip(*by_column.values(), strict=True))
+            return from_query(engine, label, spool_rows(engine, rows, len(by_column)), list(by_column))
+        for key in _WRAPPERS:
+            if isinstance(whole.get(key), list | dict):
+                items = (
+                    f"unnest(json_extract(json, '$.{key}[*]'))" if isinstance(whole[key], list) else f"json -> '{key}'"
+                )
+                return _table(engine, label, f"select {items} as json from ({records})")
+    if sample and all(
+        isinstance(record, dict) and isinstance(record.get("data"), dict) and len(record) < 3 for record in sample
+    ):
+        return _table(engine, label, f"select json -> 'data' as json from ({records})")
     if not sample:
         return None
     keys = list(dict.fromkeys(key for record in sample if isinstance(record, dict) for key in record))
@@ -58,8 +69,28 @@ def _table(engine: Engine, label: str, records: str) -> Table | None:
     columns = []
     for index, pointer in enumerate(pointers):
         cell = f"json_extract_string(json, {literal(pointer)})"
-        if keys and any(isinstance(record, dict) and isinstance(record.get(keys[index]), list) for record in sample):
+        kinds = {type(record.get(keys[index])) for record in sample if isinstance(record, dict)} if keys else set()
+        if dict in kinds:
+            inner = (f"json_extract_string(json, {literal(f'{pointer}/{key}')})" for key in ("id", "$date", "$oid"))
+            cell = f"coalesce({', '.join(inner)}, {cell})"
+        if list in kinds:
             items = f"json_extract_string(json_extract(json, {literal(pointer)}), '$[*]')"
             cell = f"if(starts_with({cell}, '['), array_to_string({items}, ';'), {cell})"
         columns.append(f"{cell} as c{index}")
     return from_query(engine, label, f"select {', '.join(columns)} from ({records})", keys or None)
+
+
+def _columns_of(whole: dict[str, Any]) -> dict[str, Sequence[Any]]:
+    """The shapes in which pandas writes a frame by column. Empty for any other."""
+    if isinstance(whole.get("columns"), list) and isinstance(whole.get("data"), list):
+        return dict(zip(map(str, whole["columns"]), zip(*whole["data"], strict=True), strict=True))
+    columns = {name: list(cells.values()) if isinstance(cells, dict) else cells for name, cells in whole.items()}
+    are_plain = all(
+        isinstance(cells, list) and not any(isinstance(cell, dict | list) for cell in cells)
+        for cells in columns.values()
+    )
+    return columns if are_plain and len(columns) > 1 and len(set(map(len, columns.values()))) == 1 else {}
+
+
+def _text(cell: object) -> str:
+    return "" if cell is None else str(cell)

@@ -1,5 +1,6 @@
 """Where the data starts: comments, titles and a header may stand above it."""
 
+import re
 from dataclasses import dataclass
 
 from store.options import ReadOptions
@@ -7,12 +8,19 @@ from store.readers import cells, headings
 from store.readers.table import Row
 
 _TITLE_ROWS = 30
+_CLOCK_SUFFIX = re.compile(cells.CLOCK_SUFFIX, re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Preamble:
     header: Row | None
     first_data_row: int
+
+    def notes(self, rows: list[Row]) -> list[str]:
+        """A title that was really a broken edge should not vanish without a word."""
+        above = [row for row in rows[: self.first_data_row] if any(row) and row[0][:1] not in ("#", "%")]
+        titles = [" ".join(filter(None, row))[:60] for row in above[: -1 if self.header else None]]
+        return [f"Skipped {len(titles)} line(s) above the data, starting with {titles[0]!r}."] if titles else []
 
 
 def find_preamble(rows: list[Row], options: ReadOptions, needed: int) -> Preamble:
@@ -41,10 +49,32 @@ def find_preamble(rows: list[Row], options: ReadOptions, needed: int) -> Preambl
     if above and _is_words_above_times(rows[above[-1]], times, needed):
         return Preamble(_unmarked(rows[above[-1]]), above[-1] + 1)
     if not above and _is_column_numbers(rows[start], columns):
+        return Preamble([cell and f"({cell})" for cell in rows[start]] if not rows[start][0] else None, start + 1)
+    if rows[0][:1] == ["%%MatrixMarket"]:
         return Preamble(None, start + 1)
     # A broken row at the top is data, to be reported like any other, and not a title.
     start = next((index for index in above if _resembles_data(rows[index], times, width)), start)
     return Preamble(_commented_header(rows[:start], len(rows[start])), start)
+
+
+def aligned_header(header: Row | None, sample: list[Row]) -> Row | None:
+    """Names the cells that a header leaves out: a clock time after a date, or the row names of R and pandas."""
+    if not header or any(len(row) <= len(header) for row in sample):
+        return header
+    columns = [list(column) for column in zip(*sample, strict=False)]
+    header = list(header)
+    for index in range(1, len(columns)):
+        follows_date = cells.holds_dates(columns[index - 1]) and cells.holds_clock_times(columns[index])
+        is_suffix = header[index - 1 : index] == [""] and all(map(_CLOCK_SUFFIX.fullmatch, columns[index]))
+        if len(header) < len(columns) and (follows_date or is_suffix):
+            header.insert(index, "")
+    if any(len(row) != len(header) + 1 for row in sample) or len(set(columns[0])) < len(sample) or not any(columns[-1]):
+        return header
+    for time in headings.named(header, "time", exactly=False)[:1]:
+        as_written, shifted = columns[time], columns[time + 1]
+        if not cells.holds_times(shifted) or cells.time_strength(shifted) < cells.time_strength(as_written):
+            return header
+    return ["", *header] if len(sample) >= 20 or cells.counts_rows(columns[0]) else header
 
 
 def _has_known_names(row: Row, options: ReadOptions) -> bool:
@@ -61,10 +91,11 @@ def _is_words_above_times(row: Row, times: list[int], needed: int) -> bool:
 
 
 def _is_column_numbers(row: Row, columns: list[Row]) -> bool:
-    """The header that pandas gives a frame without names."""
+    """The header that pandas gives a frame without names, with or without its index."""
     if [cell for cell in row if cell] != [str(index) for index in range(sum(map(bool, row)))]:
         return False
-    return any(cells.holds_dates(column) or min(cells.numbers(column), default=0) > 1e8 for column in columns[2:])
+    named_ids = not any(map(cells.is_number, columns[0][1:])) and len(columns[0]) > 1
+    return not row[0] or named_ids or any(cells.time_strength(column[-9:]) for column in columns[2:])
 
 
 def _resembles_data(row: Row, times: list[int], width: int) -> bool:

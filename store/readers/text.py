@@ -10,7 +10,7 @@ from store.engine import Engine, literal
 from store.errors import ReadError
 from store.options import ReadOptions
 from store.readers import cells, decoding, dialect
-from store.readers.preamble import find_preamble
+from store.readers.preamble import aligned_header, find_preamble
 from store.readers.table import SAMPLE_ROWS, Row, Table, check_width, csv_query, spool_rows
 from store.readers.unpack import Member
 
@@ -33,11 +33,13 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
     if not sample:
         return None
 
-    table = Table(member.label, "", preamble.header, sample, body.locate, lines[:start], repair=body.repair)
+    table = Table(member.label, "", aligned_header(preamble.header, sample), sample, body.locate, lines[:start])
+    table.repair, table.notes = body.repair, preamble.notes(rows)
     if text.encoding not in ("utf_8", "utf-8"):
         table.notes.append(f"Read as {text.encoding}; --encoding names another encoding.")
     spaced, data_offset = delimiter == dialect.WHITESPACE, len("".join(lines[:start]).encode())
-    if text.has_quotes and (spaced or any('"' in line for line in lines[:start]) or ' "' in lines[-1]):
+    odd_quoting = spaced or any('"' in line for line in lines[:start]) or f'{delimiter} "' in "".join(lines)
+    if text.has_quotes and (odd_quoting or decoding.has_open_quotes(text.path)):
         body.repair(table)
     elif spaced and (text.has_tabs or decoding.has_runs_of_space(text.path, data_offset)):
         table.query = _split_on_whitespace(text.path, table.width, start)

@@ -21,4 +21,6 @@ def _as_text(column: str, type_: str) -> str:
         return f"""case when isnan({column}) then null
             when {column} = floor({column}) and abs({column}) < 9e18 then {column}::bigint::varchar
             else {column}::varchar end"""
+    if type_ == "INTERVAL":
+        return f"epoch({column})::varchar"
     return f"array_to_string({column}, ';')" if type_.endswith("[]") else f"{column}::varchar"

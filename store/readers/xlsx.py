@@ -26,7 +26,7 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
     def locate(column: int, value: str) -> str | None:
         return next((f"row {n + 1}" for n in range(start, len(rows)) if rows[n][column] == value), None)
 
-    table = Table(member.label, "", preamble.header, sample, locate, comments=[])
+    table = Table(member.label, "", preamble.header, sample, locate, comments=[], notes=preamble.notes(rows))
     table.query = spool_rows(engine, rows[start:], table.width)
     if len(sheets) > 1:
         table.notes.append(f"Read the sheet {name!r}, the only one that looks like edges.")
