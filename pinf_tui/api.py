@@ -81,6 +81,11 @@ def analyze(
         for each in fields(ReadOptions)
         if (value := options.pop(each.name, None)) is not None
     }
+    for flag in ("bipartite", "fold_case", "skip_bad_rows"):
+        if not isinstance(reading.get(flag, False), bool):
+            raise InvalidSettings(f"{flag} takes True or False.")
+    if data is None:
+        raise PinfError("There is no data. Give a path, a data frame or arrays.")
     settings = Settings(**_known_settings(options))
     session = Session(Path(home or tempfile.mkdtemp(prefix="pinf-tui-", dir=running.get("temp_dir"))), **running)
     if home is None:
@@ -95,9 +100,9 @@ def analyze(
 def compare(results: Sequence[Result], measure: str = "dtw") -> Array:
     """The matrix of distances between the results' curves, in their order."""
     analyses = [result._analysis for result in results]
-    if len({(each.settings.for_fit(), each.settings.estimator) for each in analyses}) != 1:
+    if len({(each.settings.for_fit(), each.settings.estimator) for each in analyses}) > 1:
         raise PinfError("Only curves made with the same estimator and settings can be compared.")
-    return comparison.distance_matrix(results[0]._session, analyses, measure)
+    return comparison.distance_matrix(results[0]._session, analyses, measure) if results else np.zeros((0, 0))
 
 
 def _known_settings(values: Mapping[str, Any]) -> Mapping[str, Any]:

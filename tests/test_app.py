@@ -91,9 +91,9 @@ async def test_first_run_import_question_and_export(session, size):
         await user.press("e", "enter")
         await user.sees("Overwrite it?")
         await user.press("enter")
-        await user.idle()
+        await user.sees("$ pinf-tui export")
         assert Path("curves.csv").read_text() == "mine"
-        await user.press("e", "enter")
+        await user.press("enter")
         await user.sees("Overwrite it?")
         await user.press("y")
         await user.until(lambda: Path("curves.csv").read_text() != "mine")
@@ -104,11 +104,14 @@ async def test_columns_are_chosen_in_the_preview(session):
     async with using(session, (80, 24)) as user:
         await user.press("i", "t", "down", "enter")
         await user.sees("Choose the source")
-        for role, column in (("source", 2), ("target", 3), ("time", 1)):
+        await user.press("enter", "enter")
+        assert user.app.screen.query_one("#source SelectOverlay").size.height >= 5
+        await user.press("down", "down", "down", "enter")
+        for role, column in (("target", 3), ("time", 1)):
             user.app.screen.query_one(f"#{role}").value = column
         await user.sees("Enter imports it")
         await user.pilot.click("#accept")
-        await user.sees("--snapshots 1")
+        await user.sees("One edge is left")
         assert networks.list_networks(session)[0].report.columns == {"source": "a", "target": "b", "time": "came"}
 
 
@@ -198,7 +201,10 @@ async def test_atlas_prediction_and_the_palette(session, three, size):
         await user.sees("Show or hide the atlas")
         await user.press("enter")
         await user.until(lambda: len(user.library.rows) == 34)
-        await user.press("p")
+        await user.press("p", "s")
+        await user.idle()
+        assert "Most like:" not in user.screen
+        await user.press("escape")
         await user.sees("Most like:", "What decided it")
 
 
@@ -220,9 +226,9 @@ async def test_the_mouse_and_remembered_choices(session, three):
     async with using(session, (80, 24)) as user:
         await user.pilot.click(offset=(5, 3))
         await user.sees("Curve · beta")
-        await user.pilot.click(offset=(40, 12))
+        await user.pilot.click(offset=(40, 14))
         await user.sees("observed")
-        await user.pilot.click(offset=(16, 6))
+        await user.pilot.click("#tabs", offset=(16, 0))
         await user.sees("alike")
         await user.press("t", "g", "2")
         await user.until(lambda: user.screen.isascii())

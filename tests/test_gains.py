@@ -135,7 +135,7 @@ def test_stray_early_times_give_no_pooled_curve(session):
     ("settings", "message"),
     [
         ({}, "--snapshots 6"),
-        ({"snapshots": 3}, "--rho may be 2 to 4"),
+        ({"snapshots": 3, "rho": [5]}, "--rho may be 2 to 4"),
         ({"snapshots": 3, "burn_in": 2}, "0 to 1"),
         ({"snapshots": 3, "influence": "harmonic", "changes": "losses"}, "no curve to fit"),
         ({"snapshots": 3, "since": "99"}, "No edges are left"),
@@ -180,3 +180,10 @@ def test_ranking_search_and_trajectory(session):
     trajectory = participants.trajectory(session, "n", settings, found)
     degree = sum(edge[:2].count(found.participant) for edge in edges)
     assert sum(trajectory.actual) == degree == pytest.approx(sum(trajectory.fitted))
+
+
+@pytest.mark.parametrize(("nodes", "rhos"), [(3, []), (12, ["5", "10"])])
+def test_default_rhos_that_a_small_network_cannot_have_are_left_out(session, nodes, rhos):
+    add(session, "n", random_edges(1, nodes=nodes))
+    assert [row["rho"] for row in exported(session, "uniqueness")] == rhos
+    assert len(exported(session, "curves")) == 400

@@ -57,7 +57,8 @@ IMPORT_OPTIONS = [
     click.option(
         "--time-format",
         metavar="F",
-        help="day-first, month-first, a strptime pattern, or s, ms, us, ns, minutes, hours, days, year, number.",
+        help="day-first, month-first, a strptime pattern, or s, ms, us, ns, minutes, hours, days, year, "
+        "number, thousands.",
     ),
     click.option("--node-times", metavar="FILE", help="Date each edge by its source, from this table."),
     click.option("--node-columns", metavar="ID,TIME", help="The columns of that table."),

@@ -1,5 +1,6 @@
 """One frozen value describes an analysis. The options, the dialog and the cache keys all come from it."""
 
+import re
 import shlex
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
@@ -39,7 +40,9 @@ class Settings:
     burn_in: int = _setting(0, "Do not fit arrivals of the first N snapshots.", span=(0, MOST_SNAPSHOTS - 2))
     estimator: str = _setting("paper", "The paper's least squares, or one vote per edge.", "paper", "pooled")
     roles: int = _setting(1, "Number of curves to fit.", span=(1, MOST_ROLES))
-    influence: str = _setting("degree", "What is gained.", *DEGREES, *PATH_MEASURES, "pagerank")
+    influence: str = _setting(
+        "degree", "The measure of influence whose growth H describes.", *DEGREES, *PATH_MEASURES, "pagerank"
+    )
     changes: str = _setting("gains", "Fit a centrality's rises or its falls.", "gains", "losses")
     exact: bool = _setting(False, "Use every source for path measures on large graphs.")
     resample: str = _setting("folds", "How subsets are drawn for uniqueness.", "folds", "bootstrap")
@@ -53,6 +56,8 @@ class Settings:
             object.__setattr__(self, name, tuple(sorted(set(map(type_, items)))))
         for name in ("since", "until"):
             object.__setattr__(self, name, None if getattr(self, name) in (None, "") else str(getattr(self, name)))
+            if not re.fullmatch(r"[+-]?\.?\d[\d .:TZeE+-]*", getattr(self, name) or "0"):
+                raise InvalidSettings(f"--{name} takes a number, or a date such as 2020-06-30.")
         for setting in fields(self):
             value, option = getattr(self, setting.name), "--" + setting.name.replace("_", "-")
             choices, span = setting.metadata["choices"], setting.metadata["span"]
@@ -62,6 +67,9 @@ class Settings:
                 object.__setattr__(self, setting.name, value := _whole(value))
             if span and not all(span[0] <= n <= span[1] for n in (value or (0,) if setting.name == "rho" else [value])):
                 raise InvalidSettings(f"{option} takes {span[0]} to {span[1]:,}.")
+        if self.split not in ("edges", "time"):
+            # The data decides their number, so a given one is dropped and not shown as if it applied.
+            object.__setattr__(self, "snapshots", Settings.snapshots)
         if self.estimator == "pooled" and self.roles > 1:
             raise InvalidSettings("The pooled estimator has one role only. Use --estimator paper with --roles.")
         if self.changes == "losses" and self.influence in DEGREES:
@@ -84,7 +92,6 @@ class Settings:
         samples = self.influence in PATH_MEASURES and not self.exact
         return replace(
             self,
-            snapshots=self.snapshots if self.split in ("edges", "time") else Settings.snapshots,
             ties=self.ties if self.split == "edges" else Settings.ties,
             exact=self.exact and self.influence in PATH_MEASURES,
             seed=self.seed if samples or self.roles > 1 else Settings.seed,

@@ -55,6 +55,8 @@ def remarks(analysis: Analysis) -> list[str]:
     fit, found = analysis.fit, []
     if effective := fit.curves["paper"].effective_participants:
         found.append(f"The paper curve is set by about {effective:,.0f} of {fit.participants:,} participants.")
+    if max(analysis.settings.rho) > fit.participants:
+        found.append(f"With so few participants, --rho may be 2 to {fit.participants}; larger ones are left out.")
     if fit.why_no_pooled:
         found.append(fit.why_no_pooled)
     if fit.tie_share >= 0.005:

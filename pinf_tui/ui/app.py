@@ -69,6 +69,7 @@ class PinfApp(App[None]):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, lambda _: self._note_change(Change.ALL))
+        self.set_class(self._few_colours or self.no_color, "few-colours")
         self._note_change(Change.ALL)
         self.call_after_refresh(self._start)
 

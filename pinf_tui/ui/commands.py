@@ -19,7 +19,9 @@ def described_keys(screen: Screen[Any]) -> list[tuple[str, str, IgnoreReturnCall
             and binding.action != "screen.copy_text"
         ):
             run = partial(screen.app.run_action, binding.action, node)
-            found.setdefault(text, (screen.app.get_key_display(binding), text, run))
+            found.setdefault(
+                text, ("enter" if binding.key == "enter" else screen.app.get_key_display(binding), text, run)
+            )
     return list(found.values())
 
 

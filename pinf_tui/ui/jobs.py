@@ -16,7 +16,6 @@ class Priority(IntEnum):
     ASKED_FOR = 0
     SOON = 1
     BACKGROUND = 2
-    LAST = 3
 
 
 @dataclass(eq=False)

@@ -69,7 +69,7 @@ class Library:
     @property
     def chosen(self) -> list[Row]:
         """The marked networks, else the selected one."""
-        return [row for row in self.rows.values() if row.name in (self.marked or {self.selected or ""})]
+        return [row for row in self.rows.values() if self.selected and row.name in (self.marked or {self.selected})]
 
     def select(self, name: str | None) -> None:
         if name != self.selected:
@@ -132,7 +132,7 @@ class Library:
                     lambda result: self._set_comparison(wanted, result, None),
                     lambda error: self._set_comparison(wanted, None, str(error)),
                     lambda: self._set_comparison(wanted, None, CANCELLED),
-                    Priority.LAST if self.comparison and self.comparison.measure == self.measure else Priority.SOON,
+                    Priority.SOON,
                 )
             )
 

@@ -1,5 +1,6 @@
 """What the terminal can show, and the colours and glyphs that follow from that."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -52,8 +53,9 @@ class AsciiOnly(LineFilter):
         **dict.fromkeys(map(ord, "─━╴╶╸╺▔–—"), "-"),
         **dict.fromkeys(map(ord, "│┃▏▎▍▌▋▊▉▐▕"), "|"),
         ord("█"): "#",
+        ord("🔎"): "> ",
         **{ord(block): plain for block, plain in zip(BLOCKS, ASCII_BLOCKS, strict=True)},
-        **{ord(symbol): plain for symbol, plain in zip("·…●○▼▲←→↑↓×ρ⏎", ".~*ov^<>^vxr>", strict=True)},
+        **{ord(symbol): plain for symbol, plain in zip("·…●○▼▲←→↑↓×", ".~*ov^<>^vx", strict=True)},
     }
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
@@ -63,6 +65,11 @@ class AsciiOnly(LineFilter):
 def plain(text: str, style: str = "") -> Text:
     """Users' text, safe from markup and control characters."""
     return Text(printable(text, keep="\n"), style)
+
+
+def in_app_terms(message: str) -> str:
+    """Messages name options. The app's fields have the same names, without the dashes."""
+    return re.sub(r"(?<![\w-])--([a-z][a-z-]+)", r"'\1'", message)
 
 
 def one_line(text: str, width: int | None = None, style: str = "") -> Text:

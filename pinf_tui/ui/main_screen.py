@@ -50,6 +50,9 @@ class MainScreen(Screen[None]):
         Binding("q", "app.quit", "quit", tooltip="Quit"),
         Binding("escape", "cancel", "Cancel the running job", show=False),
         Binding("slash", "filter", "Filter the networks", show=False),
+        Binding("r", "rename", "Rename this network", show=False),
+        Binding("l", "label", "Label with a domain and family", show=False),
+        Binding("d,delete", "remove", "Remove this network, or the marked ones", show=False),
         Binding("w", "participants", "Rank the participants by W", show=False),
         Binding("k", "roles", "Scan the number of roles", show=False),
         Binding("m", "measure", "Next measure of distance", show=False),
@@ -108,7 +111,7 @@ class MainScreen(Screen[None]):
             "export": current,
             "predict": current,
             "copy": current,
-            "participants": current and current.network and current.analysis,
+            "participants": current and current.network,
             "roles": current and current.network,
             "rename": current and current.network,
             "label": self._own_chosen(),
@@ -142,10 +145,11 @@ class MainScreen(Screen[None]):
         self.library.refresh_comparison()
 
     def action_atlas(self) -> None:
-        self.library.shows_atlas = not self.library.shows_atlas
-        if self.library.shows_atlas and self.library.settings.for_fit() != Settings():
-            self.tasks.tell("The atlas appears with the default settings only.")
-        self.tasks.reload()
+        if self.library.settings.for_fit() != Settings():
+            self.tasks.tell("The atlas needs the default settings. Press s to change them back.")
+        else:
+            self.library.shows_atlas = not self.library.shows_atlas
+            self.tasks.reload()
 
     def action_help(self) -> None:
         keys = [["key", ""], *([key, text] for key, text, _ in described_keys(self))]
@@ -217,9 +221,14 @@ class MainScreen(Screen[None]):
         if job := jobs.running:
             filled = round((job.clock.fraction or 0) * _BAR_WIDTH)
             bar = Text.assemble(("█" * filled, "bold"), ("·" * (_BAR_WIDTH - filled), "dim"))
-            queued = f"  +{len(jobs.waiting)} queued (j)" * bool(jobs.waiting)
+            queued = f"  +{len(jobs.waiting)} queued" * bool(jobs.waiting)
             rest = f" {job.describe()}{queued}  esc cancels"
-            room = max(self.size.width - len(rest) - _BAR_WIDTH - 3, 12)
-            return Text.assemble(one_line(job.title, room), " ", bar, rest, no_wrap=True)
+            title = one_line(job.title, max(self.size.width - len(rest) - 2, 12))
+            has_room = title.cell_len + len(rest) + _BAR_WIDTH + 3 <= self.size.width
+            return Text.assemble(title, *((" ", bar) if has_room else ()), rest, no_wrap=True)
         notes = [self._banner, *library.warnings, library.settings.options()]
+        if library.shows_atlas and library.settings.for_fit() != Settings():
+            notes.append("(the atlas needs the default settings)")
+        elif library.current and not library.current.network:
+            notes.append("This is a real network from the built-in atlas, for comparison.")
         return one_line("  ".join(filter(None, notes)), style="dim")

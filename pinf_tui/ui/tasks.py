@@ -13,12 +13,12 @@ from pinf_tui.model.errors import Exists, PinfError, Question
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.results import RoleScore
 from pinf_tui.model.wording import printable
-from pinf_tui.ui.dialogs.dialog import ChoiceDialog, ConfirmDialog, FieldsDialog, TextDialog
+from pinf_tui.ui.dialogs.dialog import ChoiceDialog, ConfirmDialog, Dialog, FieldsDialog, TextDialog
 from pinf_tui.ui.dialogs.importing import ImportDialog
 from pinf_tui.ui.jobs import Job
 from pinf_tui.ui.lane import Call
 from pinf_tui.ui.library import Library, Row
-from pinf_tui.ui.look import plain, text_table
+from pinf_tui.ui.look import in_app_terms, plain, text_table
 from pinf_tui.workflows import demo, networks
 from pinf_tui.workflows.importing import Imported, ImportRequest
 
@@ -57,18 +57,9 @@ class Tasks:
             )
 
     def export(self, request: ExportRequest | None) -> None:
-        def failed(error: PinfError) -> None:
-            if isinstance(error, Exists) and request:
-                overwrite = partial(self.export, replace(request, force=True))
-                self._app.push_screen(ConfirmDialog("Overwrite?", f"{request.output} exists. Overwrite it?", overwrite))
-            else:
-                self._show_error(error)
-
-        def done(rows: int | None) -> None:
-            self.tell(request.outcome(rows) if request else "")
-
         if request:
-            self._queue(f"Exporting {request.kind}", Call("exporting.export", (request,)), done, failed)
+            call = Call("exporting.export", (request,))
+            self._queue(f"Exporting {request.kind}", call, lambda rows: self.tell(request.outcome(rows)))
 
     def copy(self, request: ExportRequest) -> None:
         def done(text: str) -> None:
@@ -92,16 +83,16 @@ class Tasks:
                     f"The paper's way, by DTW, says {by_dtw.domain}: the nearest curve is {by_dtw.nearest[0].network}."
                 ),
             ]
-            self._app.push_screen(TextDialog(f"Domain of {name}", *paragraphs))
+            self._present(TextDialog(f"Domain of {name}", *paragraphs))
 
         self._queue(f"Predicting {name}", Call("prediction.predict_both_ways", (name,)), done)
 
     def scan_roles(self, name: str) -> None:
         def done(scan: list[RoleScore]) -> None:
             advice = (
-                "More roles always explain more. Choose the most whose split-half stays over 0.8, and set it with s."
+                "Suggested: the most roles with a split-half of 0.8, if each explains 5 points more. Set it with s."
             )
-            self._app.push_screen(TextDialog(f"Roles of {name}", text_table(tables.role_scan(scan)), plain(advice)))
+            self._present(TextDialog(f"Roles of {name}", text_table(tables.role_scan(scan)), plain(advice)))
 
         call = Call("analysis.scan_roles", (name, self._library.settings, _ROLES_SCANNED))
         self._queue(f"Scanning roles of {name}", call, done)
@@ -125,7 +116,7 @@ class Tasks:
             networks.label(self._library.session, [row.name for row in rows], *typed)
             self.reload()
 
-        note = "The domain is its kind, such as email. A family shares a source, so never predicts itself."
+        note = "The domain is its kind, such as email. Give networks from one source the same family."
         self._app.push_screen(FieldsDialog(f"Label {_count(rows)}", shared, note, save))
 
     def remove(self, rows: list[Row]) -> None:
@@ -154,7 +145,7 @@ class Tasks:
         elif "--skip-bad-rows" in str(error):
             retries = {"Leave such rows out": replace(request, options=replace(request.options, skip_bad_rows=True))}
         actions = {text: partial(self.import_network, retry) for text, retry in retries.items()}
-        if len(request.paths) == 1:
+        if len(request.paths) == 1 and "--" in str(error):
             change = {"Change the name, columns or format": partial(self.ask_what_to_import, request)}
             # Enter alone must never replace a network.
             actions = {**change, **actions} if isinstance(error, Exists) else {**actions, **change}
@@ -162,10 +153,19 @@ class Tasks:
             self._show_error(error)
             return
         text = error.question if isinstance(error, Question) else str(error)
-        self._app.push_screen(
-            ChoiceDialog(error.title, text, list(actions)),
-            lambda place: None if place is None else list(actions.values())[place](),
-        )
+
+        def answered(place: int | None) -> None:
+            if place is not None:
+                list(actions.values())[place]()
+
+        self._present(ChoiceDialog(error.title, in_app_terms(text), list(actions)), answered)
+
+    def _present(self, dialog: Dialog[Any], answered: Callable[[Any], None] | None = None) -> None:
+        """A job's outcome waits for the open dialog, whose keys it would otherwise take."""
+        if len(self._app.screen_stack) > 1:
+            self._app.set_timer(0.2, partial(self._present, dialog, answered))
+        else:
+            self._app.push_screen(dialog, answered)
 
     def _queue(
         self, title: str, call: Call, done: Callable[[Any], object], failed: Callable[[PinfError], object] | None = None
@@ -175,7 +175,7 @@ class Tasks:
         )
 
     def _show_error(self, error: PinfError) -> None:
-        self._app.push_screen(TextDialog(error.title, plain(str(error))))
+        self._present(TextDialog(error.title, plain(in_app_terms(str(error)))))
 
 
 def _count(rows: list[Row]) -> str:

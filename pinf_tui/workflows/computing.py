@@ -89,15 +89,15 @@ class _Job:
 
     def resample(self, fit: Fit) -> dict[str, Stability]:
         settings = self.settings
-        if max(settings.rho) > fit.participants:
+        # A default that does not fit a small network is no reason to refuse it.
+        rhos = tuple(rho for rho in settings.rho if rho <= fit.participants)
+        if rhos != settings.rho != Settings.rho or fit.participants < 2:
             cure = f"--rho may be 2 to {fit.participants}" if fit.participants > 1 else "it takes at least 2"
-            raise PinfError(
-                f"{fit.participants} participant(s) cannot be split into {max(settings.rho)} subsets: {cure}."
-            )
+            raise PinfError(f"{fit.participants} participant(s) cannot make {max(settings.rho)} subsets: {cure}.")
         if settings.roles == 1:
-            stability = self.group_sums(settings.seed).resample(fit.curves, settings.resample, settings.rho)
+            stability = self.group_sums(settings.seed).resample(fit.curves, settings.resample, rhos)
         else:
-            stability = {"paper": self.roles.resample(fit.curves["paper"], settings.resample, settings.rho)}
+            stability = {"paper": self.roles.resample(fit.curves["paper"], settings.resample, rhos)}
         self.results.put(key(Kind.STABILITY, settings), {name: asdict(each) for name, each in stability.items()})
         return stability
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from pinf_tui.model.errors import PinfError, Question
 from pinf_tui.workflows.session import Session, workflow
-from store.errors import AmbiguousInput
+from store.errors import AmbiguousInput, ReadError
 from store.options import ReadOptions
 from store.records import Network
 from store.workspace import check_name, name_taken, new_id
@@ -47,12 +47,12 @@ class Imported:
 
 @dataclass(frozen=True)
 class Preview:
-    """The top of a file as it would be read. `columns` is empty where `question` is open."""
+    """The top of a file as it would be read. `columns` is empty where there is a `problem` with them."""
 
     header: list[str]
     rows: list[list[str]]
     columns: dict[str, int]
-    question: Question | None
+    problem: PinfError | None
 
 
 def name_of(path: str) -> str:
@@ -117,6 +117,8 @@ def preview(session: Session, path: str, options: ReadOptions) -> Preview:
             part = source.parts()[0]
         except AmbiguousInput as error:
             return Preview(header, rows, {}, Question(str(error), error.answers))
+        except ReadError as error:
+            return Preview(header, rows, {}, PinfError(str(error)))
     columns = {"source": part.source, "target": part.target, "time": part.time}
     return Preview(header, rows, {role: index for role, index in columns.items() if index is not None}, None)
 

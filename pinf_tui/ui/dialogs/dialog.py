@@ -36,7 +36,11 @@ class Dialog(ModalScreen[_Answer | None]):
             with Horizontal(id="buttons"):
                 if self.ACCEPT:
                     yield Button(self.ACCEPT, variant="primary", id="accept", compact=True)
-                yield Button("Cancel" if self.ACCEPT else "Close", id="close", compact=True)
+                yield Button("Cancel" if self.ACCEPT or self.has_class("choice") else "Close", id="close", compact=True)
+
+    def on_screen_resume(self) -> None:
+        """Toasts would cover the fields of a small terminal."""
+        self.app.clear_notifications()
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -73,6 +77,7 @@ class TextDialog(Dialog[None]):
 class ChoiceDialog(Dialog[int]):
     """Gives the place of the chosen answer."""
 
+    DEFAULT_CLASSES = "choice"
     KEYS = "enter chooses  esc cancels"
 
     def __init__(self, title: str, question: str, answers: Sequence[str]) -> None:

@@ -1,15 +1,17 @@
 """Choosing what to export, and where to."""
 
+import os
 from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.widgets import Select, Static
 
 from pinf_tui.model.exports import COMPARING_KINDS, KINDS, ExportRequest
-from pinf_tui.ui.dialogs.dialog import Dialog
+from pinf_tui.ui.dialogs.dialog import ConfirmDialog, Dialog
 from pinf_tui.ui.library import Library
 from pinf_tui.ui.look import one_line, plain
-from pinf_tui.ui.widgets.fields import PathField, choice, labelled
+from pinf_tui.ui.widgets.fields import PathField, choice, has_folder, labelled
 
 _CHOSEN, _OWN, _WITH_ATLAS = "the selected or marked", "all of yours", "yours and the atlas"
 
@@ -27,7 +29,7 @@ class ExportDialog(Dialog[ExportRequest]):
         everything = _WITH_ATLAS if any(row.network is None for row in library.rows.values()) else _OWN
         wants_all = len(suggestion.names) > len(library.chosen)
         self._scope = choice((_CHOSEN, _OWN, _WITH_ATLAS), everything if wants_all else _CHOSEN, "scope")
-        self._path = PathField(f"{suggestion.kind}.csv", id="path")
+        self._path = PathField(f"{suggestion.kind}.csv", id="path").add_class("new-file")
         self._command = Static(classes="command")
 
     def body(self) -> ComposeResult:
@@ -51,8 +53,14 @@ class ExportDialog(Dialog[ExportRequest]):
         self.accept()
 
     def accept(self) -> None:
-        if self._path.value.strip():
-            self.answer(self._request())
+        request, path = self._request(), self._path.value.strip()
+        if not path or not has_folder(path) or os.path.isdir(os.path.expanduser(path)):
+            self._command.update(plain("Give a file name in a folder that exists.", "bold"))
+        elif os.path.exists(os.path.expanduser(path)):
+            overwrite = partial(self.answer, replace(request, force=True))
+            self.app.push_screen(ConfirmDialog("Overwrite?", f"{path} exists. Overwrite it?", overwrite))
+        else:
+            self.answer(request)
 
     def _request(self) -> ExportRequest:
         library, scope = self._library, self._scope.value

@@ -11,10 +11,10 @@ from textual.binding import Binding
 from textual.containers import Grid
 from textual.widgets import DataTable, Input, OptionList, Select, Static
 
-from pinf_tui.model.errors import PinfError
+from pinf_tui.model.errors import PinfError, Question
 from pinf_tui.ui.dialogs.dialog import Dialog
 from pinf_tui.ui.lane import Call, Lane
-from pinf_tui.ui.look import one_line, plain
+from pinf_tui.ui.look import in_app_terms, one_line, plain
 from pinf_tui.ui.widgets.fields import Field, PathField, completions, labelled
 from pinf_tui.workflows.importing import ImportRequest, Preview, name_of
 from pinf_tui.workflows.values import ReadOptions
@@ -102,7 +102,9 @@ class ImportDialog(Dialog[ImportRequest]):
 
     def accept(self) -> None:
         path = self._path.value.strip()
-        if path and os.path.exists(os.path.expanduser(path)):
+        if self._previewed and self._previewed[0] == path and isinstance(self._previewed[1].problem, Question):
+            next((select for select in self._columns.values() if select.is_blank()), self._columns["time"]).focus()
+        elif path and os.path.exists(os.path.expanduser(path)):
             name, domain = self._network_name.value.strip() or None, self._domain.value.strip() or None
             self.answer(replace(self._start, paths=[path], options=self._options(), name=name, domain=domain))
         else:
@@ -133,7 +135,7 @@ class ImportDialog(Dialog[ImportRequest]):
         ]
         self._listing.set_options(map(one_line, shown))
         hint = (
-            "Enter takes this whole folder as one network."
+            "Pick a file, or press Import to take the whole folder."
             if path.endswith("/")
             else "Files, archives and folders all work."
         )
@@ -145,15 +147,17 @@ class ImportDialog(Dialog[ImportRequest]):
         try:
             preview: Preview = await self._lane.run(Call("importing.preview", (path, self._options())))
         except PinfError as error:
-            self._status.update(plain(str(error).partition("\n")[0], "bold"))
+            self._status.update(plain(in_app_terms(str(error).partition("\n")[0]), "bold"))
             return
         role_of = {index: role for role, index in preview.columns.items()}
         self._preview.clear(columns=True)
-        for index, name in enumerate(preview.header[:_PREVIEW_COLUMNS]):
-            role = Text(f" {role_of[index]} ", "bold reverse") if index in role_of else Text()
-            self._preview.add_column(Text.assemble(one_line(name, 20), " " * bool(role), role))
+        # The chosen columns come first, so that they are never off the screen.
+        shown = sorted(range(len(preview.header)), key=lambda index: index not in role_of)[:_PREVIEW_COLUMNS]
+        for index in shown:
+            role = Text(f"[{role_of[index]}]", "bold reverse") if index in role_of else Text()
+            self._preview.add_column(Text.assemble(one_line(preview.header[index], 20), " " * bool(role), role))
         for row in preview.rows:
-            cells = enumerate(row[:_PREVIEW_COLUMNS])
+            cells = ((index, row[index]) for index in shown)
             self._preview.add_row(*(one_line(cell, 26, "" if index in role_of else "dim") for index, cell in cells))
         with self.prevent(Select.Changed):
             for role_name, select in self._columns.items():
@@ -162,7 +166,9 @@ class ImportDialog(Dialog[ImportRequest]):
                 if role_name in preview.columns:
                     select.value = preview.columns[role_name]
         self._previewed = path, preview
-        asking = "Choose the source, target and time columns below."
-        self._status.update(
-            plain(asking, "bold") if preview.question else plain("Enter imports it with these columns.", "dim")
-        )
+        if isinstance(preview.problem, Question):
+            self._status.update(plain("Choose the source, target and time columns below.", "bold"))
+        elif preview.problem:
+            self._status.update(plain(in_app_terms(str(preview.problem).partition("\n")[0]), "bold"))
+        else:
+            self._status.update(plain("Enter imports it with these columns.", "dim"))

@@ -98,7 +98,10 @@ class ParticipantsDialog(Dialog[None]):
     @work(group="plot", exclusive=True)
     async def _load_trajectory(self, participant: Ranked) -> None:
         if found := await self._ask("trajectory", participant):
-            self._plot.show([Series("W × H", found.fitted), Series(participant.participant, found.actual)], self._look)
+            self._plot.show(
+                [Series("model, W × H", found.fitted), Series(f"actual, {participant.participant}", found.actual)],
+                self._look,
+            )
 
     def _cells(self, ranked: Ranked) -> list[Text]:
         total = sum(ranked.weights)

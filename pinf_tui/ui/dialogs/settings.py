@@ -12,7 +12,7 @@ from textual.widgets import Button, Input, Select, Static
 from pinf_tui.model.errors import InvalidSettings
 from pinf_tui.model.settings import Settings
 from pinf_tui.ui.dialogs.dialog import Dialog
-from pinf_tui.ui.look import plain
+from pinf_tui.ui.look import in_app_terms, plain
 from pinf_tui.ui.widgets.fields import Field, choice, labelled
 
 
@@ -55,7 +55,7 @@ class SettingsDialog(Dialog[Settings]):
             command = shlex.join(["pinf-tui", "analyze", *filter(None, [self._network])])
             self._command.update(plain(f"$ {command} {settings.options()}"))
         except InvalidSettings as error:
-            self._command.update(plain(str(error), "bold"))
+            self._command.update(plain(in_app_terms(str(error)), "bold"))
         self._command.set_class(settings is None, "error")
         self.query_one("#accept", Button).disabled = settings is None
         return settings

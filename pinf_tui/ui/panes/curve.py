@@ -88,15 +88,17 @@ same domain."""
             for row in [current, *rows]
             if row.analysis and row.analysis.settings.estimator in row.analysis.fit.curves
         ]
-        return drawable if rows or self._by_domain else []
+        return drawable if len(drawable) > 1 or self._by_domain else []
 
     def _describe(self, analysis: Analysis) -> Text:
         estimator = analysis.settings.estimator if analysis.settings.estimator in analysis.fit.curves else "paper"
         curve = analysis.curve(estimator)
-        text = one_line(f"Half-life: {wording.half_life(analysis, curve)}.")
+        if len(curve.h) > 1:
+            return one_line(f"{len(curve.h)} roles explain {curve.explained:.0%} of the data.")
+        life = f"Half-life {wording.half_life(analysis, curve)}" if curve.decays() else "No decay seen"
         if estimator == "paper" and curve.effective_participants:
-            text.append(f" Set by about {curve.effective_participants:,.0f} of {analysis.fit.participants:,}.")
-        return text
+            life += f"; ~{curve.effective_participants:,.0f} of {analysis.fit.participants:,} participants set H"
+        return one_line(life + ".")
 
 
 def _own_series(analysis: Analysis) -> list[Series]:

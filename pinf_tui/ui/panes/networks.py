@@ -40,9 +40,6 @@ are drawn together, and are labelled, removed and exported together."""
     BINDINGS = [
         Binding("o", "sort", "Sort by name, domain or edges", show=False),
         Binding("space", "mark", "Mark or unmark this network", show=False),
-        Binding("r", "screen.rename", "Rename", show=False),
-        Binding("l", "screen.label", "Label with a domain and family", show=False),
-        Binding("d,delete", "screen.remove", "Remove", show=False),
         Binding("escape", "clear_filter", "Clear the filter", show=False),
     ]
 
@@ -87,8 +84,8 @@ are drawn together, and are labelled, removed and exported together."""
                 for column, cell in enumerate(self._cells(row) if states[index] != self._shown[index] else ()):
                     self._list.update_cell_at(Coordinate(index, column), cell)
         self._shown = list(states)
-        if rows and library.selected not in self._names:
-            library.select(self._names[0])
+        if library.is_loaded and library.selected not in self._names:
+            library.select(self._names[0] if rows else None)
         if rows and self._list.cursor_row != (place := self._names.index(library.selected or "")):
             self._list.move_cursor(row=place)
         self._empty.display = not rows

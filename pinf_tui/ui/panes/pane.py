@@ -4,7 +4,7 @@ from textual.containers import Vertical
 
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.ui.library import CANCELLED, Change, Library, Row
-from pinf_tui.ui.look import Look
+from pinf_tui.ui.look import Look, in_app_terms
 
 NO_NETWORKS = "Press i to import an edge list, or a to show the atlas of real networks."
 
@@ -39,11 +39,15 @@ class Pane(Vertical):
         """Why the selected network has nothing to show, and the key that helps."""
         row = self.library.current
         if row is None:
-            return NO_NETWORKS if self.library.is_loaded else "Loading…"
-        if row.problem:
             return (
-                f"{row.problem} Press u to try again"
-                + ", or s to change the settings" * (row.problem != CANCELLED)
-                + "."
+                "No network is selected."
+                if self.library.rows
+                else NO_NETWORKS
+                if self.library.is_loaded
+                else "Loading…"
+            )
+        if row.problem:
+            return f"{in_app_terms(row.problem)} Press " + (
+                "u to resume." if row.problem == CANCELLED else "s for the settings, or u to try again."
             )
         return None if row.analysis else f"Analysing {row.name}… Escape cancels."

@@ -10,7 +10,7 @@ from pinf_tui.model import tables, wording
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.results import Analysis
 from pinf_tui.ui.library import Change, Library, Row
-from pinf_tui.ui.look import one_line, plain, text_table
+from pinf_tui.ui.look import in_app_terms, one_line, plain, text_table
 from pinf_tui.ui.panes.pane import Pane
 
 
@@ -74,11 +74,15 @@ under 0.8 they age differently. "opening share" is the gain that goes to the ver
         parts = [Text("   ").join(grades)]
         for caveat in dict.fromkeys(caveat for name in names for caveat in analysis.caveats(name)):
             affected = [name for name in names if caveat in analysis.caveats(name)]
-            parts.append(Text(caveat[0].upper() + caveat[1:] + f" ({affected[0]})" * (affected != names) + "."))
+            parts.append(
+                Text(in_app_terms(caveat[0].upper() + caveat[1:]) + f" ({affected[0]})" * (affected != names) + ".")
+            )
         shown = [tables.uniqueness(analysis), tables.figures(analysis)]
         for rows in shown + [tables.roles(analysis)] * (analysis.settings.roles > 1):
             parts += [Text(), text_table(rows)]
-        return Text("\n").join([*parts, Text(), *(plain(remark, "dim") for remark in wording.remarks(analysis))])
+        return Text("\n").join(
+            [*parts, Text(), *(plain(in_app_terms(remark), "dim") for remark in wording.remarks(analysis))]
+        )
 
     def _side_by_side(self) -> Text:
         """As in the paper's Table 2. L1 and L2 join the cosines where there is room."""
@@ -91,5 +95,6 @@ under 0.8 they age differently. "opening share" is the gain that goes to the ver
             assert row.analysis
             tests = row.analysis.stability[settings.estimator].uniqueness
             cells = [format(getattr(test, name), format_) for _, name, format_ in columns for test in tests]
-            rows.append([one_line(row.name, name_width).plain, *cells])
+            if len(tests) == len(settings.rho):
+                rows.append([one_line(row.name, name_width).plain, *cells])
         return text_table(rows)

@@ -22,13 +22,15 @@ class Field(Input):
 
 
 class PathField(Field):
-    """Tab completes as a shell does, and moves on when there is nothing to add."""
+    """Tab completes as a shell does, and moves on when there is nothing to add and no typo to fix."""
 
     BINDINGS = [Binding("tab", "complete", show=False)]
 
     def action_complete(self) -> None:
         common = os.path.commonprefix(completions(self.value))  # noqa: RUF071
-        if self.value and len(common) > len(self.value) and not os.path.isfile(os.path.expanduser(self.value)):
+        if self.value and not common and not (self.has_class("new-file") and has_folder(self.value)):
+            self.app.bell()
+        elif self.value and len(common) > len(self.value) and not os.path.isfile(os.path.expanduser(self.value)):
             self.put(common)
         else:
             self.screen.focus_next()
@@ -36,6 +38,10 @@ class PathField(Field):
     def put(self, path: str) -> None:
         self.value = path
         self.cursor_position = len(path)
+
+
+def has_folder(path: str) -> bool:
+    return os.path.isdir(os.path.expanduser(os.path.dirname(path) or "."))
 
 
 def completions(typed: str) -> list[str]:
