@@ -63,19 +63,22 @@ def key_to_paint(home, large_file):
     """
     terminal = Terminal("--home", home, large_file, "--name", "net-050b", "--replace")
     assert terminal.wait_for(b"net-000")
-    samples, seen_all_since = defaultdict(list), None
-    for key in cycle([DOWN, UP]):
+    samples, keys = defaultdict(list), cycle([DOWN, UP])
+
+    def sample():
         job, pressed = terminal.job, time.perf_counter()
-        terminal.press(key)
-        if terminal.wait_for("Curve · net".encode(), 2) and job:
+        terminal.press(next(keys))
+        assert terminal.wait_for(b"2 Curve", 5)
+        if job:
             samples[JOBS[job]].append(1000 * (time.perf_counter() - pressed))
-        terminal.wait_for(b"(never shown)", 0.05)
-        if job == b"Analysing" and seen_all_since is None and terminal.job != job:
-            terminal.press(b"m")
-            terminal.wait_for(b"computing dtw-avg")
-            seen_all_since = time.perf_counter()
-        if seen_all_since and time.perf_counter() - seen_all_since > 2.5:
-            break
+        terminal.wait_for(b"(a pause)", 0.05)
+
+    while not (samples["an analysis"] and terminal.job == b"Comparing"):
+        sample()
+    terminal.press(b"m")
+    terminal.wait_for(b"(a pause)", 0.5)
+    for _ in range(40):
+        sample()
     terminal.close()
     return {
         job: (statistics.quantiles(times, n=20, method="inclusive")[-1], len(times)) for job, times in samples.items()

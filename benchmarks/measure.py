@@ -5,7 +5,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,14 +21,21 @@ class Cost:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
+# A child's peak memory starts at its parent's, so a small parent stands between.
+LAUNCHER = """
+import os, subprocess, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6)
+sys.exit(bool(status))
+"""
+
+
 def run(*command):
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    errors = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed:\n{errors.decode()}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6)
+    done = subprocess.run([sys.executable, "-S", "-c", LAUNCHER, *map(str, command)], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def in_turn(repeats, *contenders):

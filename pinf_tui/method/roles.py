@@ -1,12 +1,12 @@
 """Several roles: scikit-learn's NMF of the sparse M*, and its refits on subsets."""
 
-import warnings
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import scipy.sparse
+from sklearn import config_context
 from sklearn.decomposition import non_negative_factorization
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from pinf_tui.method import subsets, uniqueness
@@ -16,8 +16,17 @@ from pinf_tui.model.results import Curve, Stability
 
 # A few heavy rows nearly decide the optimum, so the slow early iterations use those alone.
 _HEAD_ROWS = 300
-_STARTS = 8
-_ROUND, _MOST_ROUNDS, _TOLERANCE = 10, 2000, 1e-8
+_MOST_ROUNDS = 2000
+
+
+@dataclass(frozen=True)
+class _Effort:
+    starts: int
+    # A round of iterations must gain this share of ‖M*‖² for another to follow.
+    tolerance: float
+
+
+_FIT, _REFIT = _Effort(8, 1e-9), _Effort(1, 1e-6)
 
 
 class Roles:
@@ -41,7 +50,7 @@ class Roles:
         if count > (most := self.most()):
             raise PinfError(f"This network supports 1 to {most} roles, not {count}.", "Too many roles")
         self._workers.progress(f"fitting {count} roles", None)
-        w, h = factorise(self.rows, count, self._seed, _STARTS)
+        w, h = _factorise(self.rows, count, self._seed, _FIT)
         if not w.any(axis=0).all():
             raise PinfError(f"Of {count} roles one stays empty. Ask for 1 to {count - 1}.", "Too many roles")
         late = subsets.later_half(self._arrival)
@@ -49,7 +58,7 @@ class Roles:
         if late.any():
             shared = h.shape[1] - int(self._arrival[late].min())
             early_late = uniqueness.agreement(*(self._refit(count, side)[:, :shared] for side in (~late, late)))
-        explained = 1 - squared_error(self.rows, w, h) / float(self.rows.data @ self.rows.data)
+        explained = 1 - squared_error(self.rows, w, h) / _squared_norm(self.rows)
         return Curve(h.tolist(), (w.sum(axis=0) / w.sum()).tolist(), early_late, min(explained, 1.0)), w
 
     def resample(self, curve: Curve, method: str, rhos: tuple[int, ...]) -> Stability:
@@ -77,26 +86,26 @@ class Roles:
         drawn = np.flatnonzero(row_weights)
         rows = self.rows[drawn]
         rows.data *= np.repeat(np.sqrt(row_weights[drawn], dtype=float), np.diff(rows.indptr))
-        return factorise(rows, count, self._seed, 1)[1]
+        return _factorise(rows, count, self._seed, _REFIT)[1]
 
 
-def factorise(rows: Any, count: int, seed: int, starts: int) -> tuple[Array, Array]:
+def _factorise(rows: Any, count: int, seed: int, effort: _Effort) -> tuple[Array, Array]:
     """W (rows, count) and H (count, ages). Each H sums to 1, and roles are ordered by their total W."""
     if not rows.nnz:
         return np.zeros((rows.shape[0], count)), np.zeros((count, rows.shape[1]))
     scale = rows.data.max()
     rows = rows / scale
-    head = rows[np.argsort(-rows.power(2).sum(axis=1), kind="stable")[:_HEAD_ROWS]]
+    head = rows[np.argsort(-rows.power(2).sum(axis=1), kind="stable")[:_HEAD_ROWS]].toarray()
     rng = np.random.default_rng(seed)
     fits = []
-    for start in range(starts):
+    for start in range(effort.starts):
         h = _singular_start(head, count) if start == 0 else np.zeros((count, rows.shape[1]))
         h = h + rng.random(h.shape) * (0.01 * h.mean() or 1)
-        fits.append(_converge(head, h))
+        fits.append(_converge(head, h, 30, effort.tolerance))
     fits.sort(key=lambda fit: fit[0])
     # Starts that reach one optimum on the head would reach one on the whole, too.
     distinct = [fit for index, fit in enumerate(fits) if not index or fit[0] > fits[index - 1][0] * (1 + 1e-5)]
-    _, w, h = min((_converge(rows, h) for _, _, h in distinct[:3]), key=lambda fit: fit[0])
+    _, w, h = min((_converge(rows, h, 4, effort.tolerance) for _, _, h in distinct[:3]), key=lambda fit: fit[0])
     totals = h.sum(axis=1)
     w, h = w * totals * scale, h / np.where(totals > 0, totals, 1)[:, None]
     order = np.argsort(-w.sum(axis=0), kind="stable")
@@ -104,28 +113,33 @@ def factorise(rows: Any, count: int, seed: int, starts: int) -> tuple[Array, Arr
 
 
 def squared_error(rows: Any, w: Array, h: Array) -> float:
-    return float(rows.data @ rows.data - 2 * np.vdot(rows @ h.T, w) + np.vdot(w.T @ w, h @ h.T))
+    return float(_squared_norm(rows) - 2 * np.vdot(rows @ h.T, w) + np.vdot(w.T @ w, h @ h.T))
 
 
-def _singular_start(head: Any, count: int) -> Array:
+def _squared_norm(rows: Any) -> float:
+    cells = rows.ravel() if isinstance(rows, np.ndarray) else rows.data
+    return float(cells @ cells)
+
+
+def _singular_start(dense: Array, count: int) -> Array:
     """The larger one-signed part of each leading singular vector, as in NNDSVD."""
-    dense = head.toarray()
     right = np.zeros((count, dense.shape[1]))
+    # The heaviest few rows are enough for a start, and a decomposition's cost goes as the cube of their number.
+    dense = dense[: _HEAD_ROWS // 3]
     left = np.linalg.eigh(dense @ dense.T)[1][:, ::-1][:, :count]
     right[: left.shape[1]] = left.T @ dense
     rises, falls = np.maximum(right, 0), np.maximum(-right, 0)
     return np.where(((rises**2).sum(axis=1) >= (falls**2).sum(axis=1))[:, None], rises, falls)
 
 
-def _converge(rows: Any, h: Array) -> tuple[float, Array, Array]:
-    """scikit-learn's own test is relative to the first step, so it never trusts a good start."""
+def _converge(rows: Any, h: Array, iterations: int, tolerance: float) -> tuple[float, Array, Array]:
+    """In rounds, because scikit-learn's own test is relative to the first step and never trusts a good start."""
     w = np.maximum((rows @ h.T) @ np.linalg.pinv(h @ h.T), 0)
-    error = np.inf
-    # A filter, not a context: contexts are not safe across threads.
-    warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.decomposition._nmf")
-    for _ in range(_MOST_ROUNDS):
-        w, h, _ = non_negative_factorization(rows, w, h, len(h), init="custom", tol=0, max_iter=_ROUND)
-        before, error = error, squared_error(rows, w, h)
-        if before - error <= _TOLERANCE * (rows.data @ rows.data):
-            break
+    error = squared_error(rows, w, h)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        for _ in range(_MOST_ROUNDS):
+            w, h, _ = non_negative_factorization(rows, w, h, len(h), init="custom", tol=0, max_iter=iterations)
+            before, error = error, squared_error(rows, w, h)
+            if before - error <= tolerance * _squared_norm(rows):
+                break
     return error, w, h
