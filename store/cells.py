@@ -53,6 +53,7 @@ def degree_blocks(engine: Engine, snapshots: Snapshots, influence: str) -> list[
         return block_spool.keep_all(_by_age(ids[own], arrivals[own], starts, packed.astype(np.int16) & 4095, gains))
 
     batches = _in_parallel(engine, "counting gains", count, list(_batches(snapshots.edges)))
+    engine.release_memory()
     return _in_parallel(engine, "aligning by age", assemble, list(range(len(rows) - 1)))
 
 

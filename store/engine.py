@@ -4,7 +4,7 @@ import errno
 import glob
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
@@ -51,13 +51,14 @@ class Engine:
         self.folder = folder
         self.resources = resources
         self.progress = progress
+        # The rest is for the arrays that are filled from it.
+        self._memory = resources.memory * 45 // 100
         self._paths = 0
         self._scripts: set[str] = set()
         self.connection = duckdb.connect(
             config={
                 "threads": resources.threads,
-                # The rest is for the arrays that are filled from it.
-                "memory_limit": f"{resources.memory * 45 // 100}B",
+                "memory_limit": f"{self._memory}B",
                 "temp_directory": str(folder / "spill"),
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
@@ -78,6 +79,12 @@ class Engine:
         else:
             with self._reporting(stage):
                 self.connection.execute(sql)
+
+    def release_memory(self) -> None:
+        """Drop what DuckDB has cached, by lowering its limit for a moment."""
+        with suppress(duckdb.OutOfMemoryException):
+            self.run(f"set memory_limit = '{self._memory // 4}B'")
+        self.run(f"set memory_limit = '{self._memory}B'")
 
     def load(self, script: str) -> None:
         """Define the macros of a file in `store/sql`."""

@@ -40,7 +40,7 @@ class GroupSums:
         self._leader_rows, self._leaders = _heaviest(matrix, workers)
         self._dense_leaders = paper.densify(self._leaders, 1 / self._leaders.present)
         # Two classes for each group, the early and the late arrivals; the leaders come after them all.
-        classes = (2 * subsets.folds(self._places, GROUPS) + self._late).astype(np.uint8)
+        classes = 2 * subsets.folds(self._places, GROUPS).astype(np.uint8) + self._late
         classes[self._leader_rows] = 2 * GROUPS
 
         ages = matrix.ages
@@ -125,10 +125,13 @@ def fit(sums: GroupSums) -> tuple[dict[str, Curve], dict[str, Array], str | None
     obstacle = pooled.obstacle(sums.total["pooled"], h["pooled"], sums.matrix.observed())
     if obstacle:
         del h["pooled"]
-    pieces = sums.matrix.map(
-        lambda _, block: {name: ESTIMATORS[name].weights(block, h[name]) for name in h}, sums.workers
-    )
-    w = {name: np.concatenate([piece[name] for piece in pieces])[:, None] for name in h}
+    w = {name: np.empty((len(sums.matrix), 1)) for name in h}
+
+    def weigh(rows: slice, block: Block) -> None:
+        for name in h:
+            w[name][rows, 0] = ESTIMATORS[name].weights(block, h[name])
+
+    sums.matrix.map(weigh, sums.workers)
     gram = sums.total["paper"]
     curves = {
         "paper": Curve(

@@ -70,7 +70,8 @@ def explained(gram: Array, h: Array) -> float:
 
 
 def effective_participants(w: Array) -> float:
-    squares = (w / w.max()) ** 2
+    squares = w / w.max()
+    squares *= squares
     return float(squares.sum() ** 2 / (squares @ squares))
 
 

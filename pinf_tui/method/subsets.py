@@ -8,7 +8,7 @@ _FOLDS, _BOOTSTRAP, _HALVES = range(3)
 
 
 def shuffled_places(count: int, seed: int) -> Array:
-    return np.random.default_rng([seed, _FOLDS]).permutation(count)
+    return np.random.default_rng([seed, _FOLDS]).permutation(count).astype(np.int32)
 
 
 def folds(places: Array, rho: int) -> Array:

@@ -107,7 +107,8 @@ class PinfApp(App[None]):
         """One stat call finds what other processes have changed."""
         if self.library.is_stale():
             self.tasks.reload()
-        self._remember()
+        # On a thread, because a sync can take long while an import keeps the disk busy.
+        self.run_worker(self._remember, thread=True)
 
     def _note_change(self, change: Change) -> None:
         """Changes that come together are drawn once."""

@@ -1,5 +1,6 @@
 """What happens after a key: the dialogs to show, the job to queue, and what to do with its outcome."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -98,10 +99,12 @@ class Tasks:
         self._queue(f"Scanning roles of {name}", call, done)
 
     def rename(self, row: Row) -> None:
-        def save(name: str) -> None:
-            self.reload(networks.rename(self._library.session, row.name, name.strip()).name)
+        def save(name: str) -> str:
+            return networks.rename(self._library.session, row.name, name.strip()).name
 
-        self._app.push_screen(FieldsDialog(f"Rename {row.name}", {"name": row.name}, "Its results stay.", save))
+        self._app.push_screen(
+            FieldsDialog(f"Rename {row.name}", {"name": row.name}, "Its results stay.", save), self.reload
+        )
 
     def label(self, rows: list[Row]) -> None:
         own = [row.network for row in rows if row.network]
@@ -114,23 +117,24 @@ class Tasks:
             # A field left as it was keeps each network's own label.
             typed = [None if value == shared[key] else value for key, value in (("domain", domain), ("family", family))]
             networks.label(self._library.session, [row.name for row in rows], *typed)
-            self.reload()
 
         note = "The domain is its kind, such as email. Give networks from one source the same family."
-        self._app.push_screen(FieldsDialog(f"Label {_count(rows)}", shared, note, save))
+        self._app.push_screen(FieldsDialog(f"Label {_count(rows)}", shared, note, save), self.reload)
 
     def remove(self, rows: list[Row]) -> None:
         names = [row.name for row in rows]
         question = f"Remove {', '.join(map(printable, names))}, with all results? The original files are not touched."
 
-        def confirmed() -> None:
+        async def remove() -> None:
             try:
-                networks.remove(self._library.session, names)
+                await asyncio.to_thread(networks.remove, self._library.session, names)
             except PinfError as error:
                 self._show_error(error)
             self.reload()
 
-        self._app.push_screen(ConfirmDialog(f"Remove {_count(rows)}?", question, confirmed))
+        self._app.push_screen(
+            ConfirmDialog(f"Remove {_count(rows)}?", question, lambda: self._app.run_worker(remove()))
+        )
 
     def _import_failed(self, request: ImportRequest, error: PinfError) -> None:
         """Every failure is a question: each answer is a changed request, or the preview."""

@@ -79,7 +79,11 @@ class _Job:
             gains.gains_share,
             gains.sampled_sources,
         )
-        columns = {f"{name}{role + 1}": w[:, role].copy() for name, w in weights.items() for role in range(w.shape[1])}
+        columns = {
+            f"{name}{role + 1}": np.ascontiguousarray(w[:, role])
+            for name, w in weights.items()
+            for role in range(w.shape[1])
+        }
         self.store(
             Kind.WEIGHTS,
             iter([{"id": gains.ids, "arrival": gains.matrix.arrival + settings.burn_in, **columns}]),

@@ -1,9 +1,11 @@
 """What the dialogs share, and the three simple ones: some text, a choice, and a few fields."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -112,13 +114,13 @@ class ConfirmDialog(ChoiceDialog):
                 self._confirmed()
 
 
-class FieldsDialog(Dialog[bool]):
-    """Stays open, with the reason, for as long as `save` refuses the values."""
+class FieldsDialog(Dialog[str]):
+    """Gives what `save` returns. It stays open, with the reason, for as long as `save` refuses the values."""
 
     ACCEPT = "Save"
     KEYS = "enter saves  esc cancels"
 
-    def __init__(self, title: str, values: dict[str, str], note: str, save: Callable[..., object]) -> None:
+    def __init__(self, title: str, values: dict[str, str], note: str, save: Callable[..., str | None]) -> None:
         super().__init__(title)
         self._fields = {label: Field(value) for label, value in values.items()}
         self._note, self._save = Static(plain(note, "dim"), classes="note"), save
@@ -131,9 +133,13 @@ class FieldsDialog(Dialog[bool]):
         self.accept()
 
     def accept(self) -> None:
+        self._try_saving()
+
+    @work(exclusive=True)
+    async def _try_saving(self) -> None:
         try:
-            self._save(*(field.value for field in self._fields.values()))
+            saved = await asyncio.to_thread(self._save, *(field.value for field in self._fields.values()))
         except PinfError as error:
             self._note.update(plain(str(error), "bold"))
         else:
-            self.answer(True)
+            self.answer(saved)
