@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,7 +27,9 @@ class Actor:
         self.output = folder / f"{self.name}.csv"
         self.state = None
         self.kills = 0
-        self.seconds = 0.5
+        # How long each command takes under this load, so that kills fall all over its run.
+        self.seconds = defaultdict(lambda: 1.0)
+        self.finished = 0
 
     def run(self, *arguments, may_kill=False):
         """The output, or None if it was killed."""
@@ -38,15 +41,20 @@ class Actor:
         )
         started = time.monotonic()
         try:
-            output, errors = process.communicate(timeout=self.rng.uniform(0.2, 1.2) * self.seconds if may_kill else 300)
+            output, errors = process.communicate(
+                timeout=self.rng.uniform(0.3, 1.2) * self.seconds[arguments[0]] if may_kill else 300
+            )
         except subprocess.TimeoutExpired:
             assert may_kill, f"{arguments} hangs"
             process.send_signal(self.rng.choice(SIGNALS))
             process.communicate(timeout=30)
             self.kills += bool(process.returncode)
+            self.seconds[arguments[0]] *= 1.25
             return None
         assert process.returncode == 0, (arguments, errors)
-        self.seconds = (self.seconds + time.monotonic() - started) / 2
+        if may_kill:
+            self.seconds[arguments[0]] = time.monotonic() - started
+            self.finished += 1
         return output
 
     def step(self):
@@ -73,12 +81,10 @@ class Actor:
         self.state = found
 
     def observe(self):
-        seconds = self.seconds
         names = [line.split()[0] for line in self.run("list").splitlines()[1:]]
         own = [name for name in names if name.partition("-")[0] == self.name]
         assert "shared" in names and len(own) <= 1, names
         state = (own[0], self.curves[self.run("export", "weights", own[0]).replace(own[0] + ",", "")]) if own else None
-        self.seconds = seconds
         return state
 
 
@@ -93,6 +99,10 @@ def stress(folder, kills, processes, seed):
     actors = [Actor(folder, number, seed, curves) for number in range(processes)]
     failed = []
 
+    for actor in actors:
+        actor.run("import", folder / "0.csv", "--name", actor.name)
+        actor.state = (actor.name, 0)
+
     def act(actor):
         while sum(each.kills for each in actors) < kills and not failed:
             try:
@@ -105,10 +115,11 @@ def stress(folder, kills, processes, seed):
         list(pool.map(act, actors))
     setup.run("label", "shared", "--domain", "survivor")
     assert not list((folder / "home" / "tmp").iterdir())
-    return sum(actor.kills for actor in actors)
+    return sum(actor.kills for actor in actors), sum(actor.finished for actor in actors)
 
 
 if __name__ == "__main__":
     numbers = [int(number) for number in sys.argv[2:]] + [200, 8, 0][len(sys.argv) - 2 :]
     Path(sys.argv[1]).mkdir()
-    print(f"Nothing was lost in {stress(Path(sys.argv[1]), *numbers)} kills of {numbers[1]} concurrent processes.")
+    kills, finished = stress(Path(sys.argv[1]), *numbers)
+    print(f"Nothing was lost: {numbers[1]} processes, {kills} commands killed and {finished} finished.")

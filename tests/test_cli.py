@@ -121,6 +121,8 @@ def test_users_text_stays_text(cli, session, tmp_path):
         (["export", "curves", "-o", "no/where.csv"], 1, "does not exist"),
         (["export", "weights", "-o", "w.png"], 1, "have a figure"),
         ([], 1, "needs a terminal"),
+        (["--snapshots", "9", "edges.csv"], 1, "needs a terminal"),
+        (["--nonsense"], 2, "No such option"),
     ],
 )
 def test_errors(cli, two, arguments, status, message):
@@ -167,3 +169,11 @@ def test_an_unexpected_error_is_one_line_and_a_log(cli):
     log = cli("info").stdout.split()[-1]
     assert failed.returncode == 1 and failed.stderr.count("\n") == 1 and log in failed.stderr
     assert "ZeroDivisionError" in Path(log).read_text()
+
+
+@pytest.mark.parametrize("command", ["compare", "predict", "export curves", "export weights", "export snapshots"])
+def test_one_bad_network_does_not_stop_a_command_on_all(cli, session, two, command):
+    add(session, "tiny", random_edges(1, 9))
+    session.workspace.edges_file(add(session, "hurt", random_edges(4), domain="email")).write_bytes(b"x")
+    done = cli(*command.split(), status=1)
+    assert done.stderr.count("Left out") == 2 and done.stdout and "tiny" not in done.stdout

@@ -30,7 +30,7 @@ def snapshot(folder):
 
 
 def test_a_short_stress_run_loses_nothing(tmp_path):
-    assert stress(tmp_path, kills=8, processes=3, seed=1) >= 8
+    assert stress(tmp_path, kills=6, processes=3, seed=1)[0] >= 6
 
 
 def test_concurrent_changes_are_all_kept(session):

@@ -10,7 +10,7 @@ import click
 from pinf_tui import __version__
 from pinf_tui.cli import analysing, interactive, managing, reference
 from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, with_options
-from pinf_tui.cli.output import clear_progress, tell
+from pinf_tui.cli.output import clear_progress, skipped, tell
 from pinf_tui.model.errors import InvalidSettings, PinfError
 
 
@@ -18,8 +18,8 @@ class _FilesOpenTheApp(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        is_path = os.path.exists(args[0]) or any(mark in args[0] for mark in "./")
-        if args[0] not in self.commands and is_path:
+        is_for_the_app = os.path.exists(args[0]) or args[0].startswith("--") or any(mark in args[0] for mark in "./")
+        if args[0] not in self.commands and is_for_the_app:
             return "", interactive.open_app, args
         return super().resolve_command(ctx, args)
 
@@ -29,7 +29,7 @@ class _FilesOpenTheApp(click.Group):
     invoke_without_command=True,
     subcommand_metavar="[FILE... | COMMAND ...]",
     commands=[*interactive.COMMANDS, *managing.COMMANDS, *analysing.COMMANDS, *reference.COMMANDS],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110, "ignore_unknown_options": True},
 )
 @click.version_option(__version__, message="pinf-tui %(version)s")
 @with_options(MACHINE_OPTIONS)
@@ -57,7 +57,7 @@ def main() -> None:
 
 def run(arguments: list[str]) -> int:
     try:
-        return cli.main(arguments, "pinf-tui", standalone_mode=False) or 0
+        return cli.main(arguments, "pinf-tui", standalone_mode=False) or int(bool(skipped))
     except click.ClickException as error:
         error.show()
         return error.exit_code

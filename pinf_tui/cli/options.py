@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pinf_tui.cli.output import show_progress
+from pinf_tui.cli.output import show_progress, show_skipped
 from pinf_tui.model.settings import MEASURES, Settings
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ SETTINGS_OPTIONS = [_setting_option(setting) for setting in fields(Settings)]
 def chosen_session() -> "Session":
     from pinf_tui.workflows.session import Session
 
-    return Session(**_machine, progress=show_progress)
+    return Session(**_machine, progress=show_progress, on_skipped=show_skipped)
 
 
 def take_settings(options: dict[str, Any]) -> Settings:

@@ -13,6 +13,8 @@ from pinf_tui.model.progress import ProgressClock
 from pinf_tui.model.wording import printable
 
 _clock = ProgressClock()
+# Why networks were left out of a command on all of them. Any makes the command fail at its end.
+skipped: set[str] = set()
 _Item = TypeVar("_Item")
 
 
@@ -51,6 +53,12 @@ def for_each(items: Sequence[_Item], work: Callable[[_Item], None]) -> None:
             failures += 1
     if failures:
         raise PinfError(f"{failures} of {len(items)} failed.")
+
+
+def show_skipped(error: PinfError) -> None:
+    if str(error) not in skipped:
+        skipped.add(str(error))
+        tell(f"Left out: {error}")
 
 
 def show_progress(stage: str, fraction: float | None) -> None:

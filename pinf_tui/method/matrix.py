@@ -102,10 +102,6 @@ class Matrix:
     def gains_by_arrival(self) -> Array:
         return np.sum([np.bincount(block.arrival, block.totals, self.ages) for _, block in self.blocks()], axis=0)
 
-    @classmethod
-    def of(cls, block: Block) -> "Matrix":
-        return cls(block.ages, block.arrival, [(slice(0, len(block)), lambda: block)])
-
 
 @dataclass(frozen=True)
 class Workers:

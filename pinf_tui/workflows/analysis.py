@@ -14,8 +14,11 @@ from store.records import Network
 
 
 @workflow
-def analyse(session: Session, name: str, settings: Settings, *, resample: bool = True) -> Analysis:
-    return analyse_all(session, [name], settings, resample=resample)[0]
+def analyse(session: Session, name: str, settings: Settings) -> Analysis:
+    """With whichever estimators have a curve."""
+    if split_names(session, [name])[1]:
+        return atlas.entries()[name].analysis_for(settings, resampled=True)
+    return analyse_network(session, session.workspace.find(name), settings, resample=True)
 
 
 @workflow
@@ -23,17 +26,29 @@ def analyse_all(
     session: Session, names: Sequence[str], settings: Settings, *, resample: bool, with_atlas: bool = False
 ) -> list[Analysis]:
     """No names means all of the user's networks."""
-    own = {network.name: network for network in session.workspace.networks()}
-    wanted = list(dict.fromkeys([*(names or own), *(atlas.entries() if with_atlas else ())]))
-    if not wanted:
+
+    def analysed(network: Network) -> Analysis:
+        found = analyse_network(session, network, settings, resample)
+        found.curve(settings.estimator)
+        return found
+
+    own, shipped = split_names(session, names)
+    references = [
+        atlas.entries()[name].analysis_for(settings, resampled=resample)
+        for name in (atlas.entries() if with_atlas else shipped)
+    ]
+    analyses = (session.for_each(own, analysed) if own or not shipped else []) + references
+    if not analyses:
         raise NoNetworks()
-    analyses = []
-    for name in wanted:
-        if name not in own and name.startswith(atlas.PREFIX) and name in atlas.entries():
-            analyses.append(atlas.entries()[name].analysis_for(settings, resampled=resample))
-        else:
-            analyses.append(analyse_network(session, own.get(name) or session.workspace.find(name), settings, resample))
-    return analyses
+    by_name = {each.network: each for each in reversed(analyses)}
+    return [by_name[name] for name in dict.fromkeys([*names, *(each.network for each in analyses)])]
+
+
+def split_names(session: Session, names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The user's own, and the atlas's."""
+    prefixed = [name for name in names if name.startswith(atlas.PREFIX)]
+    shipped = [name for name in prefixed if name in atlas.entries() and not session.workspace.lookup(name)]
+    return [name for name in names if name not in shipped], shipped
 
 
 def analyse_network(session: Session, network: Network, settings: Settings, resample: bool) -> Analysis:

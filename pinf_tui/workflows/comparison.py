@@ -1,6 +1,7 @@
 """Distances between networks' curves. Each is stored under the curves' content, so none is computed twice."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -70,5 +71,7 @@ def distance_matrix(session: Session, analyses: Sequence[Analysis], measure: str
         session.progress(f"comparing by {measure}", done / len(missing))
     if session.workspace.is_writable():
         for changed in {a for a, _ in missing}:
-            cache.put(f"{measure}-{changed}", rows[changed])
+            # Another process may be pruning the cache.
+            with suppress(FileNotFoundError):
+                cache.put(f"{measure}-{changed}", rows[changed])
     return np.array([[0.0 if a == b else rows[a].get(b, rows[b].get(a)) for b in digests] for a in digests])

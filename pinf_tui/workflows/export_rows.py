@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from pinf_tui import atlas
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.results import Analysis
-from pinf_tui.workflows.analysis import analyse_all, snapshot_columns
+from pinf_tui.workflows.analysis import analyse_all, snapshot_columns, split_names
 from pinf_tui.workflows.networks import list_networks
 from pinf_tui.workflows.session import Session
+from store.records import Network
 
 if TYPE_CHECKING:
     from pinf_tui.model.comparison import Comparison
@@ -44,8 +45,7 @@ def _columns(text: str) -> Columns:
 
 
 def _networks(session: Session, request: ExportRequest) -> Rows:
-    named = [name for name in request.names if name.startswith(atlas.PREFIX) and name in atlas.entries()]
-    own = [name for name in request.names if name not in named]
+    own, named = split_names(session, request.names)
     rows: list[tuple[object, ...]] = [
         (
             each.name,
@@ -115,11 +115,12 @@ def _summary(session: Session, request: ExportRequest) -> Rows:
 
 
 def _snapshots(session: Session, request: ExportRequest) -> Rows:
-    rows: list[tuple[object, ...]] = []
-    for network in list_networks(session, request.names):
+    def rows_of(network: Network) -> list[tuple[object, ...]]:
         stored = snapshot_columns(session, network, request.settings)
         columns = zip(*(stored[name] for name in ("starts", "ends", "edges", "arrivals")), strict=True)
-        rows += [(network.name, snapshot, *cells) for snapshot, cells in enumerate(columns)]
+        return [(network.name, snapshot, *cells) for snapshot, cells in enumerate(columns)]
+
+    rows = [row for each in session.for_each(request.names, rows_of) for row in each]
     return _columns("network snapshot:int start end edges:int arrivals:int"), rows
 
 

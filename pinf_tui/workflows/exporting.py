@@ -12,7 +12,6 @@ from pinf_tui.model.exports import FIGURE_SUFFIXES, KINDS, ExportRequest
 from pinf_tui.workflows.analysis import analyse_all, analyse_network, result_table
 from pinf_tui.workflows.export_rows import BUILDERS, comparison_for
 from pinf_tui.workflows.keys import Kind
-from pinf_tui.workflows.networks import list_networks
 from pinf_tui.workflows.participants import weight_columns
 from pinf_tui.workflows.session import Session, workflow
 from store import exporting, files, tables
@@ -56,19 +55,19 @@ def _query(session: Session, request: ExportRequest, *, guard: bool) -> Iterator
         raise PinfError(f"There is no export {request.kind!r}. Choose from {', '.join(KINDS)}.")
     if request.atlas and request.kind in _NEED_EDGES:
         raise PinfError(f"The atlas has no edges, so it has no {request.kind}. Leave out --atlas.")
-    networks = [] if request.kind in BUILDERS else list_networks(session, request.names)
-    with session.using(networks), session.engine() as engine, ExitStack() as attached:
+    with session.using([]), session.engine() as engine, ExitStack() as attached:
+
+        def large_query(network: Network) -> str:
+            with session.using([network]):
+                attached.enter_context(reading(engine, session.workspace, network, f"n{network.id}"))
+            return f"({_large_query(session, network, request, guard)})"
+
         if request.kind in BUILDERS:
             yield engine, _small_query(session, engine, request, guard)
-            return
-        if not networks:
+        elif queries := session.for_each(request.names, large_query):
+            yield engine, " union all ".join(queries)
+        else:
             raise NoNetworks()
-        for network in networks:
-            attached.enter_context(reading(engine, session.workspace, network, f"n{network.id}"))
-        yield (
-            engine,
-            " union all ".join(f"({_large_query(session, each, request, guard)})" for each in networks),
-        )
 
 
 @contextmanager

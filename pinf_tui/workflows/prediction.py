@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,9 +14,8 @@ from pinf_tui.model.comparison import Evaluation, Neighbour, Prediction
 from pinf_tui.model.errors import NoNetworks, PinfError
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.analysis import analyse_network
+from pinf_tui.workflows.analysis import analyse_network, split_names
 from pinf_tui.workflows.comparison import distance_matrix
-from pinf_tui.workflows.networks import list_networks
 from pinf_tui.workflows.reference import edge_statistics
 from pinf_tui.workflows.session import Session, workflow
 from store.records import Network
@@ -51,10 +51,9 @@ def predict(session: Session, names: Sequence[str], by: str = "model") -> list[P
     if by not in ("model", "dtw"):
         raise PinfError(f"--by takes model or dtw, not {by!r}.")
     reference = {name: _Known(entry.analysis, entry.statistics) for name, entry in atlas.entries().items()}
-    targets = [
-        reference[name] if name in reference else _described(session, session.workspace.find(name))
-        for name in names or [network.name for network in list_networks(session)]
-    ]
+    own, shipped = split_names(session, names)
+    targets = session.for_each(own, partial(_described, session)) if own or not shipped else []
+    targets += [reference[name] for name in shipped]
     if not targets:
         raise NoNetworks()
     known = _with_own_labels(session, list(reference.values()))
@@ -106,14 +105,15 @@ def _described(session: Session, network: Network) -> _Known:
 
 def _with_own_labels(session: Session, known: list[_Known]) -> list[_Known]:
     """A labelled copy takes the place of the atlas's network, so that it does not vote twice."""
-    for network in list_networks(session):
-        if network.domain and network.report.edges >= Settings.snapshots:
-            own = _described(session, network)
-            twin = next((each for each in known if each.analysis.in_atlas and own.is_copy_of(each)), None)
-            if twin:
-                known.remove(twin)
-                own = replace(own, analysis=replace(own.analysis, family=twin.family))
-            known.append(own)
+
+    def labelled(network: Network) -> _Known | None:
+        return _described(session, network) if network.domain and network.report.edges >= Settings.snapshots else None
+
+    for own in filter(None, session.for_each([], labelled)):
+        twin = next((each for each in known if each.analysis.in_atlas and own.is_copy_of(each)), None)
+        if twin:
+            known.remove(twin)
+        known.append(replace(own, analysis=replace(own.analysis, family=twin.family)) if twin else own)
     return known
 
 

@@ -3,7 +3,7 @@
 import errno
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
@@ -34,6 +34,10 @@ def _quiet(_stage: str, _fraction: float | None) -> None:
     pass
 
 
+def _fail(error: PinfError) -> None:
+    raise error
+
+
 def default_home() -> Path:
     if given := os.environ.get("PINF_TUI_HOME"):
         return Path(given)
@@ -50,6 +54,8 @@ class Session:
     temp_dir: Path | None = None
     # Takes a stage and the fraction of it that is done. Raising from it cancels the work.
     progress: Callable[[str, float | None], None] = _quiet
+    # Takes the error of one network among all of them. Returning from it goes on with the rest.
+    on_skipped: Callable[[PinfError], None] = _fail
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "home", Path(self.home).expanduser().absolute())
@@ -63,7 +69,24 @@ class Session:
         return Resources.allowed(self.threads, self.memory_limit, self.temp_dir)
 
     def silent(self) -> "Session":
-        return replace(self, progress=_quiet)
+        return replace(self, progress=_quiet, on_skipped=_fail)
+
+    def for_each(self, names: Sequence[str], work: Callable[[Network], _Result]) -> list[_Result]:
+        """No names means all networks, and then a damaged or tiny one need not stop the others."""
+        if names:
+            return [work(self.workspace.find(name)) for name in dict.fromkeys(names)]
+        done, errors = [], []
+        for network in self.workspace.networks():
+            try:
+                with _plain_errors():
+                    done.append(work(network))
+            except ChangedMeanwhile:
+                raise
+            except PinfError as error:
+                errors.append(error)
+        for each in errors:
+            (self.on_skipped if done else _fail)(each)
+        return done
 
     def results(self, network: Network) -> Results:
         return Results(self.workspace, self.workspace.results_folder(network))
@@ -93,9 +116,14 @@ class Session:
         before = self.workspace.last_change()
         try:
             yield
-        except (StoreError, FileNotFoundError):
+        except (StoreError, FileNotFoundError) as error:
             versions = {network.version for network in self.workspace.networks()}
-            if self.workspace.last_change() != before or any(each.version not in versions for each in networks):
+            vanished = isinstance(error, FileNotFoundError) and str(self.home) in str(error.filename)
+            if (
+                vanished
+                or self.workspace.last_change() != before
+                or any(each.version not in versions for each in networks)
+            ):
                 raise ChangedMeanwhile("Another process changed this network meanwhile. Try again.") from None
             raise
 
