@@ -84,8 +84,7 @@ class Actor:
         names = [line.split()[0] for line in self.run("list").splitlines()[1:]]
         own = [name for name in names if name.partition("-")[0] == self.name]
         assert "shared" in names and len(own) <= 1, names
-        state = (own[0], self.curves[self.run("export", "weights", own[0]).replace(own[0] + ",", "")]) if own else None
-        return state
+        return (own[0], self.curves[self.run("export", "weights", own[0]).replace(own[0] + ",", "")]) if own else None
 
 
 def stress(folder, kills, processes, seed):

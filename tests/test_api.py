@@ -17,7 +17,7 @@ COLUMNS = tuple(map(np.array, zip(*EDGES, strict=True)))
 def test_every_kind_of_input_gives_one_result():
     frame = pd.DataFrame(EDGES, columns=["From", "To", "When"])
     dated = frame.assign(When=pd.to_datetime(frame.When + 20_000, unit="D", utc=True), From=frame.From.astype(float))
-    named = (COLUMNS[0].astype(str), [str(each) for each in COLUMNS[1]], COLUMNS[2].astype("datetime64[h]") + 10**5)
+    named = (COLUMNS[0].astype(str), [str(each) for each in COLUMNS[1]], (COLUMNS[2] + 10**5).astype("datetime64[h]"))
     expected = pinf_tui.analyze(Path(write_edges("e.csv", EDGES)), snapshots=30)
     attributed = [(a, b, {"time": time}) for a, b, time in EDGES]
     for data in (

@@ -112,7 +112,7 @@ def test_users_text_stays_text(cli, session, tmp_path):
     [
         (["analyze", "nothing"], 1, "no network named"),
         (["analyze", "a", "--snapshots", "1"], 2, "2 to 4,000"),
-        (["analyse"], 2, "analyze"),
+        (["analyse"], 2, "No such command"),
         (["remove"], 2, "Missing argument"),
         (["rename", "a", "b"], 1, "already named"),
         (["import", "missing.csv"], 1, "does not exist"),

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ class PathField(Field):
     BINDINGS = [Binding("tab", "complete", show=False)]
 
     def action_complete(self) -> None:
-        common = os.path.commonprefix(completions(self.value))  # noqa: RUF071
+        columns = map(set, zip(*completions(self.value), strict=False))
+        common = "".join(letters.pop() for letters in takewhile(lambda letters: len(letters) == 1, columns))
         if self.value and not common and not (self.has_class("new-file") and has_folder(self.value)):
             self.app.bell()
         elif self.value and len(common) > len(self.value) and not os.path.isfile(os.path.expanduser(self.value)):
