@@ -62,6 +62,8 @@ class Engine:
                 "temp_directory": str(folder / "spill"),
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
+                # It turns a long IN list into a join, which loses the order of rows, and so of ties.
+                "disabled_optimizers": "in_clause",
                 "python_enable_replacements": False,
                 "storage_compatibility_version": "v1.4.0",
             }

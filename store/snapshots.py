@@ -107,7 +107,7 @@ def _kept_edges(engine: Engine, slicing: Slicing, unit: str | None) -> str:
         )
         if unknown := [name for name in slicing.exclude if name not in found]:
             raise Impossible(f"--exclude: no participant is named {unknown[0]!r}. Names must match exactly.")
-        ids = ", ".join(map(str, found.values()))
+        ids = f"select unnest({literal(list(found.values()))})"
         tests.append(f"source not in ({ids}) and target not in ({ids})")
     if not tests:
         return "network.edges"

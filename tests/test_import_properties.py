@@ -10,7 +10,9 @@ import random
 import tarfile
 import zipfile
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 import duckdb
@@ -158,3 +160,23 @@ def test_a_cut_off_download_is_never_half_read(session, compress):
     assert read(session, content + content).report.edges == 100_000
     with pytest.raises(PinfError, match="cut short"):
         read(session, content[: len(content) * 9 // 10])
+
+
+@pytest.mark.parametrize("form", ["numbers", "names", "date and clock", "spaces", "count", "targets", "node times"])
+def test_ties_keep_file_order_when_many_threads_read(session, form):
+    """Large enough for several of DuckDB's batches, where any join would reorder rows."""
+    rows = [(f"{n}" if form == "numbers" else f"p{n}", n % 977, 10 + n % 3) for n in range(300_000)]
+    line, options = {
+        "date and clock": ("{},{},2020-01-{},10:00", {}),
+        "spaces": ("{}  {} {}", {}),
+        "count": ("{},{},{},1", {"count": "4"}),
+        "targets": ("{},{};,{}", {"split_targets": ";"}),
+        "node times": ("{},{}", {"node_times": "dates"}),
+    }.get(form, ("{},{},{}", {}))
+    if form == "node times":
+        Path("dates").write_text("".join(f"{source},{time}\n" for source, _, time in rows))
+    text = "\n".join(line.format(*row) for row in rows)
+    time = None if form == "node times" else "3"
+    network = read(replace(session, threads=6), text, source="1", target="2", time=time, **options)
+    expected = [source for source, *_ in sorted(rows, key=lambda row: row[2])]
+    assert [source for source, *_ in stored_edges(session, network)] == expected
