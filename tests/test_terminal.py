@@ -40,6 +40,8 @@ def test_it_is_silent_when_idle_and_ends_cleanly(session, ending):
             assert process.wait(10) == 128 + signal.SIGHUP
             return
         if ending == "q":
+            os.write(ours, b"2\x1b[C")
+            assert b"observed" in read(ours, b"observed", quiet=5)
             read(ours, quiet=1)
             assert read(ours, b"\x1b", quiet=2) == b""
             os.write(ours, b"q")

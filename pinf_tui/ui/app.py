@@ -52,7 +52,10 @@ class PinfApp(App[None]):
         self.library.shows_atlas = bool(self._saved.get("atlas", not is_demo))
         self.library.selected = str(self._saved.get("selected"))
         theme = str(self._saved.get("theme"))
-        self.theme = theme if theme in self.available_themes else self._plain_theme(dark=True)
+        # A theme that was chosen in a richer terminal keeps only its darkness in one with 16 colours.
+        saved = self.available_themes.get(theme, self.current_theme)
+        is_plain = saved.name.startswith(("ansi-", "textual-")) or self._few_colours
+        self.theme = self._plain_theme(dark=saved.dark) if is_plain else saved.name
 
     @property
     def look(self) -> Look:
@@ -91,7 +94,8 @@ class PinfApp(App[None]):
 
     def action_toggle_ascii(self) -> None:
         self._ascii = not self._ascii
-        self.refresh_css(animate=False)
+        for widget in self.main.query("*"):
+            widget.refresh()
         self._note_change(Change.ALL)
 
     def _start(self) -> None:

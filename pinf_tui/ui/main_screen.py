@@ -1,5 +1,7 @@
 """The main screen: where the panes sit, and the keys that work in all of them."""
 
+from dataclasses import replace
+
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
@@ -39,7 +41,7 @@ class _Tab(Static):
 
 class MainScreen(Screen[None]):
     AUTO_FOCUS = "DataTable"
-    BINDINGS = [
+    _KEYS = [
         Binding("i", "import", "import", tooltip="Import a file, folder or archive"),
         Binding("e", "export", "export", tooltip="Export results to a file"),
         Binding("s", "settings", "settings", tooltip="Change the settings of the analysis"),
@@ -68,6 +70,8 @@ class MainScreen(Screen[None]):
         Binding("shift+tab", "next_pane(-1)", show=False),
         *(Binding(str(number + 1), f"pane({number})", show=False) for number in range(4)),
     ]
+    # Keys that arrive in one burst, as on a slow link, must each act before the next is handed to a pane.
+    BINDINGS = [replace(each, priority=each.key != "escape") for each in _KEYS]
 
     def __init__(self, library: Library, tasks: Tasks, banner: str) -> None:
         super().__init__()

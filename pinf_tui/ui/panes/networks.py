@@ -58,7 +58,7 @@ are drawn together, and are labelled, removed and exported together."""
         yield from (self._filter, self._list, self._empty)
 
     def take_focus(self) -> None:
-        self._list.focus()
+        self.screen.set_focus(self._list)
 
     def table(self) -> ExportRequest:
         return self.request("summary", self.library.chosen)
@@ -103,7 +103,7 @@ are drawn together, and are labelled, removed and exported together."""
 
     def start_filter(self) -> None:
         self._filter.display = True
-        self._filter.focus()
+        self.screen.set_focus(self._filter)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "clear_filter" or self._filter.display

@@ -30,7 +30,7 @@ class Pane(Vertical):
         raise NotImplementedError
 
     def take_focus(self) -> None:
-        self.focus()
+        self.screen.set_focus(self)
 
     def request(self, kind: str, rows: list[Row]) -> ExportRequest:
         return ExportRequest(kind, tuple(row.name for row in rows), self.library.settings)

@@ -40,7 +40,7 @@ under 0.8 they age differently. "opening share" is the gain that goes to the ver
         yield self._scroll
 
     def take_focus(self) -> None:
-        self._scroll.focus()
+        self.screen.set_focus(self._scroll)
 
     def table(self) -> ExportRequest:
         return self.request("uniqueness", self._tested() if self._shows_all else self.library.chosen)
