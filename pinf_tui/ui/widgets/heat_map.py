@@ -105,11 +105,12 @@ class HeatMap(Widget):
         count, distances = len(self._groups), self.comparison.distances
         pixels = 1 if count <= height or self.look.shades else 2
         label_width = min(width // 3, 30) + 1 if count <= height else 10
-        across, down = min(count, width - label_width), min(count, height * pixels)
+        across, down = min(count, width - label_width), count if count <= height else height * pixels
         rows, columns = ([count * index // size for index in range(size + 1)] for size in (down, across))
         steps = len(self.look.shades or HEAT)
         levels = []
-        for top, bottom in pairwise(rows):
+        for top, following in pairwise(rows):
+            bottom = max(following, top + 1)
             sums = list(map(sum, zip(*distances[top:bottom], strict=True)))
             means = (sum(sums[left:right]) / (right - left) / (bottom - top) for left, right in pairwise(columns))
             levels.append([min(int(mean / (self.farthest or 1) * steps), steps - 1) for mean in means])
