@@ -9,6 +9,8 @@ import pytest
 from helpers import add, exported, naive_cells, random_edges, read
 
 from pinf_tui.method.centrality import changes
+from pinf_tui.method.centrality.betweenness import betweenness
+from pinf_tui.method.centrality.sources import Sources
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows import participants
@@ -187,3 +189,11 @@ def test_default_rhos_that_a_small_network_cannot_have_are_left_out(session, nod
     add(session, "n", random_edges(1, nodes=nodes))
     assert [row["rho"] for row in exported(session, "uniqueness")] == rhos
     assert len(exported(session, "curves")) == 400
+
+
+@pytest.mark.parametrize("graph", [nx.gnm_random_graph(60, 75, seed=1), nx.lollipop_graph(5, 14)])
+def test_sampled_betweenness_is_unbiased(graph):
+    links, count = nx.to_scipy_sparse_array(graph, dtype=float), len(graph)
+    samples = [Sources(nodes := np.arange(first, count, 3), np.full(len(nodes), 3.0)) for first in range(3)]
+    mean = np.mean([betweenness(links, sample) for sample in samples], axis=0)
+    assert mean.tolist() == pytest.approx(list(NETWORKX["betweenness"](graph).values()))

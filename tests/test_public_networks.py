@@ -8,6 +8,7 @@ import pytest
 from helpers import rows_of, stored_edges
 
 from pinf_tui import atlas
+from pinf_tui.method.uniqueness import cosines
 from pinf_tui.model.errors import PinfError, Question
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows import fetching
@@ -112,3 +113,11 @@ def test_other_formats_are_read_as_listed_or_asked_about(session, shared):
 def test_another_publishers_copy_does_not_vote_on_itself(session, shared, filename):
     import_network(session, ImportRequest([str(shared / "data" / "formats" / filename)], name="mine"))
     assert predict(session, ["mine"])[0].held_out == ["atlas:CollegeMsg", "atlas:fb-forum"]
+
+
+def test_sampled_betweenness_gives_nearly_the_exact_curve(session, shared):
+    import_network(session, ImportRequest([str(shared / "data" / "networks" / "out.dnc-temporalGraph")], name="n"))
+    sampled, exact = (
+        analyse(session, "n", Settings(100, influence="betweenness", exact=each)) for each in (False, True)
+    )
+    assert sampled.fit.sampled_sources and cosines(np.array(sampled.h[0]), np.array(exact.h[0])) > 0.97

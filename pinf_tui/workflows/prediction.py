@@ -61,6 +61,8 @@ def predict(session: Session, names: Sequence[str], by: str = "model") -> list[P
 
 
 def predict_both_ways(session: Session, name: str) -> list[Prediction]:
+    """For the app, whose list already shows any labelled network that fails."""
+    session = replace(session, on_skipped=lambda _error: None)
     return [predict(session, [name], by)[0] for by in ("model", "dtw")]
 
 

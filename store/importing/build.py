@@ -8,7 +8,7 @@ from store.errors import AmbiguousInput, ReadError
 from store.importing import writing
 from store.importing.node_times import date_edges
 from store.importing.ordering import order_edges
-from store.importing.rows import Part, Staged, Status
+from store.importing.rows import UNREADABLE, Part, Staged, Status
 from store.importing.source import Source
 from store.importing.staging import stage
 from store.importing.units import settle_unit
@@ -79,7 +79,7 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
 
 def _dropped(staged: Staged, parts: list[Part]) -> dict[str, int]:
     count = staged.statuses
-    unreadable = count[Status.UNREADABLE_TIME] + count[Status.UNREADABLE_COUNT]
+    unreadable = sum(count[status] for status in UNREADABLE)
     reasons = {
         "missing time": count[Status.MISSING_TIME],
         "placeholder time": count[Status.PLACEHOLDER_TIME],

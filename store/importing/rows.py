@@ -14,6 +14,7 @@ from store.readers.table import Table
 
 # pandas writes a column of ids as 7.0 once one is missing, and R writes 100000 as 1e+05.
 _WHOLE_AS_FLOAT = r"(0|[1-9]\d{0,14})\.0|[1-9](\.\d)?e\+0[5-9]"
+_SEVERAL_CELLS = r"[,;|\t].*[,;|\t]|^\S+ +\S+ +\d"
 
 
 class Status(IntEnum):
@@ -25,9 +26,13 @@ class Status(IntEnum):
     ZERO_COUNT = 5
     UNREADABLE_TIME = 6
     UNREADABLE_COUNT = 7
+    OTHER_SEPARATOR = 8
     # These two send the read round again with a wider type.
-    NEEDS_TEXT_IDS = 8
-    NEEDS_FRACTIONS = 9
+    NEEDS_TEXT_IDS = 9
+    NEEDS_FRACTIONS = 10
+
+
+UNREADABLE = (Status.OTHER_SEPARATOR, Status.UNREADABLE_TIME, Status.UNREADABLE_COUNT)
 
 
 @dataclass(frozen=True)
@@ -115,6 +120,8 @@ def judged_query(staged: Staged, part: Part) -> str:
             when {whole} and time is not null and copies > 0{unmarked * may_be_marked} then {Status.KEPT}
             when ({_is_blank(part)}) or {comment} or ({marked} and time is null) then {Status.NOT_A_ROW}
             when {repeated_header} and (time is null or {part.time is None}) then {Status.NOT_A_ROW}
+            when coalesce(c1, '') = '' and {part.table.comments is not None} and (time is null or {part.time in (0, None)})
+                and regexp_matches(c0, '{_SEVERAL_CELLS}') then {Status.OTHER_SEPARATOR}
             when time is null and not list_contains({missing}, lower(trim(coalesce(time_text, '')))) then
                 if({staged.time.type == "bigint" and not staged.time.is_date} and {numbers.IS_ANY_NUMBER},
                     {Status.NEEDS_FRACTIONS}, {Status.UNREADABLE_TIME})

@@ -6,7 +6,7 @@ from store.engine import Engine
 from store.errors import ReadError
 from store.importing import numbers, times
 from store.importing.numbers import TimeReading
-from store.importing.rows import Part, Staged, Status, cells_query, judged_query
+from store.importing.rows import UNREADABLE, Part, Staged, Status, cells_query, judged_query
 from store.options import ReadOptions
 from store.readers import cells
 from store.readers.table import Table
@@ -26,7 +26,7 @@ def stage(engine: Engine, name: str, parts: list[Part], options: ReadOptions, *,
             )
         else:
             break
-    for status in () if options.skip_bad_rows else (Status.UNREADABLE_TIME, Status.UNREADABLE_COUNT):
+    for status in () if options.skip_bad_rows else UNREADABLE:
         if staged.statuses[status]:
             raise _unreadable(engine, staged, parts, status)
     return staged
@@ -87,10 +87,12 @@ def _unreadable(engine: Engine, staged: Staged, parts: list[Part], status: Statu
     index = next(index for index, end in enumerate(staged.ends) if position < end)
     part, row = parts[index], position - [0, *staged.ends][index]
     is_time = status == Status.UNREADABLE_TIME
-    column = (part.time if is_time else part.count) or 0
+    column = {Status.UNREADABLE_TIME: part.time, Status.UNREADABLE_COUNT: part.count}.get(status) or 0
     value = engine.value(f"select c{column} from ({part.table.query}) limit 1 offset {row}") or ""
     where = part.table.locate(column, value) or f"row {row + 1}"
     what, option = ("a time", "--time or --time-format") if is_time else ("a whole count", "--count")
+    if status == Status.OTHER_SEPARATOR:
+        what, option = "separated as the other rows are", "--delimiter"
     if is_time and staged.time.is_date and cells.is_date(value.strip()):
         what = "a valid date in the order of the others"
     others = staged.statuses[status] - 1

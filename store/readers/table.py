@@ -35,8 +35,10 @@ class Table:
 
     @property
     def width(self) -> int:
-        """The header, else the first data row, fixes the layout."""
-        return len(self.header or (self.sample[0] if self.sample else []))
+        """The header fixes the layout, else the first data row that is not cut short."""
+        whole = [row for row in self.sample[:20] if len(row) >= 3]
+        rows = whole if 2 * len(whole) > len(self.sample[:20]) else self.sample
+        return len(self.header or (rows[0] if rows else []))
 
     def column(self, index: int) -> list[str]:
         return [row[index] if index < len(row) else "" for row in self.sample]

@@ -1,6 +1,9 @@
 """Unnormalised betweenness: for each pair of others, the share of their shortest paths through v.
 
-This is Brandes's algorithm as sparse matrix products, which search from many sources at once.
+This is Brandes's algorithm as sparse matrix products, which search from many sources at once. Each path
+is found from both of its ends, and the two searches share the credit for each node on it. With every
+source, any shares give the exact answer. With a sample, the end further from the node takes all (Geisberger,
+Sanders and Schultes's bisection): otherwise a sampled source's neighbours would jump with its every link.
 """
 
 from typing import Any
@@ -11,6 +14,8 @@ from pinf_tui.method.centrality.sources import Sources
 from pinf_tui.method.matrix import Array
 
 _BATCH = 32
+# Each length up to this one needs its own backward pass. Longer paths are shared equally.
+_LONGEST_BISECTED = 8
 
 
 def betweenness(graph: Any, sources: Sources) -> Array:
@@ -20,51 +25,57 @@ def betweenness(graph: Any, sources: Sources) -> Array:
     inner, leaves = np.flatnonzero(degree > 1), np.flatnonzero(degree == 1)
     anchors = graph.indices[graph.indptr[leaves]]
     weight = np.bincount(sources.nodes, sources.weights, count)
-    own_leaves, leaf_weight = (
-        np.bincount(anchors, minlength=count),
-        np.bincount(anchors, weight[leaves], count),
-    )
-    core, size = graph[inner][:, inner], 1.0 + own_leaves[inner]
-    weight, leaf_weight = (weight + leaf_weight)[inner], leaf_weight[inner]
+    weight = (weight + np.bincount(anchors, weight[leaves], count))[inner]
+    core, own_leaves = graph[inner][:, inner], np.bincount(anchors, minlength=count)[inner].astype(float)
+    bisected = 0 if len(sources.nodes) == count else _LONGEST_BISECTED
 
-    through = np.zeros(len(inner))
+    through = own_leaves * (own_leaves - 1) / 2
     starts = np.flatnonzero(weight)
     for first in range(0, len(starts), _BATCH):
         batch = starts[first : first + _BATCH]
-        beyond, reached = _dependencies(core, size, batch)
-        through += beyond @ weight[batch]
-        # Paths that end in a node's leaves, and paths that start in them.
-        through += (size - 1) * (reached @ weight[batch])
-        through[batch] += leaf_weight[batch] * (size @ reached + size[batch] - 2)
+        through += _credits(core, own_leaves, batch, bisected) @ weight[batch]
     result = np.zeros(count)
-    result[inner] = through / 2
+    result[inner] = through
     return result
 
 
-def _dependencies(graph: Any, size: Array, sources: Array) -> tuple[Array, Array]:
-    """Both of shape (nodes, sources): the targets whose paths cross a node, and whether the source
-    reaches it. A node counts as `size` targets. Both are zero at the source itself."""
-    count, width = graph.shape[0], len(sources)
-    cells = sources * width + np.arange(width)
-    paths = np.ones(width)
-    unseen = np.ones(count * width, bool)
-    unseen[cells] = False
-    origins, levels = cells, []
-    while True:
-        arriving = _spread(graph, cells, paths, width)
-        cells = np.flatnonzero((arriving > 0) & unseen)
-        if not len(cells):
-            break
-        paths = arriving[cells]
+def _credits(graph: Any, own_leaves: Array, sources: Array, bisected: int) -> Array:
+    """Each node's credit from each source, of shape (nodes, sources)."""
+    width = len(sources)
+    levels = _levels(graph, sources)
+    credits = np.zeros(graph.shape[0] * width)
+    # For the cells of the level in hand: the targets beyond each, by the length of their paths.
+    beyond: dict[int, Array] = {}
+    for depth in range(len(levels), 0, -1):
+        cells, paths = levels[depth - 1]
+        leaves = own_leaves[cells // width]
+        shares = (np.sign(2 * depth - length) / 2 + 0.5 if length <= bisected else 0.5 for length in beyond)
+        credits[cells] = leaves + sum(share * targets for share, targets in zip(shares, beyond.values(), strict=True))
+        if depth > 1:
+            length = min(depth, bisected + 1)
+            beyond[length] = beyond.get(length, 0) + 1 + leaves
+            nearer, nearer_paths = levels[depth - 2]
+            beyond = {
+                length: nearer_paths * _spread(graph, cells, targets / paths, width)[nearer]
+                for length, targets in beyond.items()
+                if length > bisected or length <= 2 * (depth - 1)
+            }
+    return credits.reshape(-1, width)
+
+
+def _levels(graph: Any, sources: Array) -> list[tuple[Array, Array]]:
+    """For each distance from 1: the (node, source) cells that far apart, and their numbers of shortest paths."""
+    width = len(sources)
+    cells, paths = sources * width + np.arange(width), np.ones(width)
+    unseen = np.ones(graph.shape[0] * width, bool)
+    levels = []
+    while len(cells):
         unseen[cells] = False
         levels.append((cells, paths))
-
-    beyond = np.zeros(count * width)
-    for (cells, paths), (nearer, nearer_paths) in zip(levels[:0:-1], levels[-2::-1], strict=False):
-        shares = (size[cells // width] + beyond[cells]) / paths
-        beyond[nearer] = nearer_paths * _spread(graph, cells, shares, width)[nearer]
-    unseen[origins] = True
-    return beyond.reshape(count, width), ~unseen.reshape(count, width)
+        arriving = _spread(graph, cells, paths, width)
+        cells = np.flatnonzero((arriving > 0) & unseen)
+        paths = arriving[cells]
+    return levels[1:]
 
 
 def _spread(graph: Any, cells: Array, values: Array, width: int) -> Array:
