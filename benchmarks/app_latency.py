@@ -71,13 +71,13 @@ def key_to_paint(home, large_file):
         assert terminal.wait_for(b"2 Curve", 5)
         if job:
             samples[JOBS[job]].append(1000 * (time.perf_counter() - pressed))
-        terminal.wait_for(b"(a pause)", 0.05)
+        terminal.wait_for(b"(a pause)", 0.02)
 
     while not (samples["an analysis"] and terminal.job == b"Comparing"):
         sample()
     terminal.press(b"m")
     terminal.wait_for(b"(a pause)", 0.5)
-    for _ in range(40):
+    for _ in range(60):
         sample()
     terminal.close()
     return {

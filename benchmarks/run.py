@@ -2,7 +2,7 @@
 
 python benchmarks/run.py FOLDER [GROUP...] [--repeats N]
 
-FOLDER keeps the generated inputs, about 5 GB, between runs.
+FOLDER keeps the generated inputs, about 7 GB, between runs.
 """
 
 import argparse
@@ -136,12 +136,12 @@ def centralities():
         assert cosine_with_rival(path.stem, influence=measure, exact=True) > 0.999999
         report(f"Exact {measure}, CollegeMsg", exact, loop)
     (sampled,) = in_turn(repeats, analyze)
-    cosines = [cosine_with_rival(path.stem, influence="betweenness", seed=seed) for seed in range(3)]
+    cosines = [cosine_with_rival(path.stem, influence="betweenness", seed=seed) for seed in range(5)]
     report(
         "Sampled betweenness",
         sampled,
         loop,
-        "cosine to exact H, three seeds: " + ", ".join(f"{c:.3f}" for c in cosines),
+        "cosine to exact H, five seeds: " + ", ".join(f"{c:.3f}" for c in cosines),
     )
 
 

@@ -65,5 +65,7 @@ def remarks(analysis: Analysis) -> list[str]:
     if fit.gains_share is not None:
         found.append(f"Gains are {fit.gains_share:.0%} of all movement, losses {1 - fit.gains_share:.0%}.")
     if fit.sampled_sources:
-        found.append(f"Paths start from a sample of {fit.sampled_sources:,} sources; --exact uses all.")
+        found.append(
+            f"Paths start from a sample of {fit.sampled_sources:,} sources, so H is approximate; --exact uses all."
+        )
     return found

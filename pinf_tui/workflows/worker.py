@@ -24,7 +24,6 @@ LENGTH_BYTES = 8
 
 
 def serve() -> None:
-    os.nice(10)
     # Processes that a job starts must not share the channel.
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for standard in (0, 1):
@@ -63,4 +62,5 @@ def serve() -> None:
             send("failed", log_unexpected(session, error))
 
 
-COMMAND = [sys.executable, "-P", "-c", "from pinf_tui.workflows.worker import serve; serve()"]
+# The lowest priority, set before the imports, so that a key is never behind a job.
+COMMAND = [sys.executable, "-P", "-c", "import os; os.nice(19); from pinf_tui.workflows.worker import serve; serve()"]

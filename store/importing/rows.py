@@ -120,7 +120,8 @@ def judged_query(staged: Staged, part: Part) -> str:
             when {whole} and time is not null and copies > 0{unmarked * may_be_marked} then {Status.KEPT}
             when ({_is_blank(part)}) or {comment} or ({marked} and time is null) then {Status.NOT_A_ROW}
             when {repeated_header} and (time is null or {part.time is None}) then {Status.NOT_A_ROW}
-            when coalesce(c1, '') = '' and {part.table.comments is not None} and (time is null or {part.time in (0, None)})
+            when coalesce(c1, '') = '' and {part.table.comments is not None}
+                and (time is null or {part.time in (0, None)})
                 and regexp_matches(c0, '{_SEVERAL_CELLS}') then {Status.OTHER_SEPARATOR}
             when time is null and not list_contains({missing}, lower(trim(coalesce(time_text, '')))) then
                 if({staged.time.type == "bigint" and not staged.time.is_date} and {numbers.IS_ANY_NUMBER},
