@@ -19,7 +19,7 @@ MEASURES = {
 }
 # Exact up to this many participants; above it, (strata, sources in each).
 _SAMPLING = {
-    "betweenness": (1000, 96, 4),
+    "betweenness": (1000, 64, 4),
     "closeness": (2048, 32, distances.WORD),
     "harmonic": (2048, 32, distances.WORD),
 }
