@@ -1,5 +1,6 @@
 """The `pinf-tui` command: which subcommand runs, and how errors and signals end it."""
 
+import gc
 import os
 import signal
 import sys
@@ -52,7 +53,11 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    # The collector would walk every imported module again and again: at start, between keys, and at exit.
+    gc.set_threshold(50_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

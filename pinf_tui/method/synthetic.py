@@ -7,8 +7,8 @@ from pinf_tui.method.matrix import Array
 # Participants, edges, the share of the period over which they arrive, and how fast activity fades.
 _KINDS = {
     "citation": (4000, 24_000, 1.0, 0.12),
-    "email": (250, 30_000, 0.15, 5.0),
-    "social": (1500, 30_000, 0.9, 0.03),
+    "email": (60, 30_000, 0.0, 5.0),
+    "social": (400, 30_000, 0.5, 0.3),
 }
 KINDS = tuple(_KINDS)
 

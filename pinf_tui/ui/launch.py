@@ -1,6 +1,5 @@
 """Running the app in a terminal, and leaving that terminal usable however the app ends."""
 
-import gc
 import os
 import select
 import signal
@@ -43,8 +42,6 @@ def launch(session: Session, settings: Settings, imports: Sequence[ImportRequest
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, leave)
     threading.Thread(target=leave_when_terminal_closes, daemon=True).start()
-    # Stored results are many small lists, which the collector would otherwise walk between a key and its paint.
-    gc.set_threshold(50_000)
     app = PinfApp(session, settings, imports, is_demo=is_demo)
     app.run()
     if app.crash:
