@@ -1,6 +1,7 @@
 """Writing files so that a crash leaves the old one or the new one, and clearing up after crashes."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -76,6 +77,10 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def without_packing(name: str) -> str:
+    return re.sub(r"(?i)(\.(gz|bz2|xz|zst|zip|tar|tgz|tbz2?|txz))+$", "", name)
 
 
 def chunks(path: Path, size: int = 1 << 20) -> Iterator[bytes]:

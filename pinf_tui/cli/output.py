@@ -2,7 +2,6 @@
 
 import os
 import sys
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -10,7 +9,7 @@ import click
 
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.progress import ProgressClock
-from pinf_tui.model.wording import printable
+from pinf_tui.model.wording import aligned, printable
 
 _clock = ProgressClock()
 # Why networks were left out of a command on all of them. Any makes the command fail at its end.
@@ -29,15 +28,8 @@ def tell(*lines: str) -> None:
 
 
 def say_table(rows: Iterable[Sequence[object]], right_from: int | None = None, indent: str = "") -> None:
-    """Columns from `right_from` on are aligned to the right."""
-    cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = []
-        for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            gap = " " * (width - _width(cell))
-            padded.append(gap + cell if right_from is not None and index >= right_from else cell + gap)
-        say(indent + "  ".join(padded).rstrip())
+    for line in aligned(rows, right_from):
+        say(indent + line.rstrip())
 
 
 def for_each(items: Sequence[_Item], work: Callable[[_Item], None]) -> None:
@@ -70,7 +62,3 @@ def clear_progress() -> None:
     if _clock.stage:
         _clock.stage = ""
         os.write(2, b"\r\x1b[K")
-
-
-def _width(text: str) -> int:
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

@@ -100,6 +100,9 @@ class Settings:
             rho=Settings.rho,
         )
 
+    def fits_as_default(self) -> bool:
+        return self.for_fit() == Settings()
+
     def for_resampling(self) -> "Settings":
         return replace(self.for_fit(), resample=self.resample, rho=self.rho, seed=self.seed)
 

@@ -1,7 +1,8 @@
 """Results in words and sparklines, the same in the app and on the command line."""
 
 import unicodedata
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, starmap
 from statistics import fmean
 
 from pinf_tui.model.results import Analysis, Curve
@@ -17,6 +18,20 @@ def printable(text: str, keep: str = "") -> str:
         return text
     hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
     return "".join(ascii(c)[1:-1] if unicodedata.category(c) in hidden and c not in keep else c for c in text)
+
+
+def aligned(rows: Iterable[Sequence[object]], right_from: int | None) -> list[str]:
+    """The lines of a table. Columns from `right_from` on are aligned to the right."""
+    from rich.cells import cell_len
+
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(index: int, cell: str) -> str:
+        gap = " " * (widths[index] - cell_len(cell))
+        return gap + cell if right_from is not None and index >= right_from else cell + gap
+
+    return ["  ".join(starmap(padded, enumerate(row))) for row in cells]
 
 
 def log_bins(ages: int, bins: int) -> list[tuple[int, int]]:

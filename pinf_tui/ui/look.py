@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.color import Color
 from textual.filter import LineFilter
 
-from pinf_tui.model.wording import ASCII_BLOCKS, BLOCKS, printable
+from pinf_tui.model.wording import ASCII_BLOCKS, BLOCKS, aligned, printable
 
 _ON_DARK = ("#5fafff", "#ffaf00", "#5fd787", "#ff87d7", "#d7d75f", "#5fd7d7", "#ff875f", "#af87ff")
 _ON_LIGHT = ("#005fd7", "#d75f00", "#00875f", "#af0087", "#878700", "#008787", "#af0000", "#5f00d7")
@@ -83,11 +83,5 @@ def one_line(text: str, width: int | None = None, style: str = "") -> Text:
 
 def text_table(rows: Sequence[Sequence[str]], right_from: int = 1) -> Text:
     """Aligned columns under a bold header."""
-    cells = [list(map(printable, row)) for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    lines: list[Text] = []
-    for row in cells:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = [gaps[index] + cell if index >= right_from else cell + gaps[index] for index, cell in enumerate(row)]
-        lines.append(Text("  ".join(padded), "" if lines else "bold"))
-    return Text("\n", no_wrap=True).join(lines)
+    header, *body = aligned(rows, right_from)
+    return Text("\n", no_wrap=True).join([Text(header, "bold"), *map(Text, body)])

@@ -149,7 +149,7 @@ class MainScreen(Screen[None]):
         self.library.refresh_comparison()
 
     def action_atlas(self) -> None:
-        if self.library.settings.for_fit() != Settings():
+        if not self.library.settings.fits_as_default():
             self.tasks.tell("The atlas needs the default settings. Press s to change them back.")
         else:
             self.library.shows_atlas = not self.library.shows_atlas
@@ -231,7 +231,7 @@ class MainScreen(Screen[None]):
             has_room = title.cell_len + len(rest) + _BAR_WIDTH + 3 <= self.size.width
             return Text.assemble(title, *((" ", bar) if has_room else ()), rest, no_wrap=True)
         notes = [self._banner, *library.warnings, library.settings.options()]
-        if library.shows_atlas and library.settings.for_fit() != Settings():
+        if library.shows_atlas and not library.settings.fits_as_default():
             notes.append("(the atlas needs the default settings)")
         elif library.current and not library.current.network:
             notes.append("This is a real network from the built-in atlas, for comparison.")

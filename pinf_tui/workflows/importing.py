@@ -10,11 +10,11 @@ from typing import Any
 from pinf_tui.model.errors import PinfError, Question
 from pinf_tui.workflows.session import Session, workflow
 from store.errors import AmbiguousInput, ReadError
+from store.files import without_packing
 from store.options import ReadOptions
 from store.records import Network
 from store.workspace import check_name, name_taken, new_id
 
-_PACKING = r"(\.(gz|bz2|xz|zst|zip|tar|tgz|tbz2?|txz))*"
 _FORMAT = r"(\.(txt|csv|tsv|psv|dat|edges|edgelist|parquet|json|jsonl|ndjson|xlsx|xls|ods|gexf))?"
 
 
@@ -59,7 +59,7 @@ def name_of(path: str) -> str:
     if path == "-":
         return "stdin"
     name = os.path.basename(os.path.abspath(path)).encode(errors="replace").decode()
-    return re.sub(r"^(download\.tsv|out)\.(?=.)", "", re.sub(f"(?i){_FORMAT}{_PACKING}$", "", name)) or name
+    return re.sub(r"^(download\.tsv|out)\.(?=.)", "", re.sub(f"(?i){_FORMAT}$", "", without_packing(name))) or name
 
 
 def describe_import(network: Network) -> list[str]:

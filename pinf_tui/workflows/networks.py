@@ -53,7 +53,7 @@ def remove(session: Session, names: Sequence[str]) -> None:
 def prune(session: Session, names: Sequence[str] = ()) -> int:
     """Delete stored results, and give the bytes freed."""
     networks = list_networks(session, names)
-    size = session.cache().size() + sum(session.results(network).size() for network in networks)
+    size = _size_of_results(session, networks)
     session.workspace.drop_results(networks)
     return size
 
@@ -65,7 +65,7 @@ def describe_workspace(session: Session) -> dict[str, str]:
     for network in networks:
         with suppress(FileNotFoundError):
             edges += workspace.edges_file(network).stat().st_size
-    results = session.cache().size() + sum(session.results(network).size() for network in networks)
+    results = _size_of_results(session, networks)
     return {
         "version": __version__,
         "workspace": str(workspace.home),
@@ -105,6 +105,10 @@ def save_preferences(session: Session, values: dict[str, Any]) -> None:
         session.workspace.create()
         with files.replacing(session.home / "preferences.json", session.workspace.temp) as draft:
             draft.write_text(json.dumps(values))
+
+
+def _size_of_results(session: Session, networks: list[Network]) -> int:
+    return session.cache().size() + sum(session.results(network).size() for network in networks)
 
 
 def _log_file(session: Session) -> Path:

@@ -21,7 +21,7 @@ from store.records import Network
 
 def atlas_analyses(settings: Settings) -> list[Analysis]:
     """Those that can be shown beside results with these settings."""
-    if settings.for_fit() != Settings():
+    if not settings.fits_as_default():
         return []
     same_draws = settings.for_resampling() == Settings()
     analyses = [entry.analysis for entry in atlas.entries().values()]

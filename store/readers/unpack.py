@@ -16,9 +16,9 @@ from typing import IO, Any
 from store import limits
 from store.engine import Engine
 from store.errors import ReadError
+from store.files import without_packing
 
 STANDARD_INPUT = "-"
-_PACKED_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst|zip|tar|tgz|tbz2?|txz)$", re.IGNORECASE)
 _NOT_DATA = re.compile(
     r"(readme|licen[cs]e|copying)(\..*)?|meta\..*|thumbs\.db|desktop\.ini|_success|~\$.*"
     r"|.*\.(md|pdf|html?|bib|png|jpe?g|crc)",
@@ -80,12 +80,6 @@ _DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
 )
-
-
-def without_packing(name: str) -> str:
-    while (shorter := _PACKED_SUFFIX.sub("", name)) != name:
-        name = shorter
-    return name
 
 
 def unpack(engine: Engine, paths: Sequence[str], ignore: str | None = None) -> list[Member]:

@@ -30,7 +30,7 @@ class _Layout:
 
     @property
     def lines(self) -> int:
-        return -(-len(self.levels) // self.pixels_per_line)
+        return len(self.levels) // self.pixels_per_line
 
 
 class HeatMap(Widget):
@@ -147,11 +147,11 @@ class HeatMap(Widget):
 
     def _cells(self, layout: _Layout, line: int) -> list[Segment]:
         pixels, shades, width = layout.pixels_per_line, self.look.shades, layout.cell_width
-        upper, lower = layout.levels[line * pixels], layout.levels[line * pixels + pixels - 1 :][:1]
+        upper, lower = layout.levels[line * pixels], layout.levels[line * pixels + pixels - 1]
         cells = [
             Segment(shades[level] * width)
             if shades
-            else Segment("▀" * width, Style.parse(HEAT[level] + (f" on {HEAT[lower[0][index]]}" if lower else "")))
+            else Segment("▀" * width, Style.parse(f"{HEAT[level]} on {HEAT[lower[index]]}"))
             for index, level in enumerate(upper)
         ]
         row, column = bisect_right(layout.rows, self.cursor[0]) - 1, bisect_right(layout.columns, self.cursor[1]) - 1
