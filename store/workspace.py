@@ -7,7 +7,7 @@ short lock; readers take no lock.
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -68,10 +68,15 @@ class Workspace:
         return next((network for network in self._scan()[0] if network.name == name), None)
 
     def find(self, name: str) -> Network:
-        if network := self.lookup(name):
-            return network
-        hints = self.damaged().values() or ["`pinf-tui list` shows the networks."]
-        raise UnknownNetwork(" ".join([f"There is no network named {name!r}.", *hints]))
+        return self.find_all([name])[0]
+
+    def find_all(self, names: Sequence[str]) -> list[Network]:
+        """Each once, in the order given, from one reading of the records."""
+        by_name = {network.name: network for network in reversed(self._scan()[0])}
+        if unknown := [name for name in names if name not in by_name]:
+            hints = self.damaged().values() or ["`pinf-tui list` shows the networks."]
+            raise UnknownNetwork(" ".join([f"There is no network named {unknown[0]!r}.", *hints]))
+        return [by_name[name] for name in dict.fromkeys(names)]
 
     def add(self, network: Network, edges: Path, *, overwrite: bool) -> Network:
         """Publish a finished edges file, which must be in this workspace's scratch space."""

@@ -47,7 +47,8 @@ def analyse_all(
 def split_names(session: Session, names: Sequence[str]) -> tuple[list[str], list[str]]:
     """The user's own, and the atlas's."""
     prefixed = [name for name in names if name.startswith(atlas.PREFIX)]
-    shipped = [name for name in prefixed if name in atlas.entries() and not session.workspace.lookup(name)]
+    taken = {network.name for network in session.workspace.networks()} if prefixed else set()
+    shipped = [name for name in prefixed if name in atlas.entries() and name not in taken]
     return [name for name in names if name not in shipped], shipped
 
 

@@ -20,13 +20,20 @@ class Kind(StrEnum):
 
 def key(kind: Kind, settings: Settings) -> str:
     """Covers just the settings that can change that kind of result."""
-    fit = settings.for_fit()
-    matrix = replace(fit, roles=1).for_fit()
-    relevant = {
-        Kind.STABILITY: settings.for_resampling(),
-        Kind.ROLE_SCORE: replace(fit, seed=settings.seed),
-        Kind.SNAPSHOTS: replace(matrix, changes="gains", influence="degree", burn_in=0).for_fit(),
-        Kind.CELLS: matrix,
-        Kind.CHANGES: replace(matrix, changes="gains", burn_in=0),
-    }
-    return f"{kind}-{text_digest(relevant.get(kind, fit).identity())[:20]}"
+    return f"{kind}-{text_digest(_relevant(kind, settings).identity())[:20]}"
+
+
+def _relevant(kind: Kind, settings: Settings) -> Settings:
+    match kind:
+        case Kind.STABILITY:
+            return settings.for_resampling()
+        case Kind.ROLE_SCORE:
+            return replace(settings.for_fit(), seed=settings.seed)
+        case Kind.SNAPSHOTS:
+            return replace(settings, roles=1, changes="gains", influence="degree", burn_in=0).for_fit()
+        case Kind.CELLS:
+            return replace(settings, roles=1).for_fit()
+        case Kind.CHANGES:
+            return replace(settings, roles=1, changes="gains", burn_in=0).for_fit()
+        case _:
+            return settings.for_fit()

@@ -19,7 +19,7 @@ from store.workspace import FORMAT
 @workflow
 def list_networks(session: Session, names: Sequence[str] = ()) -> list[Network]:
     """The named networks, or all of them."""
-    return [session.workspace.find(name) for name in dict.fromkeys(names)] or session.workspace.networks()
+    return session.workspace.find_all(names) if names else session.workspace.networks()
 
 
 @workflow

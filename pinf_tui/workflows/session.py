@@ -74,7 +74,7 @@ class Session:
     def for_each(self, names: Sequence[str], work: Callable[[Network], _Result]) -> list[_Result]:
         """No names means all networks, and then a damaged or tiny one need not stop the others."""
         if names:
-            return [work(self.workspace.find(name)) for name in dict.fromkeys(names)]
+            return list(map(work, self.workspace.find_all(names)))
         done, errors = [], []
         for network in self.workspace.networks():
             try:
