@@ -14,6 +14,7 @@ from pinf_tui.cli.options import (
     with_options,
 )
 from pinf_tui.cli.output import for_each, say, say_table, tell
+from pinf_tui.model.errors import NoNetworks
 
 if TYPE_CHECKING:
     from pinf_tui.workflows.importing import ImportRequest
@@ -42,7 +43,7 @@ def list_(analyses: bool) -> None:
     session = chosen_session()
     networks = list_networks(session)
     if not networks:
-        tell("There are no networks yet. Add one with `pinf-tui import FILE`.")
+        tell(str(NoNetworks()))
     elif analyses:
         from pinf_tui.workflows.analysis import stored_options
 

@@ -87,8 +87,8 @@ def is_unique(gram: Array, h: Array) -> bool:
 def _leading(multiply: Callable[[Array], Array], start: Array) -> tuple[float, Array]:
     """The largest eigenpair by Lanczos, to rounding error.
 
-    A full decomposition takes ten times as long for each of the 77 refits, and importing scipy's
-    Lanczos takes longer than all of them together.
+    Each of the 77 refits needs only this pair, and importing scipy's Lanczos takes longer than all of
+    them together.
     """
     size = len(start)
     basis = np.empty((size, size))

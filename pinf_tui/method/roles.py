@@ -1,6 +1,7 @@
 """Several roles: scikit-learn's NMF of the sparse M*, and its refits on subsets."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ class Roles:
         # Importing scipy has loaded a second BLAS, after the workers limited the first.
         threadpool_limits(1, "blas")
 
+    @cached_property
     def most(self) -> int:
         """The rank of M*: more roles than that could not be told apart."""
         norms = np.sqrt(self.rows.power(2).sum(axis=1))
@@ -47,8 +49,8 @@ class Roles:
 
     def fit(self, count: int) -> tuple[Curve, Array]:
         """The curves and W, of shape (participants, roles)."""
-        if count > (most := self.most()):
-            raise PinfError(f"This network supports 1 to {most} roles, not {count}.", "Too many roles")
+        if count > self.most:
+            raise PinfError(f"This network supports 1 to {self.most} roles, not {count}.", "Too many roles")
         self._workers.progress(f"fitting {count} roles", None)
         w, h = _factorise(self.rows, count, self._seed, _FIT)
         if not w.any(axis=0).all():

@@ -137,7 +137,7 @@ def scan_roles(session: Session, network: Network, settings: Settings, up_to: in
     scores = [RoleScore(**stored) if (stored := results.get(each)) else None for each in keys]
     if not all(scores):
         with _start(session, network, settings) as job:
-            for index in range(min(up_to, job.roles.most())):
+            for index in range(min(up_to, job.roles.most)):
                 if scores[index] is None:
                     curve, _ = job.roles.fit(index + 1)
                     agreement = uniqueness.split_half(job.roles.halves(index + 1))

@@ -14,7 +14,7 @@ _DAMPING = 0.85
 
 def pagerank(graph: Any, _sources: Sources) -> Array:
     """On an undirected graph, rank is proportional to D x where (D - 0.85 A) x = 1: a symmetric system,
-    which conjugate gradients solve in a quarter of the steps that power iteration takes."""
+    which conjugate gradients solve."""
     degree = np.maximum(np.diff(graph.indptr), 1).astype(float)
     system = diags_array(degree, format="csr") - _DAMPING * graph
     solution, _ = cg(system, np.ones(len(degree)), rtol=1e-13, M=diags_array(1 / degree))
