@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 
 from pinf_tui.method.matrix import Array
-from pinf_tui.model.comparison import Prediction
 from pinf_tui.model.errors import InvalidSettings, PinfError
 from pinf_tui.model.exports import ExportRequest
+from pinf_tui.model.prediction import Prediction
 from pinf_tui.model.results import Analysis, RoleScore
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows import analysis, comparison, exporting, prediction
 from pinf_tui.workflows.importing import ImportRequest, import_network
 from pinf_tui.workflows.session import Session
-from pinf_tui.workflows.values import ImportReport, ReadOptions
+from pinf_tui.workflows.store_types import ImportReport, ReadOptions
 
 
 class Result:

@@ -1,7 +1,6 @@
 """One job's DuckDB instance: offline, bounded in memory, with progress."""
 
 import errno
-import glob
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,37 +12,13 @@ import duckdb
 
 from store import files
 from store.errors import Damaged, StoreError
+from store.quoting import literal
 from store.records import Network
 from store.resources import Resources
 from store.workspace import Workspace
 
 # Takes a stage and the fraction of it that is done. Raising from it cancels the job.
 Progress = Callable[[str, float | None], None]
-
-
-def literal(value: object) -> str:
-    """SQL for a value. Bound parameters would make DuckDB import pandas wherever it is installed."""
-    if value is None:
-        return "null"
-    if isinstance(value, int | float):
-        return f"({value!r})" if isinstance(value, int) else f"'{value!r}'::double"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(literal, value)) + "]"
-    text = str(value).encode(errors="replace").decode()
-    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def exact_path(path: Path) -> str:
-    """A path for DuckDB's readers, which would expand `[`, `*` and `?`."""
-    return literal(glob.escape(str(path)))
-
-
-def parquet(path: Path) -> str:
-    return f"read_parquet({exact_path(path)}, hive_partitioning = false)"
 
 
 class Engine:

@@ -6,7 +6,13 @@ Answers = Mapping[str, Mapping[str, object]]
 
 
 class StoreError(Exception):
+    """`remedies` maps each way to try again to its options. `options` names those that a user might change."""
+
     title = "Workspace problem"
+
+    def __init__(self, message: str, remedies: Answers | None = None, options: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.remedies, self.options = remedies or {}, options
 
 
 class ReadError(StoreError):
@@ -18,9 +24,9 @@ class AmbiguousInput(ReadError):
 
     title = "One question about the file"
 
-    def __init__(self, message: str, answers: Answers | None = None) -> None:
-        super().__init__(message)
-        self.answers = answers or {}
+    @property
+    def answers(self) -> Answers:
+        return self.remedies
 
 
 class UnknownNetwork(StoreError):

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
-from store.engine import Engine, exact_path, identifier, literal
+from store.engine import Engine
+from store.quoting import exact_path, identifier, literal
 
 _SQL_TYPES = {str: "varchar", int: "bigint", float: "double"}
 FORMATS = {

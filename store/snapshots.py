@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from store import limits, timeline
-from store.engine import Engine, literal
+from store.engine import Engine
 from store.errors import Impossible
+from store.quoting import literal
 
 
 @dataclass(frozen=True)

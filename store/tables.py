@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from store.engine import Engine, literal, parquet
+from store.engine import Engine
+from store.quoting import literal, parquet
 from store.records import Network, Ranked
 
 

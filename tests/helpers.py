@@ -12,7 +12,7 @@ from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.exporting import as_text
 from pinf_tui.workflows.importing import ImportRequest, import_network
-from pinf_tui.workflows.values import ReadOptions
+from pinf_tui.workflows.store_types import ReadOptions
 
 
 def random_edges(seed, count=600, nodes=40, times=200):

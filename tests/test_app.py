@@ -14,6 +14,7 @@ from pinf_tui.ui.app import PinfApp
 from pinf_tui.workflows import networks
 from pinf_tui.workflows.analysis import analyse
 from pinf_tui.workflows.importing import ImportRequest
+from pinf_tui.workflows.preferences import load_preferences, save_preferences
 
 both_sizes = pytest.mark.parametrize("size", [(80, 24), (120, 36)], ids=["80x24", "120x36"])
 
@@ -49,7 +50,7 @@ class User:
 
 @asynccontextmanager
 async def using(session, size=(120, 36), *, atlas=False, imports=(), settings=None, **options):
-    networks.save_preferences(session, {**networks.preferences(session), "atlas": atlas})
+    save_preferences(session, {**load_preferences(session), "atlas": atlas})
     async with PinfApp(session, settings or Settings(), imports, **options).run_test(size=size) as pilot:
         user = User(pilot)
         await user.until(lambda: user.library.is_loaded)

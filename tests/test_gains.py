@@ -16,7 +16,8 @@ from pinf_tui.model.settings import Settings
 from pinf_tui.workflows import participants
 from pinf_tui.workflows.analysis import analyse
 from pinf_tui.workflows.session import Session
-from store import cells, spool
+from store import gains as counted
+from store import spool
 
 NETWORKX = {
     "betweenness": lambda graph: nx.betweenness_centrality(graph, normalized=False),
@@ -43,8 +44,8 @@ def test_sql_equals_a_naive_loop(session, seed, monkeypatch):
     if seed % 2:
         edges = [(f"p{a}", f"p{b}", time - 5) for a, b, time in edges]
     # Small batches and blocks take the paths that large networks take.
-    monkeypatch.setattr(cells, "_BATCH_EDGES", rng.choice([7, 50]))
-    monkeypatch.setattr(cells, "_BLOCK_CELLS", rng.choice([60, 10**6]))
+    monkeypatch.setattr(counted, "_BATCH_EDGES", rng.choice([7, 50]))
+    monkeypatch.setattr(counted, "_BLOCK_CELLS", rng.choice([60, 10**6]))
     add(session, "n", edges)
     influence = rng.choice(["degree", "in-degree", "out-degree"])
     assert_cells(session, edges, snapshots=rng.randint(2, 30), influence=influence)

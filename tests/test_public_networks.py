@@ -15,9 +15,10 @@ from pinf_tui.workflows import fetching
 from pinf_tui.workflows.analysis import analyse
 from pinf_tui.workflows.comparison import compare
 from pinf_tui.workflows.importing import ImportRequest, import_network
+from pinf_tui.workflows.listed_networks import listed_networks
 from pinf_tui.workflows.prediction import predict
-from pinf_tui.workflows.reference import edge_statistics, listed_networks
-from pinf_tui.workflows.values import ReadOptions
+from pinf_tui.workflows.reference import edge_statistics
+from pinf_tui.workflows.store_types import ReadOptions
 
 NAMES = [name.removeprefix(atlas.PREFIX) for name in atlas.entries()]
 

@@ -1,6 +1,5 @@
 """What ships with pinf-tui about public networks: reference results, and a catalogue of downloads."""
 
-import csv
 import json
 from dataclasses import asdict, dataclass, replace
 from functools import cache
@@ -47,23 +46,6 @@ class Entry:
         return json.dumps(values, separators=(",", ":"))
 
 
-@dataclass(frozen=True)
-class Download:
-    """A row of the paper's Table 1. `url` is empty where `instructions` stand in for it."""
-
-    name: str
-    domain: str
-    family: str
-    nodes: int
-    edges: int
-    url: str
-    columns: str
-    node_times_url: str
-    other_filenames: str
-    credit: str
-    instructions: str
-
-
 @cache
 def entries() -> dict[str, Entry]:
     found = {}
@@ -73,12 +55,6 @@ def entries() -> dict[str, Entry]:
         analysis = Analysis(name, values["domain"], values["family"], Settings(), fit, stability, in_atlas=True)
         found[name] = Entry(analysis, values["statistics"], values["dropped"], values["credit"])
     return found
-
-
-def catalogue() -> list[Download]:
-    with Path(__file__).with_name("catalogue.csv").open(encoding="utf-8", newline="") as file:
-        rows: list[dict[str, Any]] = list(csv.DictReader(file))
-    return [Download(**{**row, "nodes": int(row["nodes"]), "edges": int(row["edges"])}) for row in rows]
 
 
 def _rounded(value: Any, digits: int) -> Any:

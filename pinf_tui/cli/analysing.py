@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pinf_tui.cli import reports
+from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
 from pinf_tui.cli.options import (
     BY_OPTION,
     COMPARING_OPTIONS,
-    IMPORT_OPTIONS,
     MACHINE_OPTIONS,
     SETTINGS_OPTIONS,
     chosen_session,
     complete_names,
-    import_requests,
     names_argument,
     take_settings,
     with_options,
@@ -90,17 +89,6 @@ def compare(names: tuple[str, ...], measure: str, atlas: bool, **options: Any) -
     reports.show_comparison(comparison.compare(chosen_session(), names, settings, measure, with_atlas=atlas, **options))
 
 
-@click.command()
-@names_argument()
-@with_options([BY_OPTION], MACHINE_OPTIONS)
-def predict(names: tuple[str, ...], by: str) -> None:
-    """Say what kind of network each one is."""
-    from pinf_tui.workflows import prediction
-
-    for each in prediction.predict(chosen_session(), names, by):
-        reports.show_prediction(each)
-
-
 @click.command(epilog="\b\nKIND is one of:\n" + "\n".join(f"  {kind:<12} {text}" for kind, text in KINDS.items()))
 @click.argument("kind", type=click.Choice(list(KINDS)), metavar="KIND")
 @names_argument()
@@ -125,4 +113,4 @@ def export(**options: Any) -> None:
         tell(request.outcome(rows))
 
 
-COMMANDS = [analyze, roles, compare, predict, export]
+COMMANDS = [analyze, roles, compare, export]

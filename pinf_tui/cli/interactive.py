@@ -6,12 +6,11 @@ from typing import Any
 import click
 
 from pinf_tui.cli import reports
+from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
 from pinf_tui.cli.options import (
-    IMPORT_OPTIONS,
     MACHINE_OPTIONS,
     SETTINGS_OPTIONS,
     chosen_session,
-    import_requests,
     take_settings,
     with_options,
 )

@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
 from pinf_tui.cli.options import (
-    IMPORT_OPTIONS,
     MACHINE_OPTIONS,
     chosen_session,
     complete_names,
-    import_requests,
     names_argument,
     with_options,
 )

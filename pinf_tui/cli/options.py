@@ -11,10 +11,10 @@ from pinf_tui.cli.output import show_progress, show_skipped
 from pinf_tui.model.settings import MEASURES, Settings
 
 if TYPE_CHECKING:
-    from pinf_tui.workflows.importing import ImportRequest
     from pinf_tui.workflows.session import Session
 
 Decorator = Callable[[Any], Any]
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 # Filled as options are parsed, before or after the command's name. The error handler needs them too.
 _machine: dict[str, Any] = {}
 
@@ -42,34 +42,9 @@ MACHINE_OPTIONS = [
     _machine_option("--memory-limit", metavar="SIZE", help="Such as 2GB. Default: 60% of what is allowed."),
     _machine_option(
         "--temp-dir",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        type=EXISTING_FOLDER,
         help="For temporary files.",
     ),
-]
-IMPORT_OPTIONS = [
-    click.option("--name", help="The network's name. Several files with one name become one network."),
-    click.option("--domain", help="Its kind, such as citation or email."),
-    click.option("--family", help="Shared by networks from one source, which then never predict each other."),
-    click.option("--replace", is_flag=True, help="Overwrite a network of that name."),
-    click.option("--source", metavar="COL", help="A header name, or a position from 1."),
-    click.option("--target", metavar="COL", help="The same, for the other end."),
-    click.option("--time", metavar="COL", help="The same, for the time."),
-    click.option(
-        "--time-format",
-        metavar="F",
-        help="day-first, month-first, a strptime pattern, or s, ms, us, ns, minutes, hours, days, year, "
-        "number, thousands.",
-    ),
-    click.option("--node-times", metavar="FILE", help="Date each edge by its source, from this table."),
-    click.option("--node-columns", metavar="ID,TIME", help="The columns of that table."),
-    click.option("--bipartite/--no-bipartite", default=None, help="Keep the two columns' ids apart."),
-    click.option("--delimiter", metavar="C", help="One character, or tab or space."),
-    click.option("--encoding", metavar="E", help="Such as cp1251."),
-    click.option("--skip-bad-rows", is_flag=True, help="Drop and count unreadable rows."),
-    click.option("--split-targets", metavar="SEP", help="A target cell holds several names."),
-    click.option("--no-split-targets", is_flag=True, help="A target cell is one name."),
-    click.option("--fold-case/--no-fold-case", default=None, help="Ignore letter case in names."),
-    click.option("--count", metavar="COL", help="Each row stands for this many edges."),
 ]
 COMPARING_OPTIONS = [
     click.option("--measure", type=click.Choice(MEASURES), default="dtw", help="Default: dtw."),
@@ -112,26 +87,6 @@ def take_settings(options: dict[str, Any]) -> Settings:
     if "rho" in given:
         given["rho"] = " ".join(given["rho"]).replace(",", " ").split()
     return Settings(**given)
-
-
-def import_requests(files: Sequence[str], options: dict[str, Any]) -> list["ImportRequest"]:
-    from pinf_tui.workflows.importing import ImportRequest
-    from pinf_tui.workflows.values import ReadOptions
-
-    reading = {each.name: options[each.name] for each in fields(ReadOptions) if each.name in options}
-    if options.get("no_split_targets"):
-        reading["split_targets"] = ""
-    labels = {name: options[name] for name in ("name", "domain", "family", "replace") if name in options}
-    groups = [list(files)] if options.get("name") is not None and files else [[file] for file in files]
-    requests = [ImportRequest(paths, ReadOptions(**reading), **labels) for paths in groups]
-    paths_of: dict[str, Sequence[str]] = {}
-    for request in requests:
-        if (other := paths_of.setdefault(request.network_name, request.paths)) != request.paths:
-            raise click.UsageError(
-                f"{other[0]} and {request.paths[0]} would both be named {request.network_name!r}. "
-                "Import them one at a time with --name, or together as one network with one --name."
-            )
-    return requests
 
 
 def complete_names(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:

@@ -32,6 +32,11 @@ def say_table(rows: Iterable[Sequence[object]], right_from: int | None = None, i
         say(indent + line.rstrip())
 
 
+def say_section(rows: Iterable[Sequence[object]], right_from: int | None = 1) -> None:
+    say()
+    say_table(rows, right_from, indent="  ")
+
+
 def for_each(items: Sequence[_Item], work: Callable[[_Item], None]) -> None:
     """One failure does not stop the rest, but the command still fails."""
     failures = 0

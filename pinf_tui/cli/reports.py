@@ -3,14 +3,14 @@
 import sys
 from typing import TYPE_CHECKING
 
-from pinf_tui.cli.output import say, say_table
+from pinf_tui.cli.output import say, say_section, say_table
 from pinf_tui.model import tables, wording
-from pinf_tui.model.comparison import Comparison, Evaluation, Prediction
+from pinf_tui.model.comparison import Comparison
 from pinf_tui.model.results import Analysis
 
 if TYPE_CHECKING:
     from pinf_tui.workflows.participants import Trajectory
-    from pinf_tui.workflows.values import Ranked
+    from pinf_tui.workflows.store_types import Ranked
 
 _SPARKLINE_WIDTH = 32
 
@@ -27,12 +27,12 @@ def show_analysis(analysis: Analysis) -> None:
         for name, curve in fit.curves.items()
         for role, h in enumerate(curve.h)
     ]
-    _section([["H", "(ages on a log scale)"], *lines], right_from=None)
+    say_section([["H", "(ages on a log scale)"], *lines], right_from=None)
     if analysis.settings.roles > 1:
-        _section(tables.roles(analysis))
-    _section(tables.figures(analysis))
-    _section(tables.uniqueness(analysis))
-    _section([[f"Verdict, {name}:", analysis.verdict(name)] for name in fit.curves], right_from=None)
+        say_section(tables.roles(analysis))
+    say_section(tables.figures(analysis))
+    say_section(tables.uniqueness(analysis))
+    say_section([[f"Verdict, {name}:", analysis.verdict(name)] for name in fit.curves], right_from=None)
     for remark in wording.remarks(analysis):
         say(f"  {remark}")
     say()
@@ -80,32 +80,6 @@ def show_comparison(comparison: Comparison) -> None:
     say_table([header, *rows], right_from=3)
     if means := comparison.within_and_between():
         say(f"\nMean distance, without pairs from one family: {means[0]:.3g} within domains, {means[1]:.3g} between.")
-
-
-def show_prediction(prediction: Prediction) -> None:
-    say(f"{prediction.network}: {prediction.domain} (by {prediction.by})")
-    _section(tables.scores(prediction))
-    _section(tables.neighbours(prediction), right_from=2)
-    say()
-    for line in tables.explanation(prediction):
-        say(f"  {line}")
-    say()
-
-
-def show_evaluation(evaluation: Evaluation, *, with_confusion: bool) -> None:
-    total = len(evaluation.outcomes)
-    say(f"{evaluation.way}: {evaluation.right} of {total} right ({evaluation.right / total:.0%})")
-    if with_confusion:
-        confusion = evaluation.confusion()
-        domains = sorted({domain for pair in confusion for domain in pair})
-        rows = [[actual, *(str(confusion[actual, predicted]) for predicted in domains)] for actual in domains]
-        _section([["actual \\ predicted", *domains], *rows])
-        say()
-
-
-def _section(rows: tables.TextRows, right_from: int | None = 1) -> None:
-    say()
-    say_table(rows, right_from, indent="  ")
 
 
 def _sparkline(h: list[float]) -> str:

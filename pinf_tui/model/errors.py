@@ -4,11 +4,21 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+Remedies = Mapping[str, Mapping[str, Any]]
+
 
 class PinfError(Exception):
-    def __init__(self, message: str, title: str = "That did not work") -> None:
+    """`remedies` maps each way to try again to its options. `options` names those that a user might change."""
+
+    def __init__(
+        self,
+        message: str,
+        title: str = "That did not work",
+        remedies: Remedies | None = None,
+        options: tuple[str, ...] = (),
+    ) -> None:
         super().__init__(message)
-        self.title = title
+        self.title, self.remedies, self.options = title, remedies or {}, options
 
 
 class InvalidSettings(PinfError):
@@ -27,13 +37,19 @@ class Exists(PinfError):
     """Going on would overwrite a network or a file."""
 
 
+class ChangedMeanwhile(PinfError):
+    """Another process replaced, removed or pruned a network that this one was reading."""
+
+
 class Question(PinfError):
     """A file can be read in several ways. `answers` maps each to the import options that choose it."""
 
-    def __init__(self, question: str, answers: Mapping[str, Mapping[str, Any]]) -> None:
-        choices = [f"  {answer}:  {shlex.join(as_options(options))}" for answer, options in answers.items()]
-        super().__init__("\n".join([question, *["Answer with one of:"] * bool(choices), *choices]))
-        self.title = "One question about the file"
+    def __init__(self, question: str, answers: Remedies) -> None:
+        lines = [question]
+        if answers:
+            lines.append("Answer with one of:")
+            lines += [f"  {answer}:  {shlex.join(as_options(options))}" for answer, options in answers.items()]
+        super().__init__("\n".join(lines), "One question about the file", answers)
         self.question = question
         self.answers = answers
 

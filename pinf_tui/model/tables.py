@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from pinf_tui.model import wording
-from pinf_tui.model.comparison import Prediction
 from pinf_tui.model.results import Analysis, Curve, RoleScore, suggested_roles
 
 TextRows = list[list[str]]
@@ -57,24 +56,4 @@ def role_scan(scan: list[RoleScore]) -> TextRows:
             "suggested" if score.roles == suggested_roles(scan) else "",
         ]
         for score in scan
-    ]
-
-
-def scores(prediction: Prediction) -> TextRows:
-    return [["domain", "score"]] + [[domain, f"{score:.2f}"] for domain, score in prediction.scores.items()]
-
-
-def neighbours(prediction: Prediction) -> TextRows:
-    rows = [[each.network, each.domain, f"{each.distance:.2f}"] for each in prediction.nearest]
-    return [["nearest known", "domain", "distance"], *rows]
-
-
-def explanation(prediction: Prediction) -> list[str]:
-    lines = ["It is unlike every known network, so do not rely on this answer."] * prediction.is_unusual
-    lines += ["What decided it:", *(f"  - {reason}" for reason in prediction.reasons)]
-    if prediction.held_out:
-        lines.append(f"Left out as copies or family: {', '.join(prediction.held_out)}.")
-    return [
-        *lines,
-        "Scores rank the known domains only; `pinf-tui atlas evaluate` shows how often they are right.",
     ]

@@ -17,8 +17,8 @@ from pinf_tui.ui.library import Change, Library
 from pinf_tui.ui.look import AsciiOnly, Look
 from pinf_tui.ui.main_screen import MainScreen
 from pinf_tui.ui.tasks import Tasks
-from pinf_tui.workflows import networks
 from pinf_tui.workflows.importing import ImportRequest
+from pinf_tui.workflows.preferences import load_preferences, save_preferences
 from pinf_tui.workflows.session import Session
 
 _SECONDS_BETWEEN_LOOKS = 1
@@ -47,7 +47,7 @@ class PinfApp(App[None]):
         self._imports, self._is_demo = imports, is_demo
         self._pending = Change(0)
         self._few_colours = self.console.color_system in ("standard", "windows")
-        self._saved = networks.preferences(session)
+        self._saved = load_preferences(session)
         self._ascii = bool(self._saved.get("ascii", not sys.stdout.encoding.lower().startswith("utf")))
         self.library.shows_atlas = bool(self._saved.get("atlas", not is_demo))
         self.library.selected = str(self._saved.get("selected"))
@@ -125,7 +125,7 @@ class PinfApp(App[None]):
         values = {"theme": self.theme, "ascii": self._ascii, "atlas": library.shows_atlas, "selected": library.selected}
         if library.is_loaded and values != self._saved:
             self._saved = values
-            networks.save_preferences(library.session, values)
+            save_preferences(library.session, values)
 
     def _plain_theme(self, *, dark: bool) -> str:
         return ("ansi" if self._few_colours else "textual") + ("-dark" if dark else "-light")

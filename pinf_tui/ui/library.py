@@ -17,7 +17,7 @@ from pinf_tui.ui.jobs import Job, JobQueue, Priority
 from pinf_tui.ui.lane import Call, Lane
 from pinf_tui.workflows import analysis, networks, reference
 from pinf_tui.workflows.session import Session
-from pinf_tui.workflows.values import Network
+from pinf_tui.workflows.store_types import Network
 
 CANCELLED = "Cancelled."
 

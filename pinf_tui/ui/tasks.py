@@ -8,10 +8,10 @@ from typing import Any
 
 from textual.app import App
 
-from pinf_tui.model import tables
-from pinf_tui.model.comparison import Prediction
+from pinf_tui.model import prediction_text, tables
 from pinf_tui.model.errors import Exists, PinfError, Question
 from pinf_tui.model.exports import ExportRequest
+from pinf_tui.model.prediction import Prediction
 from pinf_tui.model.results import RoleScore
 from pinf_tui.model.wording import printable
 from pinf_tui.ui.dialogs.dialog import ChoiceDialog, ConfirmDialog, Dialog, FieldsDialog, TextDialog
@@ -77,9 +77,9 @@ class Tasks:
             model, by_dtw = both
             paragraphs = [
                 plain(f"Most like: {model.domain}", "bold"),
-                text_table(tables.scores(model)),
-                plain("\n".join(tables.explanation(model))),
-                text_table(tables.neighbours(model), right_from=2),
+                text_table(prediction_text.scores(model)),
+                plain("\n".join(prediction_text.explanation(model))),
+                text_table(prediction_text.neighbours(model), right_from=2),
                 plain(
                     f"The paper's way, by DTW, says {by_dtw.domain}: the nearest curve is {by_dtw.nearest[0].network}."
                 ),

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from pinf_tui import atlas
-from pinf_tui.model.errors import NoNetworks
+from pinf_tui.model.errors import ChangedMeanwhile, NoNetworks
 from pinf_tui.model.results import Analysis, Fit, RoleScore, Stability
 from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.keys import Kind, key
-from pinf_tui.workflows.session import ChangedMeanwhile, Session, workflow
+from pinf_tui.workflows.session import Session
 from store.records import Network
 
 

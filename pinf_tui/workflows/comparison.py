@@ -12,7 +12,8 @@ from pinf_tui.model.errors import PinfError
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import MEASURES, METHOD_VERSION, Settings
 from pinf_tui.workflows.analysis import analyse_all
-from pinf_tui.workflows.session import Session, workflow
+from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.session import Session
 from store.files import text_digest
 
 

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.importing import Imported, ImportRequest, import_network
-from pinf_tui.workflows.session import Session, workflow
+from pinf_tui.workflows.session import Session
 
 # (kind, seed)
 NETWORKS = [(kind, seed) for seed in (1, 2, 3) for kind in ("citation", "email", "social")]

@@ -10,12 +10,14 @@ from typing import Any, BinaryIO
 from pinf_tui.model.errors import Exists, NoNetworks, PinfError
 from pinf_tui.model.exports import FIGURE_SUFFIXES, KINDS, ExportRequest
 from pinf_tui.workflows.analysis import analyse_all, analyse_network, result_table
+from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.export_rows import BUILDERS, comparison_for
 from pinf_tui.workflows.keys import Kind
 from pinf_tui.workflows.participants import weight_columns
-from pinf_tui.workflows.session import Session, workflow
+from pinf_tui.workflows.session import Session
 from store import exporting, files, tables
-from store.engine import Engine, literal, reading
+from store.engine import Engine, reading
+from store.quoting import literal
 from store.records import Network
 
 _NEED_EDGES = ("weights", "matrix", "snapshots")

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from errno import EDQUOT, ENOSPC
 from pathlib import Path
 
-from pinf_tui import __version__, atlas
-from pinf_tui.atlas import Download
+from pinf_tui import __version__
+from pinf_tui.atlas.catalogue import Download, downloads
 from pinf_tui.model.errors import PinfError
+from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.importing import Imported, ImportRequest, import_network
-from pinf_tui.workflows.reference import positional_options
-from pinf_tui.workflows.session import Session, workflow
+from pinf_tui.workflows.listed_networks import positional_options
+from pinf_tui.workflows.session import Session
 
 TIMEOUT_SECONDS = 30
 PAUSES_BEFORE_RETRY = (1, 4)
@@ -31,7 +32,7 @@ class Fetched:
 
 
 def catalogue(names: Sequence[str] = ()) -> list[Download]:
-    known = {entry.name: entry for entry in atlas.catalogue()}
+    known = {entry.name: entry for entry in downloads()}
     if unknown := [name for name in names if name not in known]:
         raise PinfError(f"{unknown[0]!r} is not in the catalogue. `pinf-tui fetch` lists it.")
     return [known[name] for name in names or known]

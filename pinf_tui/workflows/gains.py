@@ -13,7 +13,8 @@ from pinf_tui.model.errors import PinfError
 from pinf_tui.model.settings import DEGREES, Settings
 from pinf_tui.workflows.keys import Kind, key
 from pinf_tui.workflows.session import Session
-from store import cells, tables
+from store import gains as counted
+from store import tables
 from store.engine import Engine
 from store.records import Network
 from store.snapshots import Slicing, Snapshots, take_snapshots
@@ -45,15 +46,15 @@ def find_gains(session: Session, engine: Engine, network: Network, settings: Set
         raise PinfError(f"--burn-in {burn_in} leaves nothing to fit. The allowed range is 0 to {most}.")
     gains_share = sampled = None
     if settings.influence in DEGREES:
-        blocks = cells.degree_blocks(engine, snapshots, settings.influence)
+        blocks = counted.degree_blocks(engine, snapshots, settings.influence)
     else:
         changes, sampled = _centrality_changes(session, engine, network, settings, snapshots, workers)
-        blocks = cells.change_blocks(engine, changes, 1 if settings.changes == "gains" else -1)
+        blocks = counted.change_blocks(engine, changes, 1 if settings.changes == "gains" else -1)
         gains_share = tables.share_of_rises(engine, changes)
 
     present = np.array(snapshots.present, float)
 
-    def load(stored: cells.RowBlock) -> Block:
+    def load(stored: counted.RowBlock) -> Block:
         _, arrival, starts, age, gain = (array[:] for array in stored)
         return Block(len(present), arrival, present[arrival], starts, age, gain).after_burn_in(burn_in)
 

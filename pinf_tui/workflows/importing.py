@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from pinf_tui.model.errors import PinfError, Question
-from pinf_tui.workflows.session import Session, workflow
+from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.session import Session
 from store.errors import AmbiguousInput, ReadError
 from store.files import without_packing
 from store.options import ReadOptions

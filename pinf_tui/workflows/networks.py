@@ -1,17 +1,12 @@
 """Listing, renaming, labelling and removing networks, and looking after the workspace."""
 
-import json
-import traceback
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any
 
 from pinf_tui import __version__
-from pinf_tui.model.errors import PinfError
-from pinf_tui.workflows.session import Session, workflow
-from store import files
+from pinf_tui.workflows.crash_log import log_file
+from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.session import Session
 from store.records import Network
 from store.workspace import FORMAT
 
@@ -75,41 +70,9 @@ def describe_workspace(session: Session) -> dict[str, str]:
         "threads": str(session.resources.threads),
         "memory limit": f"{session.resources.memory / 1e9:,.1f} GB",
         "temporary files": str(session.resources.temp_dir or workspace.temp),
-        "log": str(_log_file(session)),
+        "log": str(log_file(session)),
     }
-
-
-def log_unexpected(session: Session, error: BaseException) -> PinfError:
-    """Write the traceback to the log, and give the one line for the user."""
-    where = f"The details are in {_log_file(session)}."
-    try:
-        _log_file(session).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with _log_file(session).open("a", encoding="utf-8", errors="replace") as log:
-            print(datetime.now(UTC).isoformat(), __version__, file=log)
-            traceback.print_exception(error, file=log)
-    except OSError:
-        where = "The log could not be written."
-    cause = "".join(str(error).splitlines()[:1])[:200]
-    return PinfError(f"Unexpected {type(error).__name__}: {cause} {where}", "Unexpected error")
-
-
-def preferences(session: Session) -> dict[str, Any]:
-    with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads((session.home / "preferences.json").read_bytes()))
-    return {}
-
-
-def save_preferences(session: Session, values: dict[str, Any]) -> None:
-    """Losing these is no reason to interrupt anyone."""
-    with suppress(OSError):
-        session.workspace.create()
-        with files.replacing(session.home / "preferences.json", session.workspace.temp) as draft:
-            draft.write_text(json.dumps(values))
 
 
 def _size_of_results(session: Session, networks: list[Network]) -> int:
     return session.cache().size() + sum(session.results(network).size() for network in networks)
-
-
-def _log_file(session: Session) -> Path:
-    return session.home / "errors.log"

@@ -6,8 +6,9 @@ from pinf_tui.model.errors import PinfError
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.analysis import analyse_network, result_table
+from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.keys import Kind
-from pinf_tui.workflows.session import Session, workflow
+from pinf_tui.workflows.session import Session
 from store.records import Ranked
 
 

@@ -10,14 +10,15 @@ from pinf_tui import atlas
 from pinf_tui.method import domains
 from pinf_tui.method.matrix import Array
 from pinf_tui.method.uniqueness import cosines
-from pinf_tui.model.comparison import Evaluation, Neighbour, Prediction
 from pinf_tui.model.errors import NoNetworks, PinfError
+from pinf_tui.model.prediction import Evaluation, Neighbour, Prediction
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.analysis import analyse_network, split_names
 from pinf_tui.workflows.comparison import distance_matrix
+from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.reference import edge_statistics
-from pinf_tui.workflows.session import Session, workflow
+from pinf_tui.workflows.session import Session
 from store.records import Network
 
 _NEIGHBOURS = 5

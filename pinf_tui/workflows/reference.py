@@ -1,21 +1,19 @@
 """The atlas of reference networks: reading it, and building it again from their files."""
 
-import csv
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pinf_tui import atlas
-from pinf_tui.model.errors import PinfError
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.analysis import analyse_network
-from pinf_tui.workflows.importing import ImportRequest, import_network
+from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.importing import import_network
 from pinf_tui.workflows.keys import Kind, key
-from pinf_tui.workflows.session import Session, workflow
+from pinf_tui.workflows.listed_networks import listed_networks
+from pinf_tui.workflows.session import Session
 from store import files
-from store.options import ReadOptions
 from store.records import Network
 
 
@@ -31,38 +29,12 @@ def atlas_analyses(settings: Settings) -> list[Analysis]:
 def edge_statistics(session: Session, network: Network) -> dict[str, float]:
     results = session.results(network)
     if (statistics := results.get(key(Kind.STATISTICS, Settings()))) is None:
-        from store import graphs
+        from store import statistics as measured
 
         with session.reading(network) as engine:
             session.progress("edge statistics", None)
-            results.put(key(Kind.STATISTICS, Settings()), statistics := graphs.edge_statistics(engine))
+            results.put(key(Kind.STATISTICS, Settings()), statistics := measured.edge_statistics(engine))
     return statistics
-
-
-def positional_options(columns: str, node_times: str | None, node_columns: str = "1 2") -> ReadOptions:
-    """`columns` is "1 2 4": the source, the target and, unless node times are given, the time."""
-    source, target, time, *_ = [*columns.split(), None, None, None]
-    return ReadOptions(
-        source,
-        target,
-        time,
-        node_times=node_times,
-        node_columns=",".join(node_columns.split()) if node_times else None,
-    )
-
-
-def listed_networks(folder: Path) -> Iterator[tuple[ImportRequest, str]]:
-    """Each row of `networks.csv` in a folder, as an import and its credit."""
-    with (folder / "networks.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    try:
-        for row in rows:
-            node_times = str(folder / "networks" / row["node_times"]) if row["node_times"] else None
-            options = positional_options(row["source_target_time"], node_times, row["node_time_columns"])
-            paths = [str(folder / "networks" / row["file"])]
-            yield ImportRequest(paths, options, row["name"], row["domain"], row["family"]), row["credit"]
-    except KeyError as column:
-        raise PinfError(f"{folder / 'networks.csv'} has no column {column}.") from None
 
 
 @workflow

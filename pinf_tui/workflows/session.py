@@ -1,18 +1,18 @@
 """What every workflow starts from: a workspace, limits on resources, and somewhere to report progress."""
 
-import errno
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, wraps
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from pinf_tui.model.errors import Exists, PinfError, Question
+from pinf_tui.model.errors import ChangedMeanwhile, PinfError
+from pinf_tui.workflows.translation import plain_errors
 from store import files
-from store.errors import AmbiguousInput, NameTaken, StoreError
+from store.errors import StoreError
 from store.records import Network
 from store.resources import Resources
 from store.results import Results
@@ -21,13 +21,7 @@ from store.workspace import Workspace
 if TYPE_CHECKING:
     from store.engine import Engine
 
-_ATTEMPTS = 5
-_Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
-
-
-class ChangedMeanwhile(PinfError):
-    """Another process replaced, removed or pruned a network that this one was reading."""
 
 
 def _quiet(_stage: str, _fraction: float | None) -> None:
@@ -78,7 +72,7 @@ class Session:
         done, errors = [], []
         for network in self.workspace.networks():
             try:
-                with _plain_errors():
+                with plain_errors():
                     done.append(work(network))
             except ChangedMeanwhile:
                 raise
@@ -131,49 +125,3 @@ class Session:
 def abandon_work() -> None:
     """Delete this process's temporary files, just before it exits on a signal."""
     files.clear_own_scratch()
-
-
-def workflow(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Marks an entry point: it raises only PinfError, and starts over if its networks change under it."""
-
-    @wraps(function)
-    def entry(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
-        with _plain_errors():
-            for _ in range(_ATTEMPTS - 1):
-                try:
-                    return function(*arguments, **keywords)
-                except ChangedMeanwhile:
-                    continue
-            return function(*arguments, **keywords)
-
-    return entry
-
-
-@contextmanager
-def _plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except AmbiguousInput as error:
-        raise Question(str(error), error.answers) from None
-    except StoreError as error:
-        raise (Exists if isinstance(error, NameTaken) else PinfError)(str(error), error.title) from None
-    except MemoryError:
-        raise PinfError("That needs more memory. Raise --memory-limit, or lower --threads.", "Out of memory") from None
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise _explain(error) from None
-
-
-def _explain(error: OSError) -> PinfError:
-    path = str(error.filename or "").partition("/.pinf-tui-job-")[0]
-    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return PinfError(
-            "The disk is full. Nothing stored was changed. Free some space (`pinf-tui prune` may help), "
-            "or use --temp-dir or --home on a larger disk.",
-            "Disk full",
-        )
-    cure = "Check the path."
-    if error.errno in (errno.EACCES, errno.EROFS, errno.EPERM):
-        cure = "Check its permissions, or choose another place (--home moves the workspace)."
-    return PinfError(f"{path}{': ' * bool(path)}{error.strerror or error}. {cure}", "File problem")

@@ -17,7 +17,7 @@ from typing import Any
 
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.progress import ProgressClock
-from pinf_tui.workflows.networks import log_unexpected
+from pinf_tui.workflows.crash_log import log_unexpected
 from pinf_tui.workflows.session import abandon_work
 
 LENGTH_BYTES = 8

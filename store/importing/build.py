@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from store import timeline
-from store.engine import Engine, literal
+from store.engine import Engine
 from store.errors import AmbiguousInput, ReadError
 from store.importing import writing
 from store.importing.node_times import date_edges
@@ -12,6 +12,7 @@ from store.importing.rows import UNREADABLE, Part, Staged, Status
 from store.importing.source import Source
 from store.importing.staging import stage
 from store.importing.units import settle_unit
+from store.quoting import literal
 from store.readers.headings import is_user_item
 from store.records import ImportReport
 

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from store.engine import Engine, literal
+from store.engine import Engine
 from store.errors import AmbiguousInput
+from store.quoting import literal
 from store.readers import cells
 
 

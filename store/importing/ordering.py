@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from store import limits
-from store.engine import Engine, literal
+from store.engine import Engine
 from store.errors import ReadError
 from store.importing.rows import Staged, Status
 from store.options import ReadOptions
+from store.quoting import literal
 
 
 @dataclass(frozen=True)

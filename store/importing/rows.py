@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
-from store.engine import Engine, literal
+from store.engine import Engine
 from store.importing import numbers, times
 from store.importing.numbers import TimeReading
+from store.quoting import literal
 from store.readers import cells
 from store.readers.table import Table
 

@@ -5,9 +5,10 @@ from datetime import datetime
 
 import duckdb
 
-from store.engine import Engine, literal
+from store.engine import Engine
 from store.errors import AmbiguousInput, ReadError
 from store.importing.numbers import WHOLE, TimeReading, ask_about_bare_dates, fractional_reading
+from store.quoting import literal
 from store.readers import cells, headings
 from store.readers.table import Table
 

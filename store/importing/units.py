@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from store import timeline
-from store.engine import Engine, literal
+from store.engine import Engine
 from store.errors import AmbiguousInput
 from store.importing.rows import Staged, Status
 from store.importing.times import UNITS
+from store.quoting import literal
 
 _PLACEHOLDER_DATES = [(1, 1, 1), (1900, 1, 1), (1970, 1, 1), (9999, 12, 31)]
 _UNIX = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}

@@ -7,9 +7,10 @@ from typing import Any
 
 import duckdb
 
-from store.engine import Engine, exact_path, literal
+from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
+from store.quoting import exact_path, literal
 from store.readers.table import SAMPLE_ROWS, Table, check_width, from_query, spool_rows
 from store.readers.unpack import Member
 

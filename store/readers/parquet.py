@@ -2,9 +2,10 @@
 
 import duckdb
 
-from store.engine import Engine, parquet
+from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
+from store.quoting import parquet
 from store.readers.table import Table
 from store.readers.typed import from_relation
 from store.readers.unpack import Member

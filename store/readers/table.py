@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from store import limits
-from store.engine import Engine, exact_path, literal
+from store.engine import Engine
 from store.errors import ReadError
+from store.quoting import exact_path, literal
 
 SAMPLE_ROWS = 1000
 Row = list[str]

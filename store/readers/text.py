@@ -6,9 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 from store import limits
-from store.engine import Engine, literal
+from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
+from store.quoting import literal
 from store.readers import cells, decoding, dialect
 from store.readers.preamble import aligned_header, find_preamble
 from store.readers.table import SAMPLE_ROWS, Row, Table, check_width, csv_query, spool_rows

@@ -1,6 +1,7 @@
 """Tables whose columns have types: Parquet files, data frames and arrays."""
 
-from store.engine import Engine, identifier
+from store.engine import Engine
+from store.quoting import identifier
 from store.readers.table import Table, check_width, from_query
 
 

@@ -17,7 +17,7 @@ from pinf_tui.ui.lane import Call, Lane
 from pinf_tui.ui.look import in_app_terms, one_line, plain
 from pinf_tui.ui.widgets.fields import Field, PathField, completions, labelled
 from pinf_tui.workflows.importing import ImportRequest, Preview, name_of
-from pinf_tui.workflows.values import ReadOptions
+from pinf_tui.workflows.store_types import ReadOptions
 
 _ROLES = ("source", "target", "time")
 _TEXT_OPTIONS = {

@@ -16,7 +16,7 @@ from pinf_tui.ui.library import Library
 from pinf_tui.ui.look import Look, one_line, plain
 from pinf_tui.ui.widgets.fields import Field, labelled
 from pinf_tui.ui.widgets.plot import Plot, Series
-from pinf_tui.workflows.values import Ranked
+from pinf_tui.workflows.store_types import Ranked
 
 PAGE = 100
 _TYPING_PAUSE = 0.1

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from store.engine import Engine, parquet
+from store.engine import Engine
+from store.quoting import parquet
 from store.snapshots import Snapshots
 from store.spool import Array, Spilled, Spool
 

@@ -1,0 +1,39 @@
+"""The store's and the system's errors, as errors for users."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pinf_tui.model.errors import Exists, PinfError, Question
+from store.errors import AmbiguousInput, NameTaken, StoreError
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except AmbiguousInput as error:
+        raise Question(str(error), error.answers) from None
+    except StoreError as error:
+        kind = Exists if isinstance(error, NameTaken) else PinfError
+        raise kind(str(error), error.title, error.remedies, error.options) from None
+    except MemoryError:
+        raise PinfError("That needs more memory. Raise --memory-limit, or lower --threads.", "Out of memory") from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise _explain(error) from None
+
+
+def _explain(error: OSError) -> PinfError:
+    path = str(error.filename or "").partition("/.pinf-tui-job-")[0]
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return PinfError(
+            "The disk is full. Nothing stored was changed. Free some space (`pinf-tui prune` may help), "
+            "or use --temp-dir or --home on a larger disk.",
+            "Disk full",
+        )
+    cure = "Check the path."
+    if error.errno in (errno.EACCES, errno.EROFS, errno.EPERM):
+        cure = "Check its permissions, or choose another place (--home moves the workspace)."
+    return PinfError(f"{path}{': ' * bool(path)}{error.strerror or error}. {cure}", "File problem")
