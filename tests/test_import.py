@@ -6,6 +6,7 @@ import tarfile
 import zipfile
 from datetime import UTC, datetime
 
+import duckdb
 import pytest
 from helpers import read, stored_edges
 
@@ -21,7 +22,7 @@ def pairs(session, network):
 def zipped(members):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         for name, text in members.items():
-            archive.writestr(name, text)
+            archive.writestr(zipfile.ZipInfo(name), text)
     return content.getvalue()
 
 
@@ -183,7 +184,7 @@ def test_every_answer_to_a_question_imports(session, text, answers):
         ("<!DOCTYPE html><html>", {}, "web page"),
         ("a,b," + "1" * (limits.LINE_BYTES + 1), {}, "longer than"),
         ("1," * limits.COLUMNS + "1\n", {}, "columns; the limit"),
-        (gzip.compress(b"1 2 3\n" * 9000)[:-20], {}, "cut short"),
+        (gzip.compress(b"1 2 3\n" * 9000, mtime=0)[:-20], {}, "cut short"),
         (zipped({"a.txt": "1 2 3\n", "b.txt": "1 2 3\n"}), {}, "identical"),
     ],
     ids=lambda value: repr(value)[:30],
@@ -226,6 +227,14 @@ def test_node_times_match_digits_by_value_and_take_the_earliest(session, tmp_pat
     network = read(session, "8 7\n7 9\n9 8\n8 9\n", node_times="dates")
     assert pairs(session, network) == "7>9 8>7 8>9"
     assert network.report.dropped == {"missing time": 1}
+
+
+def test_node_times_are_kept_for_targets_too(session, tmp_path):
+    (tmp_path / "dates").write_text("id,year\n1,2001\n002,1990\n4,1980\n")
+    network = read(session, "1 2\n1 3\n", node_times="dates")
+    with duckdb.connect(str(session.workspace.edges_file(network)), read_only=True) as database:
+        dates = database.sql("select name, time from dates join participants using (id)").fetchall()
+    assert dict(dates) == {"1": 2001, "2": 1990}
 
 
 def test_the_same_import_is_a_no_op_and_another_needs_replace(session, tmp_path):

@@ -6,7 +6,7 @@ from store import timeline
 from store.engine import Engine
 from store.errors import AmbiguousInput, ReadError
 from store.importing import writing
-from store.importing.node_times import date_edges
+from store.importing.node_times import date_edges, write_dates
 from store.importing.ordering import order_edges
 from store.importing.rows import UNREADABLE, Part, Staged, Status
 from store.importing.source import Source
@@ -49,6 +49,8 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
     )
     if not edges:
         raise ReadError(f"{source.label} has no usable edges: every target is empty after --split-targets.")
+    if options.node_times:
+        write_dates(engine, options)
     if first == last and edges >= 100 and not (options.time or options.node_times or parts[0].table.header):
         raise AmbiguousInput(
             f"{source.label}: every edge has {first} in column {columns['time']}, which looks like a weight and not "

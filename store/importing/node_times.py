@@ -21,15 +21,17 @@ def date_edges(engine: Engine, edges: Staged, tables: list[Table], options: Read
     all_digits = engine.value(f"""select bool_and(regexp_full_match(source, '[0-9]+')) from (
         select source from {edges.name} where status = {Status.KEPT} union all
         select source from node_times where status = {Status.KEPT})""")
-    key = "ltrim(source, '0')" if all_digits else "lower(source)" if options.fold_case else "source"
+    key = "ltrim(name, '0')" if all_digits else "lower(name)" if options.fold_case else "name"
+    engine.run(f"create temp macro node_key(name) as {key}")
+    engine.run(f"""create temp table node_dates as select node_key(source) as key, min(time) as earliest
+        from node_times where status = {Status.KEPT} group by 1""")
     engine.run(
         f"""create temp table dated as
         select source, target, earliest as time,
             if(status = {Status.KEPT} and earliest is null, {Status.MISSING_TIME}, status)::utinyint as status
             {", copies" * edges.has_copies}
-        from (select *, rowid as position, {key} as key from {edges.name})
-        left join (select {key} as key, min(time) as earliest from node_times
-                   where status = {Status.KEPT} group by 1) using (key)
+        from (select *, rowid as position, node_key(source) as key from {edges.name})
+        left join node_dates using (key)
         order by position""",
         "dating edges",
     )
@@ -39,6 +41,14 @@ def date_edges(engine: Engine, edges: Staged, tables: list[Table], options: Read
     if edges.statuses[Status.MISSING_TIME] and not edges.statuses[Status.KEPT]:
         raise ReadError(f"No source of an edge has a time in {tables[0].label}. Check --node-columns.")
     return unit
+
+
+def write_dates(engine: Engine, options: ReadOptions) -> None:
+    """Keeps the table's date of every participant that has one. With two sides, it lists only the sources."""
+    name = "if(prefix(name, 'source:'), name[8:], null)" if options.bipartite else "name"
+    time_type = engine.value("select typeof(time) from network.edges limit 1")
+    engine.run(f"""create table network.dates as select id::integer as id, earliest::{time_type} as time
+        from network.participants join node_dates on key = node_key({name}) order by id""")
 
 
 def _part(table: Table, given: str | None) -> Part:
