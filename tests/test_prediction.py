@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from helpers import add, random_edges
@@ -56,3 +59,30 @@ def test_within_and_between_leave_out_families(session):
     assert found.within_and_between() == pytest.approx(((d[0][2] + d[1][2]) / 2, sum(d[3]) / 3))
     clustered = compare(session, names, Settings(), clusters=2)
     assert clustered.clusters.count(clustered.clusters[clustered.names.index("atlas:dnc-email")]) == 1
+
+
+@pytest.mark.parametrize("domain", [None, "social"])
+def test_a_copy_in_the_family_keeps_the_originals_family_from_voting(session, domain):
+    edges = random_edges(1, 3000, 60)
+    add(session, "original", edges, domain="mine", family="theirs")
+    add(session, "cousin", random_edges(2, 5000, 90), domain="mine", family="theirs")
+    add(session, "copy", edges, domain=domain, family="ours")
+    add(session, "part", edges[:2000], family="ours")
+    [found] = predict(session, ["part"])
+    assert "mine" not in found.scores and {"original", "cousin"} <= set(found.held_out)
+
+
+def test_as_many_clusters_as_asked_for_or_a_refusal(session):
+    for name in "abc":
+        add(session, name, random_edges(1))
+    for count in (1, 2, 3):
+        assert len(set(compare(session, [], Settings(), clusters=count).clusters)) == count
+    assert compare(session, ["a", "b"], Settings(), clusters=2).clusters == [1, 2]
+    with pytest.raises(PinfError, match="at most 2"):
+        compare(session, ["a", "b"], Settings(), clusters=3)
+
+
+def test_the_workflows_load_no_heavy_library():
+    code = "import sys; from pinf_tui.workflows import comparison, prediction, reference; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"numpy", "duckdb", "sklearn"} & set(loaded)

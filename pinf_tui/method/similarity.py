@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pinf_tui.method.matrix import Array
 from pinf_tui.method.uniqueness import cosines
@@ -12,8 +13,9 @@ _WORTH_PROCESSES = 4 * 10**8
 _BATCH_CELLS = 3 * 10**7
 
 
-def scaled(h: Array) -> Array:
+def scaled(curves: ArrayLike) -> Array:
     """Each row to [0, 1]; a constant curve becomes zeros."""
+    h = np.asarray(curves)
     low = h.min(axis=-1, keepdims=True)
     span = h.max(axis=-1, keepdims=True) - low
     return np.divide(h - low, span, out=np.zeros(h.shape), where=span > 1e-12 * np.abs(low))
@@ -47,19 +49,22 @@ def distances(pairs: Sequence[tuple[Array, Array]], measure: str, processes: int
     return Parallel(processes, return_as="generator")(delayed(_batch)(batch, measure) for batch in batches)
 
 
-def clustered(matrix: Array, clusters: int | None) -> tuple[list[int], list[int]]:
+def clustered(between: ArrayLike, clusters: int | None) -> tuple[list[int], list[int]]:
     """An order by average linkage, and a cluster from 1 for each place in it.
 
     Without a number of clusters, the tree is cut where its merges jump most.
     """
+    matrix = np.asarray(between)
     if len(matrix) < 3:
-        return list(range(len(matrix))), [1 + place * (clusters == 2) for place in range(len(matrix))]
+        return list(range(len(matrix))), [1, 2] if clusters == 2 else [1] * len(matrix)
     from scipy.cluster import hierarchy
 
     tree = hierarchy.linkage(matrix[np.triu_indices(len(matrix), 1)], "average", optimal_ordering=True)
     count = clusters or len(matrix) - 1 - int(np.argmax(np.diff(tree[:, 2])))
     order = hierarchy.leaves_list(tree).tolist()
-    labels = hierarchy.fcluster(tree, count, "maxclust")[order].tolist()
+    # By the order of the merges and not their height, so that equal distances cannot give fewer clusters.
+    merges = np.arange(len(tree), dtype=float)
+    labels = hierarchy.fcluster(tree, len(matrix) - count - 0.5, "monocrit", monocrit=merges)[order].tolist()
     in_order = list(dict.fromkeys(labels))
     return order, [in_order.index(label) + 1 for label in labels]
 
