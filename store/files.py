@@ -4,26 +4,19 @@ import os
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from fcntl import LOCK_EX, LOCK_NB, flock
 from pathlib import Path
 
 import xxhash
 
-_SCRATCH_PREFIX = ".pinf-tui-job-"
+from store import locks
+
+SCRATCH_PREFIX = ".pinf-tui-job-"
+# Where no lock can show that a job is dead, a week without a write does.
+_LONGEST_SILENCE_SECONDS = 7 * 24 * 3600
 _open_scratch: set[Path] = set()
-
-
-@contextmanager
-def locked(folder: Path, *, wait: bool = True) -> Iterator[None]:
-    """Hold the lock of a folder. The system releases it however the process ends."""
-    descriptor = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        flock(descriptor, LOCK_EX if wait else LOCK_EX | LOCK_NB)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager
@@ -31,11 +24,11 @@ def scratch(parent: Path) -> Iterator[Path]:
     """A private temporary folder, locked so that `clear_abandoned` can tell that its job is alive."""
     clear_abandoned(parent)
     while True:
-        folder = Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX, dir=parent))
+        folder = Path(tempfile.mkdtemp(prefix=_own_prefix(), dir=parent))
         _open_scratch.add(folder)
         started = False
         try:
-            with locked(folder):
+            with locks.locked(folder):
                 # Another process may have cleared the folder in the instant before it was locked.
                 started = (folder / "lock").exists()
                 if started:
@@ -50,9 +43,14 @@ def scratch(parent: Path) -> Iterator[Path]:
 
 
 def clear_abandoned(parent: Path) -> None:
-    for folder in parent.glob(_SCRATCH_PREFIX + "*"):
-        with suppress(OSError), locked(folder, wait=False):
-            shutil.rmtree(folder)
+    """A free lock proves nothing about another machine's job, since locks may be local to each."""
+    for folder in parent.glob(SCRATCH_PREFIX + "*"):
+        with suppress(OSError):
+            is_local = folder.name.startswith(_own_prefix())
+            if is_local or _is_silent(folder):
+                with locks.locked(folder, wait=False) as has_flock:
+                    if has_flock or _is_silent(folder):
+                        shutil.rmtree(folder)
 
 
 def clear_own_scratch() -> None:
@@ -61,13 +59,37 @@ def clear_own_scratch() -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def _own_prefix() -> str:
+    return f"{SCRATCH_PREFIX}{locks.machine()}-"
+
+
+def _is_silent(folder: Path) -> bool:
+    last_write = max(path.lstat().st_mtime for path in [folder, *folder.rglob("*")])
+    return time.time() - last_write > _LONGEST_SILENCE_SECONDS
+
+
 @contextmanager
-def replacing(target: Path, staging: Path | None = None) -> Iterator[Path]:
-    """Yield a temporary path that becomes `target` if the block succeeds."""
+def replacing(target: Path, staging: Path | None = None, *, overwrite: bool = True) -> Iterator[Path]:
+    """Yield a temporary path that becomes `target` if the block succeeds.
+
+    Without `overwrite`, a `target` that exists by then is kept, and FileExistsError is raised.
+    """
     with scratch(staging or target.parent) as folder:
         draft = folder / f"draft{target.suffix}"
         yield draft
         sync(draft)
+        if overwrite:
+            draft.replace(target)
+        else:
+            _publish_new(draft, target)
+
+
+def _publish_new(draft: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(draft)
+    except OSError:
+        # Some file systems have no hard links. Claiming the name first also fails if it is taken.
+        target.touch(exist_ok=False)
         draft.replace(target)
 
 

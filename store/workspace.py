@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from store import files, limits
+from store import files, limits, locks
 from store.errors import Damaged, NameTaken, StoreError, UnknownNetwork
 from store.records import Network
 
@@ -126,18 +126,12 @@ class Workspace:
                 with suppress(FileNotFoundError):
                     folder.rename(bin_ / folder.name)
 
-    def clear_leftovers(self) -> None:
-        """Delete what a killed job left. A running job's files are locked, and stay."""
-        files.clear_abandoned(self.temp)
-        with files.locked(self.home):
-            for network in self._scan()[0]:
-                self._drop_other_versions(network)
-
     @contextmanager
     def _changing(self) -> Iterator[None]:
-        self.create()
-        self.clear_leftovers()
-        with files.locked(self.home):
+        with self.scratch() as folder, locks.exclusive(self.home, folder):
+            # A replacement that was killed leaves a version that no record names.
+            for network in self._scan()[0]:
+                self._drop_other_versions(network)
             yield
             os.utime(self._networks)
             files.sync(self._networks)

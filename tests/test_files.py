@@ -1,0 +1,76 @@
+"""Writing and locking on the file systems of clusters."""
+
+import errno
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from helpers import add, random_edges
+
+from pinf_tui.workflows import networks
+from store import files, locks
+
+
+def refusing(code):
+    def refuse(*_arguments):
+        raise OSError(code, os.strerror(code))
+
+    return refuse
+
+
+@pytest.mark.parametrize("has_hard_links", [True, False])
+def test_a_file_that_appears_meanwhile_is_kept(tmp_path, monkeypatch, has_hard_links):
+    if not has_hard_links:
+        monkeypatch.setattr(Path, "hardlink_to", refusing(errno.EPERM))
+    with files.replacing(tmp_path / "free", overwrite=False) as draft:
+        draft.write_text("ours")
+    with pytest.raises(FileExistsError), files.replacing(tmp_path / "taken", overwrite=False) as draft:
+        draft.write_text("ours")
+        (tmp_path / "taken").write_text("theirs")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"free": "ours", "taken": "theirs"}
+
+
+def test_without_flock_two_files_are_written_side_by_side(tmp_path, monkeypatch):
+    monkeypatch.setattr(locks, "flock", refusing(errno.ENOSYS))
+    with files.replacing(tmp_path / "a") as first:
+        first.write_text("a")
+        with files.replacing(tmp_path / "b") as second:
+            second.write_text("b")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "a", "b": "b"}
+
+
+def test_another_machines_job_stays_until_it_has_long_been_silent(tmp_path, monkeypatch):
+    # As seen from another machine, a local lock is always free.
+    monkeypatch.setattr(locks, "flock", lambda *_: None)
+    with files.scratch(tmp_path) as running:
+        monkeypatch.setattr(locks, "machine", lambda: "another")
+        long_ago = (time.time() - 8 * 24 * 3600,) * 2
+        os.utime(running, long_ago)
+        files.clear_abandoned(tmp_path)
+        assert running.exists()
+        os.utime(running / "lock", long_ago)
+        files.clear_abandoned(tmp_path)
+        assert not running.exists()
+
+
+def test_changes_take_turns_without_flock(session, monkeypatch):
+    monkeypatch.setattr(locks, "flock", refusing(errno.ENOLCK))
+    add(session, "n", random_edges(1))
+    write_record = session.workspace._write_record
+    monkeypatch.setattr(session.workspace, "_write_record", lambda record: time.sleep(0.1) or write_record(record))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda labels: networks.label(session, ["n"], *labels), [("d", None), (None, "f")]))
+    assert [(each.domain, each.family) for each in networks.list_networks(session)] == [("d", "f")]
+
+
+@pytest.mark.parametrize(
+    ("holder", "patience"), [(locks.machine, 3600), (lambda: "another", 0.05)], ids=["here", "far"]
+)
+def test_a_dead_holders_turn_is_taken_over(tmp_path, monkeypatch, holder, patience):
+    monkeypatch.setattr(locks, "_LONGEST_TURN_SECONDS", patience)
+    (tmp_path / "turn").mkdir()
+    (dead := tmp_path / "turn" / f"{holder()}-1").touch()
+    with files.scratch(tmp_path) as folder, locks.exclusive(tmp_path, folder):
+        assert not dead.exists()
