@@ -1,17 +1,23 @@
 """How many threads and how much memory a job may use."""
 
-import math
 import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from numbers import Integral, Real
 from pathlib import Path
 
 from store.errors import StoreError
 
+MEGABYTE = 10**6
+LEAST_MEMORY = 250 * MEGABYTE
+MOST_THREADS = 1024
+_DEFAULT_MEMORY_PERCENT = 60
+_MEBIBYTE = 2**20
+_SIZE = re.compile(r"(?P<number>\d{1,20}(\.\d+)?)\s*(?P<prefix>[kmgt])(?P<binary>i?)b?")
+_POWERS = {"k": 1, "m": 2, "g": 3, "t": 4}
 _CGROUP = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
-_LEAST_MEMORY = 250 * 10**6
 
 
 @dataclass(frozen=True)
@@ -22,52 +28,85 @@ class Resources:
 
     @classmethod
     def allowed(
-        cls, threads: int | None = None, memory: str | None = None, temp_dir: Path | None = None
+        cls, threads: int | None = None, memory: str | float | None = None, temp_dir: Path | str | None = None
     ) -> "Resources":
         """What was asked for, else what the machine, the container and the batch job all allow."""
         return cls(
-            threads or _allowed_threads(),
-            parse_size(memory) if memory else _allowed_memory() * 6 // 10,
-            temp_dir,
+            _allowed_threads() if threads is None else _checked_threads(threads),
+            _allowed_memory() * _DEFAULT_MEMORY_PERCENT // 100 if memory is None else _checked_memory(memory),
+            None if temp_dir is None else _checked_folder(temp_dir),
         )
 
 
-def parse_size(text: str) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?)\s*([kmgt])(i?)b?", text.strip().lower())
-    size = int(float(match[1]) * (1024 if match[3] else 1000) ** ("kmgt".index(match[2]) + 1)) if match else 0
-    if size < _LEAST_MEMORY:
-        raise StoreError(f"--memory-limit takes a size from 250MB up, such as 2GB, not {text!r}.")
-    return size
+def _checked_threads(threads: object) -> int:
+    if isinstance(threads, bool) or not isinstance(threads, Integral) or not 1 <= int(threads) <= MOST_THREADS:
+        raise StoreError(f"--threads takes a whole number from 1 to {MOST_THREADS}, not {threads!r}.")
+    return int(threads)
+
+
+def _checked_memory(memory: object) -> int:
+    """Text carries its unit, and a number is in bytes."""
+    size = 0.0
+    if isinstance(memory, Real):
+        size = float(memory)
+    elif isinstance(memory, str) and (match := _SIZE.fullmatch(memory.strip().lower())):
+        base = 1024 if match["binary"] else 1000
+        size = float(match["number"]) * base ** _POWERS[match["prefix"]]
+    if not LEAST_MEMORY <= size < 2**63:
+        raise StoreError(
+            f"--memory-limit takes a size from {LEAST_MEMORY // MEGABYTE}MB up, such as 2GB, not {memory!r}."
+        )
+    return int(size)
+
+
+def _checked_folder(folder: object) -> Path:
+    if not isinstance(folder, str | os.PathLike) or not Path(folder).expanduser().is_dir():
+        raise StoreError(f"--temp-dir takes a folder that exists, not {str(folder)!r}.")
+    return Path(folder).expanduser().absolute()
 
 
 def _allowed_threads() -> int:
-    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
-    limits += _numbers_in_environment("SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS")
-    quotas = _cgroup_values("cpu.max")
-    quotas += map(list.__add__, _cgroup_values("cpu.cfs_quota_us"), _cgroup_values("cpu.cfs_period_us"))
-    limits += [math.ceil(int(quota) / int(period)) for quota, period in quotas if quota.isdigit()]
-    return max(1, min(limits))
+    from joblib import cpu_count
+
+    # joblib knows the affinity mask and a container's quota. Some batch systems only ask politely.
+    return min([cpu_count(), *_numbers_in_environment("SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS")])
 
 
 def _allowed_memory() -> int:
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    limits += [megabytes << 20 for megabytes in _numbers_in_environment("SLURM_MEM_PER_NODE")]
-    values = _cgroup_values("memory.max") + _cgroup_values("memory.limit_in_bytes")
-    return min(limits + [int(value) for (value,) in values if value.isdigit()])
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min([installed, *_slurm_memory_limits(), *_cgroup_memory_limits()])
+
+
+def _slurm_memory_limits() -> list[int]:
+    cpus = min(_numbers_in_environment("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"), default=1)
+    per_node = _numbers_in_environment("SLURM_MEM_PER_NODE")
+    for_all_cpus = [per_cpu * cpus for per_cpu in _numbers_in_environment("SLURM_MEM_PER_CPU")]
+    return [mebibytes * _MEBIBYTE for mebibytes in per_node + for_all_cpus]
 
 
 def _numbers_in_environment(*names: str) -> list[int]:
+    """Those that are set. To a batch system, 0 means no limit."""
     values = [os.environ.get(name, "") for name in names]
-    return [int(value) for value in values if value.isdigit() and int(value)]
+    return [int(value) for value in values if value.isdecimal() and int(value) > 0]
 
 
-def _cgroup_values(filename: str) -> list[list[str]]:
-    """The words of `filename` in this process's control groups and in those above them."""
-    values = []
-    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else []:
+def _cgroup_memory_limits() -> list[int]:
+    limits = []
+    for folder in _cgroup_folders():
+        # The names in versions 2 and 1. Without a limit the file is absent, or holds "max".
+        for filename in ("memory.max", "memory.limit_in_bytes"):
+            with suppress(OSError, ValueError):
+                limits.append(int((folder / filename).read_text()))
+    return limits
+
+
+def _cgroup_folders() -> list[Path]:
+    """This process's control groups, and those above them."""
+    if not _OWN_CGROUPS.exists():
+        return []
+    folders = []
+    for line in _OWN_CGROUPS.read_text().splitlines():
         _, controller, group = line.split(":", 2)
         own = Path(group.lstrip("/"))
-        for folder in (own, *own.parents):
-            with suppress(OSError):
-                values.append((_CGROUP / controller / folder / filename).read_text().split())
-    return values
+        folders += [_CGROUP / controller / each for each in (own, *own.parents)]
+    return folders

@@ -1,0 +1,62 @@
+"""Threads and memory: the defaults, and what may be asked for."""
+
+import pytest
+from helpers import add
+
+from pinf_tui.model.errors import PinfError
+from pinf_tui.workflows.session import Session
+from store import resources
+from store.resources import Resources
+
+MEBIBYTE = 2**20
+
+
+@pytest.fixture
+def container(tmp_path, monkeypatch):
+    """Its limit of 3 GB is on the control group above our own."""
+    (tmp_path / "job" / "step").mkdir(parents=True)
+    (tmp_path / "own").write_text("0::/job/step\n")
+    (tmp_path / "job" / "memory.max").write_text("3000000000\n")
+    (tmp_path / "job" / "step" / "memory.max").write_text("max\n")
+    monkeypatch.setattr(resources, "_CGROUP", tmp_path)
+    monkeypatch.setattr(resources, "_OWN_CGROUPS", tmp_path / "own")
+
+
+@pytest.mark.parametrize(
+    ("environment", "memory"),
+    [
+        ({}, 1_800_000_000),
+        ({"SLURM_MEM_PER_NODE": "0"}, 1_800_000_000),
+        ({"SLURM_MEM_PER_NODE": "2000"}, 1200 * MEBIBYTE),
+        ({"SLURM_MEM_PER_CPU": "2000"}, 1200 * MEBIBYTE),
+        ({"SLURM_MEM_PER_CPU": "500", "SLURM_CPUS_ON_NODE": "5"}, 1500 * MEBIBYTE),
+        ({"SLURM_MEM_PER_CPU": "500", "SLURM_CPUS_ON_NODE": "8", "SLURM_CPUS_PER_TASK": "4"}, 1200 * MEBIBYTE),
+    ],
+)
+def test_default_memory_is_60_percent_of_the_tightest_limit(container, monkeypatch, environment, memory):
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    assert Resources.allowed().memory == memory
+
+
+def test_default_threads_respect_a_batch_job(monkeypatch):
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
+    assert Resources.allowed().threads == 1
+
+
+@pytest.mark.parametrize("limit", [2 * 10**9, 2e9, "2GB", " 2000 mb", "1953125KiB"])
+def test_a_memory_limit_is_bytes_or_text(limit):
+    assert Session(memory_limit=limit).resources.memory == 2 * 10**9
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *(("threads", value) for value in (-1, 0, 1.5, "2", True)),
+        *(("memory_limit", value) for value in (0, 2000, float("nan"), float("inf"), "2", "1MB", ["2GB"])),
+        *(("temp_dir", value) for value in ("absent", 3)),
+    ],
+)
+def test_other_values_get_our_own_error(tmp_path, name, value):
+    with pytest.raises(PinfError, match=f"--{name.replace('_', '-')} takes"):
+        add(Session(tmp_path / "home", **{name: value}), "n", [(1, 2, 3)])
