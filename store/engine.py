@@ -1,6 +1,7 @@
 """One job's DuckDB instance: offline, bounded in memory, with progress."""
 
-import errno
+import shutil
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,8 +11,7 @@ from typing import Any
 
 import duckdb
 
-from store import files
-from store.errors import Damaged, StoreError
+from store import failures, files
 from store.quoting import literal
 from store.records import Network
 from store.resources import Resources
@@ -20,23 +20,25 @@ from store.workspace import Workspace
 # Takes a stage and the fraction of it that is done. Raising from it cancels the job.
 Progress = Callable[[str, float | None], None]
 
+# The rest of a job's memory is for Python and for the arrays that are filled from DuckDB.
+_DUCKDB_MEMORY_PERCENT = 45
+_POLL_SECONDS = 0.2
+
 
 class Engine:
     def __init__(self, folder: Path, resources: Resources, progress: Progress) -> None:
         self.folder = folder
         self.resources = resources
         self.progress = progress
-        # The rest is for the arrays that are filled from it.
-        self._memory = resources.memory * 45 // 100
+        self._memory = resources.memory * _DUCKDB_MEMORY_PERCENT // 100
         self._paths = 0
         self._scripts: set[str] = set()
         self.connection = duckdb.connect(
             config={
+                **failures.OFFLINE,
                 "threads": resources.threads,
                 "memory_limit": f"{self._memory}B",
                 "temp_directory": str(folder / "spill"),
-                "autoinstall_known_extensions": False,
-                "autoload_known_extensions": False,
                 # It turns a long IN list into a join, which loses the order of rows, and so of ties.
                 "disabled_optimizers": "in_clause",
                 "python_enable_replacements": False,
@@ -94,7 +96,7 @@ class Engine:
         cancelled: list[BaseException] = []
 
         def poll() -> None:
-            while not done.wait(0.2):
+            while not done.wait(_POLL_SECONDS):
                 percent = self.connection.query_progress()
                 try:
                     self.progress(stage, percent / 100 if percent > 0 else None)
@@ -122,40 +124,36 @@ def start(parent: Path, resources: Resources, progress: Progress) -> Iterator[En
         try:
             yield engine
         except duckdb.Error as error:
-            raise (_explain(error) or error) from None
+            raise failures.explain(error) from None
         finally:
             engine.connection.close()
 
 
 @contextmanager
 def reading(engine: Engine, workspace: Workspace, network: Network, alias: str = "network") -> Iterator[None]:
-    """Attach a network's file."""
+    """Attach a network's file while the block runs."""
     path = workspace.edges_file(network)
-    damaged = Damaged(
-        f"The stored edges of {network.name!r} ({path}) are damaged or missing. "
-        "Import its file again with --replace, or remove it. No other network is affected."
-    )
     try:
         engine.run(f"attach {literal(path)} as {alias} (type duckdb, read_only)")
         engine.rows(f"from {alias}.edges limit 1")
-    except duckdb.Error:
-        raise damaged from None
-    try:
         yield
-    except (duckdb.IOException, duckdb.SerializationException, duckdb.FatalException) as error:
-        if any(word in str(error).lower() for word in ("corrupt", "checksum", "could not read")):
-            raise damaged from None
-        raise
+    except duckdb.Error as error:
+        raise failures.explain_reading(error, path, network.name) from None
+    finally:
+        with suppress(duckdb.Error):
+            engine.run(f"detach database if exists {alias}")
 
 
-def _explain(error: duckdb.Error) -> BaseException | None:
-    text = str(error)
-    if any(sign in text for sign in ("No space left", "quota exceeded", "File too large", "max_temp_dir")):
-        return OSError(errno.ENOSPC, "No space left")
-    if "Broken pipe" in text:
-        return BrokenPipeError()
-    if isinstance(error, duckdb.OutOfMemoryException):
-        return MemoryError()
-    if isinstance(error, duckdb.IOException):
-        return StoreError(text.splitlines()[0])
-    return None
+@contextmanager
+def writing(engine: Engine, path: Path, alias: str = "network") -> Iterator[None]:
+    """Attach a new file, which is whole and closed once the block has succeeded."""
+    # DuckDB cannot write a database whose path holds a "?", which it takes for the start of options.
+    folders = [path.parent, engine.folder.parent, Path(tempfile.gettempdir())]
+    usable = next((folder for folder in folders if "?" not in str(folder.resolve())), path.parent)
+    with files.scratch(usable) as folder:
+        draft = folder / path.name
+        engine.run(f"attach {literal(draft)} as {alias} (type duckdb)")
+        yield
+        # Detaching would checkpoint too, but would not report a full disk.
+        engine.run(f"checkpoint {alias}; detach {alias}", "storing edges")
+        shutil.move(draft, path)

@@ -4,12 +4,14 @@ Each network has a folder of its own, so damage stays local. Changes are single 
 short lock; readers take no lock.
 """
 
+import errno
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from store import files, limits, locks
@@ -18,6 +20,16 @@ from store.records import Network
 
 FORMAT = 1
 _RECORD = "network.json"
+_ID = re.compile("[0-9a-f]{16}")
+# These say nothing about the file that was being opened.
+_EXHAUSTED = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+
+
+@dataclass
+class _Scan:
+    networks: list[Network] = field(default_factory=list)
+    damaged: dict[str, str] = field(default_factory=dict)
+    unreadable: list[str] = field(default_factory=list)
 
 
 class Workspace:
@@ -54,27 +66,28 @@ class Workspace:
         return self._networks.stat().st_mtime_ns if self._networks.exists() else 0
 
     def networks(self) -> list[Network]:
-        return sorted(self._scan()[0], key=lambda network: (network.name.casefold(), network.name))
+        return sorted(self._scan().networks, key=lambda network: (network.name.casefold(), network.name))
+
+    def problems(self) -> list[str]:
+        """Why a network is not listed, and what to do about it, for each that is not."""
+        scan = self._scan()
+        return [*scan.damaged.values(), *scan.unreadable]
 
     def damaged(self) -> dict[str, str]:
-        """What to do about each network whose record cannot be read, by id."""
-        return {
-            folder.name: f"{folder / _RECORD} is damaged. Restore it from a backup, or run "
-            f"`pinf-tui remove {folder.name}` and import that network again."
-            for folder in self._scan()[1]
-        }
+        """What to do about each network whose record is damaged, by id."""
+        return self._scan().damaged
 
     def lookup(self, name: str) -> Network | None:
-        return next((network for network in self._scan()[0] if network.name == name), None)
+        return next((network for network in self._scan().networks if network.name == name), None)
 
     def find(self, name: str) -> Network:
         return self.find_all([name])[0]
 
     def find_all(self, names: Sequence[str]) -> list[Network]:
         """Each once, in the order given, from one reading of the records."""
-        by_name = {network.name: network for network in reversed(self._scan()[0])}
+        by_name = {network.name: network for network in reversed(self._scan().networks)}
         if unknown := [name for name in names if name not in by_name]:
-            hints = self.damaged().values() or ["`pinf-tui list` shows the networks."]
+            hints = self.problems() or ["`pinf-tui list` shows the networks."]
             raise UnknownNetwork(" ".join([f"There is no network named {unknown[0]!r}.", *hints]))
         return [by_name[name] for name in dict.fromkeys(names)]
 
@@ -114,10 +127,29 @@ class Workspace:
             return network
 
     def remove(self, names: list[str]) -> None:
-        with self.scratch() as bin_, self._changing():
-            damaged = self.damaged()
-            for id_ in {name if name in damaged else self.find(name).id for name in names}:
+        with self.scratch() as bin_:
+            self.set_aside(names, bin_)
+
+    def set_aside(self, names: Sequence[str], bin_: Path) -> list[Network]:
+        """Move networks into a scratch folder, from which `put_back` can take them while it lasts.
+
+        A network with a damaged record goes by its id, and cannot be put back.
+        """
+        with self._changing():
+            damaged_ids = self.damaged().keys() & names
+            networks = self.find_all([name for name in names if name not in damaged_ids])
+            for id_ in [*damaged_ids, *(network.id for network in networks)]:
                 (self._networks / id_).rename(bin_ / id_)
+            return networks
+
+    def put_back(self, networks: Sequence[Network], bin_: Path) -> None:
+        with self._changing():
+            taken = {network.name for network in self._scan().networks}
+            for network in networks:
+                if network.name in taken:
+                    raise NameTaken(f"Another network is now named {network.name!r}. Rename that one first.")
+            for network in networks:
+                (bin_ / network.id).rename(self._networks / network.id)
 
     def drop_results(self, networks: list[Network]) -> None:
         with self.scratch() as bin_, self._changing():
@@ -130,7 +162,7 @@ class Workspace:
     def _changing(self) -> Iterator[None]:
         with self.scratch() as folder, locks.exclusive(self.home, folder):
             # A replacement that was killed leaves a version that no record names.
-            for network in self._scan()[0]:
+            for network in self._scan().networks:
                 self._drop_other_versions(network)
             yield
             os.utime(self._networks)
@@ -153,18 +185,29 @@ class Workspace:
             else:
                 path.unlink()
 
-    def _scan(self) -> tuple[list[Network], list[Path]]:
-        whole, damaged = [], []
-        for folder in self._networks.glob("[0-9a-f]" * 16):
+    def _scan(self) -> _Scan:
+        scan = _Scan()
+        ids = os.listdir(self._networks) if self._networks.exists() else []
+        for id_ in sorted(filter(_ID.fullmatch, ids)):
+            record = self._networks / id_ / _RECORD
             try:
-                fields = json.loads((folder / _RECORD).read_bytes())
-                if fields.pop("checksum") != _checksum(fields):
-                    raise ValueError("wrong checksum")
-                whole.append(Network.from_json({**fields, "id": folder.name}))
-            except (OSError, ValueError, KeyError, TypeError, AttributeError):
-                if folder.exists():
-                    damaged.append(folder)
-        return whole, damaged
+                content = record.read_bytes()
+            except FileNotFoundError:
+                # Another process may have removed the whole network just now.
+                if record.parent.exists() and not record.exists():
+                    scan.damaged[id_] = _describe_damage(record, b"")
+            except OSError as error:
+                if error.errno in _EXHAUSTED:
+                    raise
+                scan.unreadable.append(
+                    f"{record} cannot be read: {error.strerror}. Check its permissions and its disk."
+                )
+            else:
+                if network := _parse_record(content, id_):
+                    scan.networks.append(network)
+                else:
+                    scan.damaged[id_] = _describe_damage(record, content)
+        return scan
 
     def _check_format(self) -> None:
         try:
@@ -196,6 +239,23 @@ def name_taken(name: str) -> NameTaken:
     return NameTaken(
         f"A network named {name!r} exists, from other content or options. "
         "Use --replace to overwrite it, or --name to keep both."
+    )
+
+
+def _parse_record(content: bytes, id_: str) -> Network | None:
+    with suppress(ValueError, KeyError, TypeError, AttributeError):
+        fields = json.loads(content)
+        if fields.pop("checksum") == _checksum(fields):
+            return Network.from_json({**fields, "id": id_})
+    return None
+
+
+def _describe_damage(record: Path, content: bytes) -> str:
+    legible = re.search(r'^ "name": (".*"),$', content.decode(errors="replace"), re.MULTILINE)
+    whose = f"The record of {legible[1]}" if legible else "A network's record"
+    return (
+        f"{whose} ({record}) is damaged or missing. Restore it from a backup, or run "
+        f"`pinf-tui remove {record.parent.name}` and import that network again."
     )
 
 

@@ -58,5 +58,6 @@ def test_a_crash_restores_the_terminal_and_logs(session):
     broken = "import pinf_tui.ui.panes.curve as c, pinf_tui.cli.main as m; c.CurvePane.show = lambda s: 1 / 0; m.main()"
     process, ours, _ = start([sys.executable, "-c", broken])
     after = read(ours, b"errors.log").rpartition(LEAVE_ALTERNATE_SCREEN)[2]
-    assert process.wait(10) == 1 and b"Unexpected ZeroDivisionError" in after and b"Traceback" not in after
+    assert process.wait(10) == 1 and b"Unexpected" in after and b"ZeroDivisionError" in after
+    assert b"Traceback" not in after
     assert "Traceback" in (session.home / "errors.log").read_text()

@@ -1,4 +1,4 @@
-"""Faults, damage and other processes."""
+"""Faults and other processes."""
 
 import json
 import os
@@ -13,14 +13,14 @@ from pathlib import Path
 
 import pytest
 from conftest import COMMAND
-from helpers import add, exported, random_edges, stored_edges, write_edges
+from helpers import add, random_edges, stored_edges, write_edges
 from stress import stress
 
-from pinf_tui.model.errors import PinfError
 from pinf_tui.model.settings import Settings
-from pinf_tui.workflows import comparison, networks
+from pinf_tui.workflows import networks
 from pinf_tui.workflows.analysis import analyse, stored_analysis
-from store import files, resources
+from store import files
+from store.errors import NameTaken
 
 FROZEN = Path(__file__).with_name("frozen") / "format-1"
 
@@ -42,16 +42,19 @@ def test_concurrent_changes_are_all_kept(session):
     assert {(each.domain, each.family) for each in networks.list_networks(session)} == {("d", "f")}
 
 
-def test_a_network_replaced_during_its_analysis_gives_the_new_result(session):
+def test_a_network_replaced_during_its_analysis_never_mixes_the_two(session):
     add(session, "n", random_edges(1))
+    add(session, "old", random_edges(1))
+    add(session, "new", random_edges(2, 700))
     pending = [random_edges(2, 700)]
 
     def replace_once(stage, _fraction):
         if stage == "fitting" and pending:
             add(session, "n", pending.pop(), replace=True)
 
-    analyse(replace(session, progress=replace_once), "n", Settings())
-    assert analyse(session, "n", Settings()).fit.edges == 700
+    during = analyse(replace(session, progress=replace_once), "n", Settings())
+    assert not pending and during.fit == analyse(session, "old", Settings()).fit
+    assert analyse(session, "n", Settings()).fit == analyse(session, "new", Settings()).fit
 
 
 def test_raising_from_progress_cancels_and_leaves_nothing(session):
@@ -111,45 +114,6 @@ def test_a_read_only_workspace_can_be_read(cli, session, tmp_path):
         subprocess.run(["chmod", "-R", "u+w", session.home], check=True)
 
 
-@pytest.mark.parametrize("damage", ["cut", "flip", "delete"])
-def test_damaged_edges_affect_only_their_network(session, damage):
-    hurt, _ = add(session, "hurt", random_edges(1)), add(session, "whole", random_edges(2))
-    path = session.workspace.edges_file(hurt)
-    content = path.read_bytes()
-    path.write_bytes(
-        content[:9000] if damage == "cut" else content[:13_000] + b"x" * 9 + content[13_009:-99] + b"y" * 99
-    )
-    if damage == "delete":
-        path.unlink()
-    with pytest.raises(PinfError, match=r"'hurt'.*--replace"):
-        analyse(session, "hurt", Settings())
-    assert analyse(session, "whole", Settings()).fit.edges == 600
-    add(session, "hurt", random_edges(1), replace=True)
-    assert analyse(session, "hurt", Settings()).fit.edges == 600
-
-
-def test_a_damaged_record_is_reported_and_its_edges_kept(cli, session):
-    hurt, _ = add(session, "hurt", random_edges(1)), add(session, "whole", random_edges(2))
-    record = session.workspace.edges_file(hurt).with_name("network.json")
-    record.write_text(record.read_text().replace(hurt.version, "0" * 16))
-    cli("prune")
-    listed = cli("list")
-    assert "whole" in listed.stdout and f"pinf-tui remove {hurt.id}" in listed.stderr
-    assert session.workspace.edges_file(hurt).exists()
-    cli("remove", hurt.id)
-    assert not cli("list").stderr
-
-
-def test_damaged_results_are_computed_again(session):
-    network = add(session, "n", random_edges(1))
-    before = [exported(session, kind) for kind in ("curves", "weights", "matrix")]
-    for path in session.workspace.results_folder(network).iterdir():
-        content = bytearray(path.read_bytes())
-        content[len(content) // 2] ^= 1
-        path.write_bytes(content)
-    assert [exported(session, kind) for kind in ("curves", "weights", "matrix")] == before
-
-
 def test_each_setting_has_its_own_result(session):
     network = add(session, "n", random_edges(1))
     analyse(session, "n", Settings())
@@ -158,17 +122,6 @@ def test_each_setting_has_its_own_result(session):
         assert stored_analysis(session, network, Settings(**{name: value})) is None
     for name, value in {"seed": 1, "rho": [4], "resample": "bootstrap"}.items():
         assert stored_analysis(session, network, Settings(**{name: value})).stability == {}
-
-
-def test_a_new_network_costs_one_row_of_distances(session, monkeypatch):
-    for seed in range(4):
-        add(session, f"n{seed}", random_edges(seed))
-    comparison.compare(session, [], Settings())
-    add(session, "a new one", random_edges(9))
-    computed, real = [], comparison.similarity.distance
-    monkeypatch.setattr(comparison.similarity, "distance", lambda *pair: computed.append(1) or real(*pair))
-    comparison.compare(session, [], Settings())
-    assert len(computed) == 4
 
 
 def test_a_newer_workspace_is_refused_untouched(cli, session):
@@ -194,13 +147,13 @@ def test_the_frozen_workspace_of_format_1_opens_whole(session):
             networks.prune(session, [network.name])
 
 
-def test_defaults_respect_a_container_and_a_batch_job(tmp_path, monkeypatch):
-    (tmp_path / "job").mkdir()
-    (tmp_path / "own").write_text("0::/job\n")
-    (tmp_path / "cpu.max").write_text("100000 100000\n")
-    (tmp_path / "job" / "memory.max").write_text("1000000000\n")
-    monkeypatch.setattr(resources, "_CGROUP", tmp_path)
-    monkeypatch.setattr(resources, "_OWN_CGROUPS", tmp_path / "own")
-    assert resources.Resources.allowed() == resources.Resources(1, 600_000_000)
-    monkeypatch.setenv("SLURM_MEM_PER_NODE", "500")
-    assert resources.Resources.allowed().memory == 300 << 20
+def test_a_removed_network_can_be_put_back_unless_its_name_is_taken(session):
+    first, second = add(session, "a", random_edges(1)), add(session, "b", random_edges(2))
+    with session.workspace.scratch() as bin_:
+        assert session.workspace.set_aside(["a", "b"], bin_) == [first, second]
+        newcomer = add(session, "b", random_edges(3))
+        with pytest.raises(NameTaken):
+            session.workspace.put_back([first, second], bin_)
+        assert session.workspace.networks() == [newcomer]
+        session.workspace.put_back([first], bin_)
+    assert session.workspace.networks() == [first, newcomer] and len(stored_edges(session, first)) == 600

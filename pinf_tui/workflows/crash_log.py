@@ -8,6 +8,8 @@ from pinf_tui import __version__
 from pinf_tui.model.errors import PinfError
 from pinf_tui.workflows.session import Session
 
+_LONGEST_CAUSE = 200
+
 
 def log_unexpected(session: Session, error: BaseException) -> PinfError:
     """Write the traceback to the log, and give the one line for the user."""
@@ -19,7 +21,7 @@ def log_unexpected(session: Session, error: BaseException) -> PinfError:
             traceback.print_exception(error, file=log)
     except OSError:
         where = "The log could not be written."
-    cause = "".join(str(error).splitlines()[:1])[:200]
+    cause = "".join(str(error).splitlines()[:1])[:_LONGEST_CAUSE]
     return PinfError(f"Unexpected {type(error).__name__}: {cause} {where}", "Unexpected error")
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from pinf_tui.model.errors import Exists, PinfError, Question
 from store.errors import AmbiguousInput, NameTaken, StoreError
+from store.files import SCRATCH_PREFIX
 
 
 @contextmanager
@@ -26,14 +27,17 @@ def plain_errors() -> Iterator[None]:
 
 
 def _explain(error: OSError) -> PinfError:
-    path = str(error.filename or "").partition("/.pinf-tui-job-")[0]
+    path = str(error.filename or "").partition(f"/{SCRATCH_PREFIX}")[0]
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return PinfError(
             "The disk is full. Nothing stored was changed. Free some space (`pinf-tui prune` may help), "
             "or use --temp-dir or --home on a larger disk.",
             "Disk full",
         )
+    if error.errno in (errno.EMFILE, errno.ENFILE):
+        return PinfError("Too many files are open. Raise the limit with `ulimit -n`.", "Too many open files")
     cure = "Check the path."
     if error.errno in (errno.EACCES, errno.EROFS, errno.EPERM):
         cure = "Check its permissions, or choose another place (--home moves the workspace)."
-    return PinfError(f"{path}{': ' * bool(path)}{error.strerror or error}. {cure}", "File problem")
+    problem = f"{error.strerror or error}. {cure}"
+    return PinfError(f"{path}: {problem}" if path else problem, "File problem")
