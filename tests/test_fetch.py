@@ -3,12 +3,13 @@
 import gzip
 import threading
 import time
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from pinf_tui.model.errors import PinfError
-from pinf_tui.workflows import fetching
+from pinf_tui.workflows import downloading, fetching
 
 EDGES = gzip.compress(b"1 2 10\n2 3 20\n")
 
@@ -24,7 +25,7 @@ def replies(monkeypatch):
             if isinstance(reply, int):
                 self.send_error(reply)
             elif reply == "stall":
-                time.sleep(1)
+                threading.Event().wait(1)
             else:
                 self.send_response(200)
                 self.send_header("Content-Length", str(len(EDGES if reply == "cut" else reply)))
@@ -35,8 +36,8 @@ def replies(monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         monkeypatch.setenv("PINF_TUI_MIRROR", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(fetching, "PAUSES_BEFORE_RETRY", (0, 0))
-        monkeypatch.setattr(fetching, "TIMEOUT_SECONDS", 0.5)
+        monkeypatch.setattr(time, "sleep", lambda _seconds: None)
+        monkeypatch.setattr(downloading, "TIMEOUT_SECONDS", 0.5)
         yield planned
         server.shutdown()
 
@@ -52,19 +53,45 @@ def test_passing_failures_are_retried(session, replies):
     assert fetching.fetch(session, *fetching.catalogue(["CollegeMsg"])).imported.network.report.edges == 2
 
 
-@pytest.mark.parametrize(("planned", "left"), [([503] * 4, 1), ([404, EDGES], 1)])
-def test_retries_are_bounded(session, replies, planned, left):
-    replies += planned
-    with pytest.raises(PinfError, match="--from DIR"):
+def test_retries_are_bounded(session, replies):
+    replies += [503] * 4
+    with pytest.raises(PinfError, match=r"503.*--from DIR"):
         fetching.fetch(session, *fetching.catalogue(["CollegeMsg"]))
-    assert len(replies) == left and not session.workspace.networks()
+    assert len(replies) == 1 and not session.workspace.networks()
 
 
-def test_listing_instructions_and_a_folder_download_nothing(cli, replies, tmp_path):
+def test_an_oversized_download_is_refused_and_a_cancelled_one_ends(session, replies, monkeypatch):
+    def cancel(_stage, _fraction):
+        raise KeyboardInterrupt
+
+    replies += [EDGES] * 3
+    with pytest.raises(KeyboardInterrupt):
+        fetching.fetch(replace(session, progress=cancel), *fetching.catalogue(["CollegeMsg"]))
+    monkeypatch.setattr(downloading, "_LARGEST_DOWNLOAD", len(EDGES) - 1)
+    with pytest.raises(PinfError, match="not the expected file"):
+        fetching.fetch(session, *fetching.catalogue(["CollegeMsg"]))
+    assert replies == [EDGES] and not list(session.workspace.temp.iterdir())
+
+
+def test_patents_are_dated_from_1960(session, replies):
+    replies += [b"3858287 1687498 5485\n6009554 3858287 14606\n", b"<html>\n"]
+    report = fetching.fetch(session, *fetching.catalogue(["cit-Patents-DK"])).imported.network.report
+    assert (report.first_time[:10], report.last_time[:10]) == ("1975-01-07", "1999-12-28")
+    with pytest.raises(PinfError, match="line 1 "):
+        fetching.fetch(session, *fetching.catalogue(["cit-Patents-ES"]))
+
+
+def test_listing_and_a_folder_download_nothing(cli, replies, tmp_path):
     replies.append(EDGES)
-    assert len(cli("fetch").stdout.splitlines()) == 1 + 28
-    assert "NBER" in cli("fetch", "cit-Patents-DK", status=1).stderr
+    listed = cli("fetch").stdout.splitlines()[1:]
+    assert len(listed) == 28 and all("  http" in line for line in listed)
     (tmp_path / "CollegeMsg.txt").write_bytes(gzip.decompress(EDGES))
     fetched = cli("fetch", "--paper", "--from", tmp_path).stderr
     assert "Imported CollegeMsg" in fetched and fetched.count("Skipped") == 27
     assert replies == [EDGES]
+
+
+def test_the_patents_and_retweets_have_the_papers_counts(session, shared):
+    for entry in fetching.catalogue([path.stem for path in sorted((shared / "data" / "paper").glob("*.txt"))]):
+        assert fetching.fetch(session, entry, shared / "data" / "paper").difference is None
+    assert len(session.workspace.networks()) == 5

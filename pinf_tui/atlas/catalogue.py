@@ -8,7 +8,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Download:
-    """A row of the paper's Table 1. `url` is empty where `instructions` stand in for it."""
+    """A row of the paper's Table 1."""
 
     name: str
     domain: str
@@ -18,9 +18,11 @@ class Download:
     url: str
     columns: str
     node_times_url: str
-    other_filenames: str
+    # The edge list inside an archive.
+    unpacked_name: str
+    # Where times are counts of days, the date that 0 stands for.
+    day_zero: str
     credit: str
-    instructions: str
 
 
 def downloads() -> list[Download]:

@@ -20,18 +20,14 @@ def fetch(names: tuple[str, ...], paper: bool, folder: Path | None, replace: boo
     """Download and import the paper's networks; bare, it lists them."""
     from pinf_tui.workflows import fetching
 
-    entries = fetching.catalogue(() if paper else names)
+    if paper and names:
+        raise click.UsageError("--paper fetches all of the networks. Give it or their names, not both.")
+    entries = fetching.catalogue(names)
     if not names and not paper and not folder:
+        if replace:
+            raise click.UsageError("--replace needs something to fetch: names, --paper or --from.")
         rows = [
-            [
-                each.name,
-                each.domain,
-                f"{each.nodes:,}",
-                f"{each.edges:,}",
-                each.url or "(no direct download)",
-                each.credit,
-            ]
-            for each in entries
+            [each.name, each.domain, f"{each.nodes:,}", f"{each.edges:,}", each.url, each.credit] for each in entries
         ]
         say_table([["network", "domain", "nodes", "edges", "address", "credit"], *rows])
         return
@@ -45,11 +41,9 @@ def fetch(names: tuple[str, ...], paper: bool, folder: Path | None, replace: boo
                 raise
             tell(f"Skipped {reason}")
         else:
-            tell(
-                *result.imported.summary(),
-                f"  credit: {entry.credit}",
-                *[f"  {result.difference}"] * bool(result.difference),
-            )
+            tell(*result.imported.summary(), f"  credit: {entry.credit}")
+            if result.difference:
+                tell(f"  {result.difference}")
 
     for_each(entries, fetch_one)
     if not fetched:

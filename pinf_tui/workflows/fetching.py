@@ -1,23 +1,16 @@
-"""Getting the paper's public networks. This is the only code that touches the network."""
+"""Getting the paper's public networks."""
 
-import os
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from errno import EDQUOT, ENOSPC
+from datetime import date, timedelta
 from pathlib import Path
 
-from pinf_tui import __version__
 from pinf_tui.atlas.catalogue import Download, downloads
 from pinf_tui.model.errors import PinfError
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.importing import Imported, ImportRequest, import_network
 from pinf_tui.workflows.listed_networks import positional_options
 from pinf_tui.workflows.session import Session
-
-TIMEOUT_SECONDS = 30
-PAUSES_BEFORE_RETRY = (1, 4)
-_LARGEST_DOWNLOAD = 1 << 30
 
 
 class NotAvailable(PinfError):
@@ -47,17 +40,20 @@ def fetch(session: Session, entry: Download, folder: Path | None = None, *, repl
         return Fetched(Imported(existing, is_new=False), None)
     with session.workspace.scratch() as scratch:
 
-        def obtain(url: str, other_names: str = "") -> str:
+        def obtain(url: str, unpacked_name: str = "") -> Path:
             if folder:
-                return str(_find(folder, entry, [url.rpartition("/")[2], *other_names.split()]))
-            if not url:
-                raise NotAvailable(f"{entry.name} has no direct download. {entry.instructions}")
-            return str(_download(session, url, scratch))
+                return _find(folder, entry, url, unpacked_name)
+            from pinf_tui.workflows.downloading import download
 
-        path = obtain(entry.url, entry.other_filenames)
-        options = positional_options(entry.columns, obtain(entry.node_times_url) if entry.node_times_url else None)
+            return download(session, url, scratch)
+
+        path = obtain(entry.url, entry.unpacked_name)
+        if entry.day_zero:
+            path = _with_dates(path, date.fromisoformat(entry.day_zero), scratch / f"{entry.name}-dated.txt")
+        node_times = str(obtain(entry.node_times_url)) if entry.node_times_url else None
+        options = positional_options(entry.columns, node_times)
         imported = import_network(
-            session, ImportRequest([path], options, entry.name, entry.domain, entry.family, replace)
+            session, ImportRequest([str(path)], options, entry.name, entry.domain, entry.family, replace)
         )
     report = imported.network.report
     difference = (
@@ -67,49 +63,27 @@ def fetch(session: Session, entry: Download, folder: Path | None = None, *, repl
     return Fetched(imported, None if (report.nodes, report.edges) == counts else difference)
 
 
-def _find(folder: Path, entry: Download, names: list[str]) -> Path:
-    names = [name for name in names if name]
+def _find(folder: Path, entry: Download, url: str, unpacked_name: str) -> Path:
+    published_name = url.rpartition("/")[2]
     # Browsers often unpack a .gz as they save it.
-    for name in [*names, *(name.removesuffix(".gz") for name in names)]:
+    for name in (published_name, published_name.removesuffix(".gz"), unpacked_name):
         if (folder / name).is_file():
             return folder / name
-    raise NotAvailable(f"{entry.name}: {names[0]} is not in {folder}. {entry.instructions}".strip())
+    raise NotAvailable(f"{entry.name}: {published_name} is not in {folder}.")
 
 
-def _download(session: Session, url: str, folder: Path) -> Path:
-    from http.client import HTTPException
-    from urllib.error import HTTPError
-
-    target = folder / url.rpartition("/")[2]
-    if mirror := os.environ.get("PINF_TUI_MIRROR"):
-        url = f"{mirror.rstrip('/')}/{target.name}"
-    pauses = list(PAUSES_BEFORE_RETRY)
-    while True:
-        try:
-            _save(session, url, target)
-            return target
-        except (OSError, HTTPException) as error:
-            if isinstance(error, OSError) and error.errno in (ENOSPC, EDQUOT):
-                raise
-            if not pauses or (isinstance(error, HTTPError) and error.code < 500 and error.code != 429):
+def _with_dates(published: Path, day_zero: date, dated: Path) -> Path:
+    """Copy an edge list whose last column counts days, with a date in place of each count."""
+    with published.open(encoding="utf-8", errors="replace") as lines, dated.open("w", encoding="utf-8") as output:
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                source, target, days = line.split()
+                print(source, target, day_zero + timedelta(days=int(days)), file=output)
+            except (ValueError, OverflowError):
                 raise PinfError(
-                    f"Could not download {url} ({error}). Download it on another machine, "
-                    "then run fetch with --from DIR.",
-                    "Download failed",
+                    f"{published.name} is not the published file: line {number:,} should hold two ids and a count "
+                    "of days. Download it again, or read it with `pinf-tui import`."
                 ) from None
-            time.sleep(pauses.pop(0))
-
-
-def _save(session: Session, url: str, target: Path) -> None:
-    from urllib.request import Request, urlopen
-
-    request = Request(url, headers={"User-Agent": f"pinf-tui/{__version__}"})
-    with urlopen(request, timeout=TIMEOUT_SECONDS) as response, target.open("wb") as file:
-        size = int(response.headers.get("Content-Length") or 0)
-        while chunk := response.read1(1 << 18):
-            file.write(chunk)
-            session.progress(f"downloading {target.name}", file.tell() / size if size else None)
-            if max(size, file.tell()) > _LARGEST_DOWNLOAD:
-                raise PinfError(f"{url} is over 1 GiB, so it is not the expected file.", "Download failed")
-        if file.tell() < size:
-            raise ConnectionError("the connection closed early")
+    return dated
