@@ -1,4 +1,4 @@
-"""Plain text for the terminal: aligned tables, messages and a progress line."""
+"""What commands print: tables, messages and a progress line. A pipe gets plain text, unwrapped and uncut."""
 
 import os
 import sys
@@ -11,6 +11,7 @@ from pinf_tui.model.errors import PinfError
 from pinf_tui.model.progress import ProgressClock
 from pinf_tui.model.wording import aligned, printable
 
+_ERASE_LINE = "\r\x1b[K"
 _clock = ProgressClock()
 # Why networks were left out of a command on all of them. Any makes the command fail at its end.
 skipped: set[str] = set()
@@ -28,7 +29,15 @@ def tell(*lines: str) -> None:
 
 
 def say_table(rows: Iterable[Sequence[object]], right_from: int | None = None, indent: str = "") -> None:
-    for line in aligned(rows, right_from):
+    """Columns from `right_from` on are aligned to the right."""
+    if sys.stdout.isatty():
+        # Loading rich's layout takes a third as long as all of `list`, and scripts have no use for it.
+        from pinf_tui.cli.terminal import table_lines
+
+        lines = table_lines(list(rows), right_from, len(indent))
+    else:
+        lines = aligned(rows, right_from)
+    for line in lines:
         say(indent + line.rstrip())
 
 
@@ -60,10 +69,17 @@ def show_skipped(error: PinfError) -> None:
 
 def show_progress(stage: str, fraction: float | None) -> None:
     if sys.stderr.isatty() and _clock.update(stage, fraction):
-        os.write(2, f"\r\x1b[K{printable(_clock.describe())[:78]}".encode())
+        from pinf_tui.cli.terminal import progress_line
+
+        _redraw(progress_line(_clock))
 
 
 def clear_progress() -> None:
     if _clock.stage:
         _clock.stage = ""
-        os.write(2, b"\r\x1b[K")
+        _redraw("")
+
+
+def _redraw(line: str) -> None:
+    """One unbuffered write, which is safe from any thread and from a signal handler."""
+    os.write(sys.stderr.fileno(), (_ERASE_LINE + line).encode(sys.stderr.encoding, "replace"))

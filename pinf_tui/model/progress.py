@@ -3,6 +3,7 @@
 import time
 
 _SECONDS_BETWEEN_UPDATES = 0.2
+_SECONDS_BEFORE_ESTIMATE = 0.5
 
 
 class ProgressClock:
@@ -18,15 +19,25 @@ class ProgressClock:
             self._stage_started = now
         self.stage, self.fraction = stage, fraction
         due = now - self._last_shown >= _SECONDS_BETWEEN_UPDATES
-        self._last_shown = now if due else self._last_shown
+        if due:
+            self._last_shown = now
         return due
 
     def describe(self) -> str:
         if self.fraction is None:
             return f"{self.stage}…"
         elapsed = time.monotonic() - self._stage_started
-        if elapsed < 0.5 or not self.fraction:
+        if elapsed < _SECONDS_BEFORE_ESTIMATE or not self.fraction:
             return f"{self.stage} {self.fraction:.0%}"
         left = elapsed * (1 - self.fraction) / self.fraction
-        shown = f"{left:.0f} s" if left < 100 else f"{left / 60:.0f} min" if left < 6000 else f"{left / 3600:.1f} h"
-        return f"{self.stage} {self.fraction:.0%}, {shown} left"
+        return f"{self.stage} {self.fraction:.0%}, {_duration(left)} left"
+
+
+def _duration(seconds: float) -> str:
+    """In the smallest unit that needs at most two digits."""
+    minutes = seconds / 60
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    if minutes < 100:
+        return f"{minutes:.0f} min"
+    return f"{minutes / 60:.1f} h"
