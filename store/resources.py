@@ -1,5 +1,6 @@
 """How many threads and how much memory a job may use."""
 
+import math
 import os
 import re
 from contextlib import suppress
@@ -66,15 +67,19 @@ def _checked_folder(folder: object) -> Path:
 
 
 def _allowed_threads() -> int:
-    from joblib import cpu_count
-
-    # joblib knows the affinity mask and a container's quota. Some batch systems only ask politely.
-    return min([cpu_count(), *_numbers_in_environment("SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS")])
+    """joblib's count would add 60 ms of imports to every job, and misses quotas on nested control groups."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    batch_job = _numbers_in_environment("SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS")
+    version_2 = _cgroup_numbers("cpu.max")
+    version_1 = _cgroup_numbers("cpu.cfs_quota_us", "cpu.cfs_period_us")
+    quotas = [math.ceil(quota / period) for quota, period in version_2 + version_1]
+    return min([usable, *batch_job, *quotas])
 
 
 def _allowed_memory() -> int:
     installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return min([installed, *_slurm_memory_limits(), *_cgroup_memory_limits()])
+    container = [limit for (limit,) in _cgroup_numbers("memory.max") + _cgroup_numbers("memory.limit_in_bytes")]
+    return min([installed, *_slurm_memory_limits(), *container])
 
 
 def _slurm_memory_limits() -> list[int]:
@@ -90,14 +95,15 @@ def _numbers_in_environment(*names: str) -> list[int]:
     return [int(value) for value in values if value.isdecimal() and int(value) > 0]
 
 
-def _cgroup_memory_limits() -> list[int]:
-    limits = []
+def _cgroup_numbers(*filenames: str) -> list[list[int]]:
+    """The numbers in these files, for each group that sets a limit. The others lack them, or hold "max" or -1."""
+    found = []
     for folder in _cgroup_folders():
-        # The names in versions 2 and 1. Without a limit the file is absent, or holds "max".
-        for filename in ("memory.max", "memory.limit_in_bytes"):
-            with suppress(OSError, ValueError):
-                limits.append(int((folder / filename).read_text()))
-    return limits
+        with suppress(OSError):
+            words = [word for name in filenames for word in (folder / name).read_text().split()]
+            if words and all(word.isdecimal() for word in words):
+                found.append([int(word) for word in words])
+    return found
 
 
 def _cgroup_folders() -> list[Path]:

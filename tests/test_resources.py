@@ -1,5 +1,7 @@
 """Threads and memory: the defaults, and what may be asked for."""
 
+import os
+
 import pytest
 from helpers import add
 
@@ -39,9 +41,18 @@ def test_default_memory_is_60_percent_of_the_tightest_limit(container, monkeypat
     assert Resources.allowed().memory == memory
 
 
-def test_default_threads_respect_a_batch_job(monkeypatch):
-    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
-    assert Resources.allowed().threads == 1
+def test_default_threads_respect_quotas_and_a_batch_job(container, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _process: range(16), raising=False)
+    (tmp_path / "cpu.max").write_text("max 100000\n")
+    (tmp_path / "cpu.cfs_quota_us").write_text("-1\n")
+    (tmp_path / "cpu.cfs_period_us").write_text("100000\n")
+    assert Resources.allowed().threads == 16
+    (tmp_path / "cpu.cfs_quota_us").write_text("800000\n")
+    assert Resources.allowed().threads == 8
+    (tmp_path / "job" / "cpu.max").write_text("250000 100000\n")
+    assert Resources.allowed().threads == 3
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "2")
+    assert Resources.allowed().threads == 2
 
 
 @pytest.mark.parametrize("limit", [2 * 10**9, 2e9, "2GB", " 2000 mb", "1953125KiB"])
