@@ -1,25 +1,27 @@
 """Each participant's gain in each snapshot, aggregated in SQL and handed over as sparse row blocks."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from store.engine import Engine
+from store.naming import name_ranks
 from store.quoting import parquet
 from store.snapshots import Snapshots
 from store.spool import Array, Spilled, Spool
 
-# (participant ids, their arrivals, row starts, ages, gains), ordered by id and then age.
-RowBlock = list[Array | Spilled]
 DEGREE_ENDS = {"degree": ("source", "target"), "in-degree": ("target",), "out-degree": ("source",)}
 
-# A cell travels as one integer, id << 32 | snapshot << 20 | count, because that is what sorts fastest.
+# A cell travels as one integer that holds its id, its snapshot and its count, because that sorts fastest.
+_SNAPSHOT_BITS = 12
 _COUNT_BITS = 20
+_SNAPSHOT_MASK = (1 << _SNAPSHOT_BITS) - 1
 _COUNT_MASK = (1 << _COUNT_BITS) - 1
+_ID_SHIFT = _SNAPSHOT_BITS + _COUNT_BITS
 # Few enough edges that DuckDB's hash table stays in cache, and that no count can overflow.
 _BATCH_EDGES = 150_000
 _BLOCK_CELLS = 8_000_000
@@ -27,93 +29,127 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-def degree_blocks(engine: Engine, snapshots: Snapshots, influence: str) -> list[RowBlock]:
-    ids, arrivals = _participants(engine)
+class OrderedMap(Protocol):
+    def __call__(self, work: Callable[[_Item], _Result], items: Iterable[_Item], stage: str) -> Iterator[_Result]: ...
+
+
+@dataclass(frozen=True)
+class Participants:
+    """One entry for each, in the order of their ids."""
+
+    ids: Array
+    arrivals: Array
+    is_veteran: Array
+
+
+@dataclass(frozen=True)
+class RowBlock:
+    """The cells of some participants. Row r has the cells starts[r]:starts[r + 1], in rising age."""
+
+    rows: slice
+    starts: Array | Spilled
+    ages: Array | Spilled
+    gains: Array | Spilled
+
+
+def participants_of(engine: Engine, snapshots: Snapshots) -> Participants:
+    assert len(snapshots.edges) <= 1 << _SNAPSHOT_BITS
+    packing = f"id::bigint * {1 << _ID_SHIFT} + is_veteran::integer * {1 << _SNAPSHOT_BITS} + arrival"
+    (packed,) = engine.arrays(f"select {packing} from {snapshots.participants}")
+    packed.sort()
+    return Participants(
+        ids=(packed >> _ID_SHIFT).astype(np.int32),
+        arrivals=(packed & _SNAPSHOT_MASK).astype(np.int16),
+        is_veteran=(packed & (1 << _SNAPSHOT_BITS)).astype(bool),
+    )
+
+
+def places_by_name(engine: Engine, snapshots: Snapshots, ids: Array) -> Array | None:
+    """For rising ids, the place of each when they are sorted by name. None where that is their own order."""
+    edges = snapshots.assignment.edges
+    if edges.integer_ids:
+        return None
+    (packed,) = engine.arrays(f"select id::bigint * {1 << _ID_SHIFT} + rank from {name_ranks(engine, edges)}")
+    packed.sort()
+    ranks = packed.astype(np.int32)
+    if len(ids) == len(packed):
+        return ranks
+    return ranks[np.searchsorted(packed >> _ID_SHIFT, ids)].argsort().argsort()
+
+
+def degree_blocks(
+    engine: Engine, snapshots: Snapshots, participants: Participants, influence: str, in_parallel: OrderedMap
+) -> list[RowBlock]:
     ends = DEGREE_ENDS[influence]
-    rows = _row_bounds(len(ids), len(ends) * sum(snapshots.edges))
-    keys = np.append(ids[rows[:-1]].astype(np.int64) << 32, np.iinfo(np.int64).max)
+    row_ranges = _row_ranges(len(participants.ids), len(ends) * sum(snapshots.edges))
+    first_ids = participants.ids[[rows.start for rows in row_ranges]]
+    block_keys = np.append(first_ids.astype(np.int64) << _ID_SHIFT, np.iinfo(np.int64).max)
     batch_spool, block_spool = Spool(engine), Spool(engine)
 
-    def count(span: tuple[int, int]) -> tuple[Array | Spilled, Array]:
-        edges = f"from snapshotted where position >= {span[0]} and position < {span[1]}"
-        mentions = " union all ".join(f"select {end}::bigint * 4096 + snapshot as cell {edges}" for end in ends)
+    def count(positions: tuple[int, int]) -> tuple[Array | Spilled, Array]:
+        """A batch's cells, and where each block's begin among them."""
+        cells = ", ".join(f"{end}::bigint * {1 << _SNAPSHOT_BITS} + snapshot" for end in ends)
+        mentions = f"select unnest([{cells}]) as cell from {snapshots.assignment.between(*positions)}"
         (packed,) = engine.arrays(f"select cell * {1 << _COUNT_BITS} + count(*) from ({mentions}) group by cell")
         packed.sort()
-        return batch_spool.keep(packed), np.searchsorted(packed, keys)
+        return batch_spool.keep(packed), np.searchsorted(packed, block_keys)
 
     def assemble(block: int) -> RowBlock:
-        packed = np.concatenate([batch[cuts[block] : cuts[block + 1]] for batch, cuts in batches])
-        packed.sort()
-        gains = packed.astype(np.uint32) & _COUNT_MASK
-        packed >>= _COUNT_BITS
-        if max(snapshots.edges) > _BATCH_EDGES and len(packed):
-            firsts = np.flatnonzero(np.diff(packed, prepend=-1))
-            packed, gains = packed[firsts], np.add.reduceat(gains, firsts, dtype=np.uint32)
-        own = slice(rows[block], rows[block + 1])
-        starts = np.append(np.searchsorted(packed, ids[own].astype(np.int64) << 12), len(packed))
-        return block_spool.keep_all(_by_age(ids[own], arrivals[own], starts, packed.astype(np.int16) & 4095, gains))
+        cells = np.concatenate([batch[cuts[block] : cuts[block + 1]] for batch, cuts in batches])
+        cells.sort()
+        gains = cells.astype(np.uint32) & _COUNT_MASK
+        cells >>= _COUNT_BITS
+        if max(snapshots.edges) > _BATCH_EDGES and len(cells):
+            # A snapshot was counted in several batches.
+            firsts = np.flatnonzero(np.diff(cells, prepend=cells[0] - 1))
+            cells, gains = cells[firsts], np.add.reduceat(gains, firsts, dtype=np.uint32)
+        rows = row_ranges[block]
+        starts = np.searchsorted(cells, participants.ids[rows].astype(np.int64) << _SNAPSHOT_BITS)
+        return _aligned(block_spool, participants, rows, starts, cells.astype(np.int16) & _SNAPSHOT_MASK, gains)
 
-    batches = _in_parallel(engine, "counting gains", count, list(_batches(snapshots.edges)))
+    batches = list(in_parallel(count, pairwise(_batch_bounds(snapshots.edges)), "counting gains"))
     engine.release_memory()
-    return _in_parallel(engine, "aligning by age", assemble, list(range(len(rows) - 1)))
+    return list(in_parallel(assemble, range(len(row_ranges)), "aligning by age"))
 
 
-def change_blocks(engine: Engine, changes: Path, sign: int) -> list[RowBlock]:
-    """The rises (sign 1) or falls (-1) in a stored table of changes."""
-    ids, arrivals = _participants(engine)
-    rows = _row_bounds(len(ids), engine.value(f"select count(*) from {parquet(changes)}"))
+def change_blocks(
+    engine: Engine, participants: Participants, changes: Path, sign: int, in_parallel: OrderedMap
+) -> list[RowBlock]:
+    """The rises (sign 1) or falls (-1) in a table of (id, snapshot, change)."""
+    row_ranges = _row_ranges(len(participants.ids), engine.value(f"select count(*) from {parquet(changes)}"))
     spool = Spool(engine)
 
-    def assemble(span: tuple[int, int]) -> RowBlock:
-        own = slice(*span)
+    def assemble(rows: slice) -> RowBlock:
+        ids = participants.ids[rows]
         owners, snapshots, gains = engine.arrays(f"""
             select id, snapshot, abs(change) from {parquet(changes)}
-            where id between {ids[own][0]} and {ids[own][-1]} and {sign} * change > 0 order by id, snapshot""")
-        starts = np.append(np.searchsorted(owners, ids[own]), len(owners))
-        return spool.keep_all(_by_age(ids[own], arrivals[own], starts, snapshots, gains))
+            where id between {ids[0]} and {ids[-1]} and {sign} * change > 0 order by id, snapshot""")
+        return _aligned(spool, participants, rows, np.searchsorted(owners, ids), snapshots, gains)
 
-    return _in_parallel(engine, "aligning by age", assemble, list(pairwise(rows)))
-
-
-def _by_age(ids: Array, arrivals: Array, starts: Array, snapshots: Array, gains: Array) -> list[Array]:
-    return [ids, arrivals, starts, snapshots - np.repeat(arrivals, np.diff(starts)), gains]
+    return list(in_parallel(assemble, row_ranges, "aligning by age"))
 
 
-def _participants(engine: Engine) -> tuple[Array, Array]:
-    (packed,) = engine.arrays("select id::bigint * 4096 + arrival from arrivals")
-    packed.sort()
-    return (packed >> 12).astype(np.int32), (packed & 4095).astype(np.int16)
+def _aligned(
+    spool: Spool, participants: Participants, rows: slice, starts: Array, snapshots: Array, gains: Array
+) -> RowBlock:
+    starts = np.append(starts, len(gains))
+    ages = snapshots - np.repeat(participants.arrivals[rows], np.diff(starts))
+    return RowBlock(rows, spool.keep(starts), spool.keep(ages), spool.keep(gains))
 
 
-def _row_bounds(participants: int, cells: int) -> list[int]:
+def _row_ranges(participants: int, cells: int) -> list[slice]:
     """These depend on the data alone, so sums are taken in one order on every machine."""
     blocks = min(participants, cells // _BLOCK_CELLS + 1)
-    return [participants * block // blocks for block in range(blocks + 1)]
+    bounds = [participants * block // blocks for block in range(blocks + 1)]
+    return [slice(start, end) for start, end in pairwise(bounds)]
 
 
-def _batches(edges: list[int]) -> Iterable[tuple[int, int]]:
-    """Ranges of edges that end where a snapshot ends, unless one snapshot is larger than a batch."""
-
-    def cuts() -> Iterator[int]:
-        yield (last := 0)
-        for start, end in pairwise([0, *accumulate(edges)]):
-            if end - last > _BATCH_EDGES and start > last:
-                yield (last := start)
-            while end - last > _BATCH_EDGES:
-                yield (last := last + _BATCH_EDGES)
-        yield sum(edges)
-
-    return pairwise(cuts())
-
-
-def _in_parallel(engine: Engine, stage: str, work: Callable[[_Item], _Result], items: list[_Item]) -> list[_Result]:
-    # Each thread holds a block while it works on it.
-    pool = ThreadPoolExecutor(min(engine.resources.threads, engine.resources.memory // (400 << 20) + 1))
-    try:
-        results = []
-        for result in pool.map(work, items):
-            results.append(result)
-            engine.progress(stage, len(results) / len(items))
-        return results
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _batch_bounds(edges: list[int]) -> list[int]:
+    """Batches end where a snapshot ends, unless one snapshot is larger than a batch."""
+    bounds = [0]
+    for start, end in pairwise([0, *accumulate(edges)]):
+        if end - bounds[-1] > _BATCH_EDGES and start > bounds[-1]:
+            bounds.append(start)
+        while end - bounds[-1] > _BATCH_EDGES:
+            bounds.append(bounds[-1] + _BATCH_EDGES)
+    return [*bounds, sum(edges)]

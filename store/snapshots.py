@@ -1,13 +1,12 @@
-"""Cutting a network's edges into snapshots, and finding when each participant arrives."""
+"""Cutting edges into snapshots, and finding when each participant arrives."""
 
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
-from store import limits, timeline
+from store import splits, ties, timeline
 from store.engine import Engine
 from store.errors import Impossible
-from store.quoting import literal
+from store.selection import Edges, new_table
 
 
 @dataclass(frozen=True)
@@ -15,149 +14,171 @@ class Slicing:
     snapshots: int
     split: str
     ties: str
-    since: str | None
-    until: str | None
-    exclude: tuple[str, ...]
+    most_snapshots: int
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Which snapshot each edge is in."""
+
+    edges: Edges
+    count: int
+    # SQL for the snapshot of a `time`. Without it, each snapshot has equally many edges.
+    by_time: str | None = None
+    cut_ties: ties.CutTies | None = None
+
+    @property
+    def relation(self) -> str:
+        """(source, target, time, snapshot), in no order."""
+        return self.between(0, self.edges.count)
+
+    def between(self, start: int, end: int) -> str:
+        """The same for a range of positions."""
+        edges = self.edges.between(start, end)
+        listed = f"select source, target, time, ({self.by_time or self.of_rank('position')})::integer as snapshot"
+        if not self.cut_ties:
+            return f"({listed} from {edges})"
+        return f"""({listed} from {self.cut_ties.others(edges)} union all
+            select source, target, time, {self.of_rank("rank")} from {self.cut_ties.table}
+            where position >= {start} and position < {end})"""
+
+    def of_rank(self, rank: str) -> str:
+        return f"({rank}::bigint * {self.count} // {self.edges.count})::integer"
 
 
 @dataclass(frozen=True)
 class Snapshots:
-    """The view `snapshotted` (position, source, target, time, snapshot) and the view `arrivals`
-    (id, arrival) go with these lists, which have one entry for each snapshot."""
+    """The lists have one entry for each snapshot."""
 
+    assignment: Assignment
+    # A relation (id, arrival, is_veteran). A veteran had an edge before the window.
+    participants: str
     starts: list[str]
     ends: list[str]
     edges: list[int]
+    # Of newcomers only.
     arrivals: list[int]
-    # n_i for those who arrive in the snapshot.
+    # n_i for those who arrive in the snapshot. It counts veterans too.
     present: list[int]
     # The share of boundaries that fall between two edges with one time.
     tie_share: float
+    # Which edges and participants were used, where that is not all of them.
+    scope: list[str]
 
 
-def take_snapshots(engine: Engine, slicing: Slicing, unit: str | None) -> Snapshots:
-    table = _kept_edges(engine, slicing, unit)
-    edges, first, last = engine.row(f"select count(*), min(time), max(time) from {table}")
-    if edges < 2:
-        cure = " Widen --since and --until, or exclude fewer participants." * (table != "network.edges")
-        raise Impossible(f"{'One edge is' if edges else 'No edges are'} left, and --snapshots needs at least 2.{cure}")
-    count, bounds = slicing.snapshots, None
-    snapshot = f"rowid * {count} // {edges}"
+@dataclass(frozen=True)
+class _Content:
+    first: float | None
+    last: float | None
+    edges: int
+
+
+def take_snapshots(engine: Engine, edges: Edges, slicing: Slicing) -> Snapshots:
+    intervals = _intervals(engine, edges, slicing)
+    if intervals:
+        assignment = Assignment(intervals.edges, len(intervals.bounds) - 1, intervals.snapshot)
+    else:
+        assignment = Assignment(edges, slicing.snapshots)
+    _check_size(assignment)
+    contents = _contents(engine, assignment)
+    if (cut := sorted(set(_cut_times(contents)))) and slicing.ties == "sorted":
+        assignment = replace(assignment, cut_ties=ties.sort_ties(engine, edges, cut))
+    elif cut and slicing.ties == "together":
+        assignment = replace(assignment, cut_ties=ties.gather_ties(engine, edges, cut))
+        contents = _contents(engine, assignment)
+
+    participants = _participants(engine, assignment)
+    everyone, newcomers = _count_arrivals(engine, participants, assignment.count)
+    starts, ends = (intervals.bounds[:-1], intervals.bounds[1:]) if intervals else _shown_times(contents, edges.unit)
+    scope = _scope(edges, intervals, sum(everyone) - sum(newcomers))
+    return Snapshots(
+        assignment,
+        participants,
+        starts,
+        ends,
+        edges=[each.edges for each in contents],
+        arrivals=newcomers,
+        present=list(accumulate(everyone)),
+        tie_share=len(_cut_times(contents)) / (assignment.count - 1),
+        scope=scope,
+    )
+
+
+def _intervals(engine: Engine, edges: Edges, slicing: Slicing) -> splits.Intervals | None:
+    if slicing.split == "edges":
+        return None
     if slicing.split == "time":
-        snapshot, bounds = _equal_durations(count, first, last, unit)
-    elif slicing.split != "edges":
-        snapshot, bounds = _calendar(engine, slicing.split, first, last, unit)
-        count = len(bounds) - 1
-    elif slicing.ties == "together":
-        engine.run(
-            f"""create table tied as select source, target, time, min(rowid) over (partition by time) as leader
-            from {table} order by rowid""",
-            "grouping ties",
-        )
-        table, snapshot = "tied", f"leader * {count} // {edges}"
+        return splits.equal_durations(edges, slicing.snapshots)
+    return splits.calendar_periods(engine, edges, slicing.split, slicing.most_snapshots)
+
+
+def _check_size(assignment: Assignment) -> None:
+    edges, count = assignment.edges.count, assignment.count
+    if edges < 2:
+        raise Impossible("There is only one edge, and --snapshots needs at least 2.")
     if edges < count:
+        split = ", with --split time" if assignment.by_time else ""
         raise Impossible(
-            f"{edges:,} edges cannot fill {count:,} snapshots. The largest that works is "
-            f"--snapshots {edges}{', with --split time' * (slicing.split not in ('edges', 'time'))}."
+            f"{edges:,} edges cannot fill {count:,} snapshots. The largest that works is --snapshots {edges}{split}.",
+            options=("snapshots",),
         )
 
-    engine.run(f"""create view snapshotted as
-        select rowid as position, source, target, time, ({snapshot})::integer as snapshot from {table}""")
-    if table == "network.edges" and bounds is None:
-        engine.run(f"""create view arrivals as
-            select id, (first_edge::bigint * {count} // {edges})::integer as arrival from network.participants""")
-    else:
-        engine.run(
-            """create table arrivals as select id, min(snapshot) as arrival from (
-                select source as id, snapshot from snapshotted union all select target, snapshot from snapshotted)
-            group by id""",
-            "finding arrivals",
-        )
-    return _describe(engine, count, bounds, unit)
+
+def _contents(engine: Engine, assignment: Assignment) -> list[_Content]:
+    rows = engine.rows(f"select snapshot, min(time), max(time), count(*) from {assignment.relation} group by snapshot")
+    filled = {snapshot: _Content(first, last, edges) for snapshot, first, last, edges in rows}
+    return [filled.get(snapshot, _Content(None, None, 0)) for snapshot in range(assignment.count)]
 
 
-def _describe(engine: Engine, count: int, bounds: list[str] | None, unit: str | None) -> Snapshots:
-    rows = engine.rows(f"""
-        select first, last, coalesce(edges, 0), coalesce(arrived, 0),
-            coalesce(sum(arrived) over (order by snapshot), 0)
-        from range({count}) as every(snapshot)
-        left join (select snapshot, min(time) as first, max(time) as last, count(*) as edges
-                   from snapshotted group by 1) using (snapshot)
-        left join (select arrival as snapshot, count(*) as arrived from arrivals group by 1) using (snapshot)
-        order by snapshot""")
-    firsts, lasts, edges, arrivals, present = map(list, zip(*rows, strict=True))
-    inside_ties = sum(before[1] is not None and before[1] == after[0] for before, after in pairwise(rows))
-
-    def shown(times: list[float | None]) -> list[str]:
-        return ["" if time is None else timeline.show(time, unit) for time in times]
-
-    starts, ends = (bounds[:-1], bounds[1:]) if bounds else (shown(firsts), shown(lasts))
-    return Snapshots(starts, ends, edges, arrivals, present, inside_ties / max(count - 1, 1))
+def _cut_times(contents: list[_Content]) -> list[float]:
+    """The time at each boundary that falls inside a tie."""
+    return [
+        before.last for before, after in pairwise(contents) if before.last is not None and before.last == after.first
+    ]
 
 
-def _kept_edges(engine: Engine, slicing: Slicing, unit: str | None) -> str:
-    tests = []
-    for text, upper in ((slicing.since, False), (slicing.until, True)):
-        if text:
-            comparison, time = timeline.bound(text, unit, upper=upper)
-            tests.append(f"time {comparison} {literal(time)}")
-    if slicing.exclude:
-        found = dict(
-            engine.rows(f"""select coalesce(name, id::varchar) as shown, id from network.participants
-                where shown in (select unnest({literal(slicing.exclude)}))""")
-        )
-        if unknown := [name for name in slicing.exclude if name not in found]:
-            raise Impossible(f"--exclude: no participant is named {unknown[0]!r}. Names must match exactly.")
-        ids = f"select unnest({literal(list(found.values()))})"
-        tests.append(f"source not in ({ids}) and target not in ({ids})")
-    if not tests:
-        return "network.edges"
-    engine.run(f"create table kept as from network.edges where {' and '.join(tests)} order by rowid", "filtering")
-    return "kept"
+def _participants(engine: Engine, assignment: Assignment) -> str:
+    edges = assignment.edges
+    if edges.has_stored_positions and not assignment.by_time:
+        first_edges = f"(select id, first_edge from network.participants where first_edge < {edges.count})"
+        if assignment.cut_ties:
+            first_edges = _after_moving(engine, first_edges, assignment.cut_ties)
+        return f"(select id, {assignment.of_rank('first_edge')} as arrival, false as is_veteran from {first_edges})"
+    ends = " union all ".join(
+        f"select {end} as id, snapshot from {assignment.relation}" for end in ("source", "target")
+    )
+    query = f"select id, min(snapshot) as arrival, id in {edges.veterans} as is_veteran from ({ends}) group by id"
+    return new_table(engine, query, "finding arrivals")
 
 
-def _equal_durations(count: int, first: float, last: float, unit: str | None) -> tuple[str, list[str]]:
-    span = last - first
-    if not span:
-        raise Impossible("All edges have one time, so there is no duration to split. Use --split edges.")
-    if isinstance(span, int):
-        wide = "::hugeint" if span * count >= 2**63 else ""
-        snapshot = f"(time{wide} - {literal(first)}) * {count} // {span}"
-    else:
-        snapshot = f"floor((time - {literal(first)}) * {count} / {literal(span)})"
-    bounds = [first + span * index / count for index in range(count)] + [last]
-    return f"least({snapshot}, {count - 1})", [timeline.show(bound, unit) for bound in bounds]
+def _after_moving(engine: Engine, first_edges: str, cut_ties: ties.CutTies) -> str:
+    """Only those whose first edge is in one of the ties can arrive at another time."""
+    ends = " union all ".join(f"select {end} as id, was, rank from {cut_ties.table}" for end in ("source", "target"))
+    moved = new_table(engine, f"select id, min(was) as first_edge, min(rank) as rank from ({ends}) group by id")
+    return f"""(select id, coalesce(rank, first_edge) as first_edge
+        from {first_edges} left join {moved} using (id, first_edge))"""
 
 
-def _calendar(engine: Engine, period: str, first: float, last: float, unit: str | None) -> tuple[str, list[str]]:
-    if unit is None:
-        raise Impossible(
-            f"--split {period} needs dates, and this network's times are plain numbers. Import it again with "
-            "--time-format s, ms, us, ns, minutes, hours, days or year, or use --split time."
-        )
-    if unit == timeline.YEAR and period != "year":
-        raise Impossible("This network's times are years, so the only calendar split is --split year.")
+def _count_arrivals(engine: Engine, participants: str, count: int) -> tuple[list[int], list[int]]:
+    """Everyone who is first seen in each snapshot, and the newcomers among them."""
+    everyone, newcomers = [0] * count, [0] * count
+    query = f"select arrival, count(*), count(*) filter (not is_veteran) from {participants} group by arrival"
+    for snapshot, seen, new in engine.rows(query):
+        everyone[snapshot], newcomers[snapshot] = seen, new
+    return everyone, newcomers
 
-    def start_of_period(time: str) -> str:
-        if unit == timeline.YEAR:
-            return f"make_date(floor({time})::integer, 1, 1)"
-        scale = timeline.MICROSECONDS[unit]
-        microseconds = f"floor({time} * {scale.numerator}::hugeint // {scale.denominator})::bigint"
-        return f"date_trunc('{period}', make_timestamp({microseconds}))::date"
 
-    def periods_since_first(time: str) -> str:
-        part, length = ("day", 7) if period == "week" else (period, 1)
-        return f"date_diff('{part}', {start_of_period(literal(first))}, {start_of_period(time)}) // {length}"
+def _shown_times(contents: list[_Content], unit: str | None) -> tuple[list[str], list[str]]:
+    def shown(time: float | None) -> str:
+        return "" if time is None else timeline.show(time, unit)
 
-    earliest, latest = (timeline.from_date(datetime(year, 1, 8, tzinfo=UTC), unit) for year in (1, 9998))
-    if not earliest <= first <= last <= latest:
-        raise Impossible(f"Read as {unit}, the times are not dates. Import again with another --time-format.")
-    count = engine.value(f"select {periods_since_first(literal(last))}") + 1
-    if not 2 <= count <= limits.SNAPSHOTS:
-        raise Impossible(
-            f"--split {period} makes {count:,} snapshot{'s' * (count != 1)}; 2 to {limits.SNAPSHOTS:,} are "
-            "allowed. Choose another period, or narrow the data with --since and --until."
-        )
-    bounds = engine.rows(f"""select ({start_of_period(literal(first))} + interval 1 {period} * n::integer)::date
-        from range({count + 1}) as periods(n) order by n""")
-    return periods_since_first("time"), [str(day) for (day,) in bounds]
+    return [shown(each.first) for each in contents], [shown(each.last) for each in contents]
+
+
+def _scope(edges: Edges, intervals: splits.Intervals | None, veterans: int) -> list[str]:
+    lines = edges.scope()
+    if intervals and intervals.note:
+        lines.append(intervals.note)
+    if veterans:
+        lines.append(f"Participants with an edge before the window are not fitted: {veterans:,}.")
+    return lines

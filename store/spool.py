@@ -1,7 +1,6 @@
 """Arrays that stay in memory while they fit, and go to the job's temporary folder after that."""
 
 import threading
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +36,3 @@ class Spool:
             self._room -= array.nbytes
             path = None if self._room >= 0 else self._engine.new_path(".array")
         return array if path is None else Spilled(path, array)
-
-    def keep_all(self, arrays: Sequence[Array]) -> "list[Array | Spilled]":
-        return [self.keep(array) for array in arrays]

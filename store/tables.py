@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from store.engine import Engine
 from store.quoting import literal, parquet
 from store.records import Network, Ranked
 
+if TYPE_CHECKING:
+    from store.engine import Engine
 
-def write_table(engine: Engine, pieces: Iterable[Mapping[str, Any]], path: Path) -> None:
+
+def write_table(engine: "Engine", pieces: Iterable[Mapping[str, Any]], path: Path) -> None:
     """Write pieces of columns as one Parquet file, holding one piece in memory at a time."""
     parts = []
     for piece in pieces:
@@ -33,7 +35,7 @@ def with_names(table: Path, network: Network, alias: str, order: str = "order by
 
 
 def ranking(
-    engine: Engine, table: Path, network: Network, columns: list[str], search: str, start: int, count: int
+    engine: "Engine", table: Path, network: Network, columns: list[str], search: str, start: int, count: int
 ) -> tuple[list[Ranked], int]:
     """One page by total weight, and the number of matches. A match keeps its rank among everyone."""
     total = " + ".join(columns)
@@ -50,12 +52,12 @@ def ranking(
     return [Ranked(*row) for row in rows], engine.value(f"select count(*) from {named} where {matches}")
 
 
-def trajectory(engine: Engine, cells: Path, id_: int) -> list[tuple[int, float, float]]:
+def trajectory(engine: "Engine", cells: Path, id_: int) -> list[tuple[int, float, float]]:
     """A participant's non-zero cells, as (age, gain, value)."""
     return engine.rows(f"select age, gain, value from {parquet(cells)} where id = {id_} order by age")
 
 
-def share_of_rises(engine: Engine, changes: Path) -> float:
+def share_of_rises(engine: "Engine", changes: Path) -> float:
     """Rounded, because a parallel sum differs in its last digits from run to run."""
     rises, movement = engine.row(f"""select fsum(greatest(change, 0)), fsum(abs(change)) from {parquet(changes)}""")
     return round(rises / movement, 10) if movement else 0.0

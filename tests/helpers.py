@@ -60,9 +60,9 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
-def naive_cells(edges, snapshots, influence="degree", ties="split", split="edges"):
+def naive_cells(edges, snapshots, influence="degree", ties="sorted", split="edges"):
     """{(participant, snapshot): gain}, each participant's arrival, and its n_i."""
-    edges = sorted(edges, key=lambda edge: edge[2])
+    edges = sorted(edges, key=lambda edge: (edge[2], *edge[:2]) if ties == "sorted" else edge[2])
     times = [time for *_, time in edges]
     gains, arrival = {}, {}
     for rank, (source, target, time) in enumerate(edges):

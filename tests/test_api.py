@@ -67,6 +67,10 @@ def test_nothing_outlives_a_result_unless_a_home_is_given(tmp_path):
         (None, {}),
         (COLUMNS, {"bipartite": "no"}),
         (COLUMNS, {"snapshot": 3}),
+        (COLUMNS, {"exact": "no"}),
+        (COLUMNS, {"replace": "no"}),
+        (COLUMNS, {"rho": []}),
+        (COLUMNS, {"snapshots": 2.5}),
         (([1], [2], [3, 4]), {}),
         ([], {}),
     ],
@@ -74,6 +78,19 @@ def test_nothing_outlives_a_result_unless_a_home_is_given(tmp_path):
 def test_bad_calls_raise_our_error(data, options):
     with pytest.raises(pinf_tui.PinfError):
         pinf_tui.analyze(data, **options)
+
+
+def test_none_stands_for_a_default():
+    assert pinf_tui.analyze(COLUMNS, exclude=None, snapshots=None, rho=None).h.shape == (400,)
+
+
+def test_a_result_never_mixes_old_and_replaced_edges(tmp_path):
+    old = pinf_tui.analyze(COLUMNS, home=tmp_path / "kept")
+    new = pinf_tui.analyze(random_edges(2), home=tmp_path / "kept", replace=True)
+    assert new.table("curves")["h"].tolist() == new.h.tolist() != old.h.tolist()
+    for use in (lambda: old.table("curves"), lambda: old.using(snapshots=9), old.predict, old.scan_roles):
+        with pytest.raises(pinf_tui.PinfError, match="has been replaced"):
+            use()
 
 
 def test_a_users_own_store_module_is_named():

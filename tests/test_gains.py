@@ -1,16 +1,13 @@
-"""The SQL and the centralities against naive loops."""
+"""The SQL against naive loops."""
 
 import random
+from dataclasses import replace
 from datetime import date
 
-import networkx as nx
 import numpy as np
 import pytest
 from helpers import add, exported, naive_cells, random_edges, read
 
-from pinf_tui.method.centrality import changes
-from pinf_tui.method.centrality.betweenness import betweenness
-from pinf_tui.method.centrality.sources import Sources
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows import participants
@@ -18,13 +15,6 @@ from pinf_tui.workflows.analysis import analyse
 from pinf_tui.workflows.session import Session
 from store import gains as counted
 from store import spool
-
-NETWORKX = {
-    "betweenness": lambda graph: nx.betweenness_centrality(graph, normalized=False),
-    "closeness": nx.closeness_centrality,
-    "harmonic": nx.harmonic_centrality,
-    "pagerank": lambda graph: nx.pagerank(graph, tol=1e-14, max_iter=1000),
-}
 
 
 def assert_cells(session, edges, **settings):
@@ -49,37 +39,8 @@ def test_sql_equals_a_naive_loop(session, seed, monkeypatch):
     add(session, "n", edges)
     influence = rng.choice(["degree", "in-degree", "out-degree"])
     assert_cells(session, edges, snapshots=rng.randint(2, 30), influence=influence)
-    assert_cells(session, edges, snapshots=rng.randint(2, 30), **rng.choice([{"ties": "together"}, {"split": "time"}]))
-
-
-@pytest.mark.parametrize("measure", NETWORKX)
-@pytest.mark.parametrize("seed", range(2))
-def test_centralities_equal_networkx(session, measure, seed):
-    edges = sorted(random_edges(seed, 130, nodes=110 if seed else 25), key=lambda edge: edge[2])
-    add(session, "n", [*edges, ("alone", "alone", 999)])
-    edges.append(("alone", "alone", 999))
-    moved = [{} for _ in range(8)]
-    for direction, sign in (("gains", 1), ("losses", -1)):
-        if (measure, direction) != ("harmonic", "losses"):
-            for row in exported(session, "matrix", "n", snapshots=8, influence=measure, changes=direction):
-                moved[int(row["snapshot"])][row["participant"]] = sign * float(row["gain"])
-    graph, ours = nx.Graph(), {}
-    for snapshot in range(8):
-        graph.add_edges_from(
-            (str(a), str(b)) for rank, (a, b, _) in enumerate(edges) if rank * 8 // len(edges) == snapshot
-        )
-        graph.remove_edges_from(list(nx.selfloop_edges(graph)))
-        ours = {node: ours.get(node, 0) + moved[snapshot].get(node, 0) for node in graph}
-        assert ours == pytest.approx(NETWORKX[measure](graph), abs=1e-8)
-
-
-@pytest.mark.parametrize(("measure", "sampling"), [("betweenness", (50, 32, 4)), ("harmonic", (50, 2, 64))])
-def test_sampled_sources_are_recorded_and_close(session, measure, sampling, monkeypatch):
-    monkeypatch.setitem(changes._SAMPLING, measure, sampling)
-    add(session, "n", random_edges(1, 1500, nodes=300))
-    sampled, exact = (analyse(session, "n", Settings(20, influence=measure, exact=each)) for each in (False, True))
-    assert (sampled.fit.sampled_sources, exact.fit.sampled_sources) == (128, None)
-    assert 0 < np.abs(np.subtract(sampled.h, exact.h)).sum() < 0.25
+    other = [{"ties": "together"}, {"split": "time"}, {"ties": "split"}][seed % 3]
+    assert_cells(session, edges, snapshots=rng.randint(2, 30), **other)
 
 
 def test_with_ties_together_row_order_has_no_effect(session):
@@ -94,9 +55,9 @@ def test_with_ties_together_row_order_has_no_effect(session):
 def test_filters_equal_a_filtered_file(session):
     edges = random_edges(5)
     add(session, "all", edges)
-    add(session, "some", [edge for edge in edges if 20 <= edge[2] <= 150 and 1 not in edge[:2]])
-    filtered = analyse(session, "all", Settings(15, since="20", until="150", exclude=("1",)))
-    assert filtered.fit == analyse(session, "some", Settings(15)).fit
+    add(session, "some", [edge for edge in edges if edge[2] <= 150 and 1 not in edge[:2]])
+    filtered = analyse(session, "all", Settings(15, until="150", exclude=("1",)))
+    assert replace(filtered.fit, scope=[]) == analyse(session, "some", Settings(15)).fit
 
 
 def test_burn_in_drops_early_rows_but_keeps_them_in_n(session):
@@ -111,16 +72,16 @@ def test_burn_in_drops_early_rows_but_keeps_them_in_n(session):
 
 @pytest.mark.parametrize(
     ("period", "count", "first"),
-    [("day", 72, "2019-12-25"), ("week", 11, "2019-12-23"), ("month", 4, "2019-12-01"), ("year", 2, "2019-01-01")],
+    [("day", 373, "2019-12-25"), ("week", 53, "2019-12-23"), ("month", 13, "2019-12-01"), ("year", 2, "2019-01-01")],
 )
 @pytest.mark.parametrize("unix", [False, True])
 def test_calendar_splits(session, period, count, first, unix):
-    days = [date.fromordinal(date(2019, 12, 25).toordinal() + day) for day in (0, 1, 71)] * 30
+    days = [date.fromordinal(date(2019, 12, 25).toordinal() + day) for day in (0, 1, 372)] * 130
     times = [(day - date(1970, 1, 1)).days * 86_400_000 + 5 if unix else day for day in days]
     add(session, "n", [(index, index + 1, time) for index, time in enumerate(times)])
     rows = exported(session, "snapshots", "n", split=period)
-    assert (len(rows), rows[0]["start"], rows[-1]["edges"]) == (count, first, "30")
-    assert sum(int(row["edges"]) for row in exported(session, "snapshots", "n", snapshots=2, until="2019-12")) == 60
+    assert (len(rows), rows[0]["start"], rows[-1]["edges"]) == (count, first, "0" if period == "week" else "130")
+    assert sum(int(row["edges"]) for row in exported(session, "snapshots", "n", snapshots=2, until="2019-12")) == 260
 
 
 def test_stray_early_times_give_no_pooled_curve(session):
@@ -129,7 +90,7 @@ def test_stray_early_times_give_no_pooled_curve(session):
         "n",
         [(0, 1, 0), *((a + 2, b + 2, 10_000 + t) for a, b, t in random_edges(1, 3000, 900)), *[(0, 1, 10_100)] * 9],
     )
-    assert "no pooled curve" in analyse(session, "n", Settings(split="time")).fit.why_no_pooled
+    assert "no pooled curve" in analyse(session, "n", Settings(split="time")).fit.obstacles["pooled"]
     with pytest.raises(PinfError, match="--since"):
         exported(session, "curves", "n", split="time", estimator="pooled")
 
@@ -190,11 +151,3 @@ def test_default_rhos_that_a_small_network_cannot_have_are_left_out(session, nod
     add(session, "n", random_edges(1, nodes=nodes))
     assert [row["rho"] for row in exported(session, "uniqueness")] == rhos
     assert len(exported(session, "curves")) == 400
-
-
-@pytest.mark.parametrize("graph", [nx.gnm_random_graph(60, 75, seed=1), nx.lollipop_graph(5, 14)])
-def test_sampled_betweenness_is_unbiased(graph):
-    links, count = nx.to_scipy_sparse_array(graph, dtype=float), len(graph)
-    samples = [Sources(nodes := np.arange(first, count, 3), np.full(len(nodes), 3.0)) for first in range(3)]
-    mean = np.mean([betweenness(links, sample) for sample in samples], axis=0)
-    assert mean.tolist() == pytest.approx(list(NETWORKX["betweenness"](graph).values()))

@@ -3,10 +3,12 @@ import pytest
 from helpers import as_matrix, bump, draw_counts
 from sklearn.decomposition import NMF
 
-from pinf_tui.method import one_role, paper, pooled, similarity, subsets
-from pinf_tui.method.matrix import start_workers
+from pinf_tui.method import resampling, similarity
+from pinf_tui.method.estimators import paper, pooled
+from pinf_tui.method.one_role import OneRole
 from pinf_tui.method.roles import Roles, squared_error
 from pinf_tui.method.uniqueness import cosines, matched
+from pinf_tui.method.workers import start_workers
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.results import Analysis, Curve, Fit, Stability
 from pinf_tui.model.settings import Settings
@@ -30,6 +32,17 @@ def sparse_counts(seed, participants=400):
     return counts * (np.arange(AGES) < AGES - arrival[:, None]), arrival
 
 
+def fit(matrix, seed, workers):
+    fitted = OneRole(matrix, seed, workers).fit()
+    return fitted.curves, fitted.weights, fitted.obstacles
+
+
+def resampled(refit, curves, workers, method="folds", rho=5):
+    return resampling.resample(
+        refit, {name: np.array(each.h) for name, each in curves.items()}, method, (rho,), workers
+    )
+
+
 def leading(rows):
     h = np.abs(np.linalg.svd(rows, full_matrices=False)[2][0])
     return h / h.sum()
@@ -47,7 +60,7 @@ def chain_ladder(counts, arrival):
 @pytest.mark.parametrize("seed", range(4))
 def test_one_role_equals_converged_nmf(seed, workers):
     matrix, dense = as_matrix(*sparse_counts(seed))
-    curves, w, _ = one_role.fit(one_role.GroupSums(matrix, seed, workers))
+    curves, w, _ = fit(matrix, seed, workers)
     model = NMF(1, init="random", random_state=seed, tol=1e-13, max_iter=5000)
     their_w, their_h = model.fit_transform(dense), model.components_
     assert np.abs(curves["paper"].h - their_h / their_h.sum()).sum() < 1e-8
@@ -59,7 +72,7 @@ def test_one_role_equals_converged_nmf(seed, workers):
 @pytest.mark.parametrize("seed", range(4))
 def test_pooled_equals_the_literal_chain_ladder(seed, workers):
     counts, arrival = sparse_counts(seed)
-    curves, w, _ = one_role.fit(one_role.GroupSums(as_matrix(counts, arrival)[0], 0, workers))
+    curves, w, _ = fit(as_matrix(counts, arrival)[0], 0, workers)
     expected_h, expected_w = chain_ladder(counts, arrival)
     np.testing.assert_allclose(curves["pooled"].h[0], expected_h, atol=1e-12)
     np.testing.assert_allclose(w["pooled"][:, 0], expected_w)
@@ -69,22 +82,19 @@ def test_pooled_equals_the_literal_chain_ladder(seed, workers):
 def test_uniqueness_equals_refitting_each_subset(method, rho, workers):
     counts, arrival = sparse_counts(9)
     matrix, dense = as_matrix(counts, arrival)
-    sums = one_role.GroupSums(matrix, 3, workers)
-    found = sums.resample(one_role.fit(sums)[0], method, (rho,))
-    folds = subsets.folds(subsets.shuffled_places(len(dense), 3), rho)
+    fitter = OneRole(matrix, 3, workers)
+    found = resampled(fitter.refit, fitter.fit().curves, workers, method, rho)
+    kind = resampling.Bootstrap if method == "bootstrap" else resampling.WithoutFold
     drawn = [
-        np.repeat(np.arange(len(dense)), subsets.bootstrap(len(dense), rho, draw, 3).astype(int))
-        if method == "bootstrap"
-        else np.flatnonzero(folds != draw)
-        for draw in range(rho)
+        np.repeat(np.arange(len(dense)), fitter.draws.row_weights(kind(rho, draw)).astype(int)) for draw in range(rho)
     ]
     assert all(abs(len(rows) - len(dense) * (1 - 1 / rho)) <= 1 for rows in drawn)
     fits = {
         "paper": lambda rows: leading(dense[rows]),
         "pooled": lambda rows: chain_ladder(counts[rows], arrival[rows])[0],
     }
-    for name, fit in fits.items():
-        whole, refits = fit(slice(None)), np.array([fit(rows) for rows in drawn])
+    for name, literal_fit in fits.items():
+        whole, refits = literal_fit(slice(None)), np.array([literal_fit(rows) for rows in drawn])
         row = found[name].uniqueness[0]
         assert row.l1 == pytest.approx(np.abs(refits - whole).sum(axis=1).mean() / AGES)
         assert row.l2 == pytest.approx(np.linalg.norm(refits - whole, axis=1).mean() / AGES)
@@ -94,20 +104,22 @@ def test_uniqueness_equals_refitting_each_subset(method, rho, workers):
 @pytest.mark.parametrize("planted", [DECAY, bump(AGES, 15, 6), np.full(AGES, 1 / AGES)])
 def test_a_planted_curve_comes_back(planted, workers):
     matrix, _ = as_matrix(*draw_counts(np.random.default_rng(1), lambda _: planted, 600))
-    sums = one_role.GroupSums(matrix, 0, workers)
-    curves, _, _ = one_role.fit(sums)
+    fitter = OneRole(matrix, 0, workers)
+    curves = fitter.fit().curves
     assert np.abs(curves["pooled"].h[0] - planted).sum() < 0.1
     assert cosines(np.array(curves["paper"].h[0]), planted) > 0.98
-    band = sums.resample(curves, "folds", (5,))["pooled"]
+    band = resampled(fitter.refit, curves, workers)["pooled"]
     assert band.split_half > 0.98 and curves["pooled"].early_late > 0.98
     assert np.mean((band.low[0] <= planted + 1e-6) & (planted <= np.add(band.high[0], 1e-6))) > 0.75
 
 
 def test_early_and_late_arrivals_that_differ_are_reported(workers):
     counts, arrival = draw_counts(np.random.default_rng(2), lambda row: bump(AGES, 3 if row < 300 else 14, 3), 600, 0.5)
-    sums = one_role.GroupSums(as_matrix(counts, arrival)[0], 0, workers)
-    curves, _, _ = one_role.fit(sums)
-    analysis = Analysis("n", "", "", Settings(), Fit(curves, 600, 1, [], 0.1, 0), sums.resample(curves, "folds", (5,)))
+    fitter = OneRole(as_matrix(counts, arrival)[0], 0, workers)
+    curves = fitter.fit().curves
+    analysis = Analysis(
+        "n", "", "", Settings(), Fit(curves, 600, 1, [], 0.1, 0), resampled(fitter.refit, curves, workers)
+    )
     assert analysis.verdict("pooled") == "stable; early and late arrivals differ"
     assert "early and late arrivals differ" in analysis.verdict("paper")
 
@@ -116,14 +128,15 @@ def test_three_planted_roles_come_back(workers):
     planted = np.array([bump(AGES, centre, 3) for centre in (2, 12, 24)])
     matrix, dense = as_matrix(*draw_counts(np.random.default_rng(3), lambda row: planted[row % 3], 450, 0.5))
     roles = Roles(matrix, 0, workers)
-    curve, w = roles.fit(3)
+    fitted = roles.fit(3)
+    curve, w = fitted.curves["paper"], fitted.weights["paper"]
     h = np.array(curve.h)
     assert cosines(planted, matched(planted, h)).min() > 0.95
     assert curve.shares == sorted(curve.shares, reverse=True)
     assert all(len(set(w[kind::3].argmax(axis=1))) == 1 for kind in range(3))
     theirs = NMF(3, init="nndsvda", tol=1e-10, max_iter=5000, random_state=0).fit(dense).reconstruction_err_ ** 2
     assert squared_error(roles.rows, w, h) <= theirs * (1 + 1e-5)
-    assert roles.resample(curve, "folds", (5,)).split_half > 0.95
+    assert resampled(roles.refitter(3), fitted.curves, workers)["paper"].split_half > 0.95
 
 
 def test_more_roles_than_the_rank_are_refused(workers):
@@ -135,13 +148,13 @@ def test_more_roles_than_the_rank_are_refused(workers):
 def test_equal_eigenvalues_are_not_unique():
     gram = np.diag([2.0, 2.0, 1.0])
     np.testing.assert_allclose(paper.curve(gram), [0.5, 0.5, 0], atol=1e-12)
-    assert not paper.is_unique(gram, paper.curve(gram))
+    assert not paper.figures(gram, paper.curve(gram), np.ones(2))["is_unique"]
 
 
 def test_pooled_gives_a_reason_in_place_of_infinite_weight(workers):
     matrix, _ = as_matrix(np.array([[0, 0, 4], [3, 0, 0]]), np.array([0, 2]))
-    curves, _, reason = one_role.fit(one_role.GroupSums(matrix, 0, workers))
-    assert list(curves) == ["paper"] and "infinite" in reason
+    curves, _, reasons = fit(matrix, 0, workers)
+    assert list(curves) == ["paper"] and "infinite" in reasons["pooled"]
     assert not pooled.curve(np.zeros((2, 5))).any()
 
 

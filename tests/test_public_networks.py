@@ -8,12 +8,11 @@ import pytest
 from helpers import rows_of, stored_edges
 
 from pinf_tui import atlas
-from pinf_tui.method.uniqueness import cosines
+from pinf_tui.method import similarity
 from pinf_tui.model.errors import PinfError, Question
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows import fetching
-from pinf_tui.workflows.analysis import analyse
-from pinf_tui.workflows.comparison import compare
+from pinf_tui.workflows.analysis import analyse, analyse_network
 from pinf_tui.workflows.importing import ImportRequest, import_network
 from pinf_tui.workflows.listed_networks import listed_networks
 from pinf_tui.workflows.prediction import predict
@@ -47,13 +46,14 @@ def test_a_network_as_published(session, shared, expected_curves, name):
     )
     assert (network.report.nodes, network.report.edges) == (int(counts["nodes"]), int(counts["edges"]))
 
-    analysis, shipped = analyse(session, name, Settings()), atlas.entries()[atlas.PREFIX + name]
+    analysis, shipped = analyse(session, name, Settings(ties="split")), atlas.entries()[atlas.PREFIX + name]
     for estimator, curve in analysis.fit.curves.items():
         assert np.abs(np.subtract(curve.h[0], expected_curves[name, estimator])).sum() < 1e-6
         assert analysis.stability[estimator].split_half == pytest.approx(
             float(summary[f"split_half_{estimator}"]), abs=0.1
         )
-        np.testing.assert_allclose(shipped.analysis.curve(estimator).h, curve.h, atol=1e-10)
+        by_default = analyse_network(session, network, Settings(), resample=False)
+        np.testing.assert_allclose(shipped.analysis.curve(estimator).h, by_default.curve(estimator).h, atol=1e-10)
     paper = analysis.curve("paper")
     assert paper.explained == pytest.approx(float(summary["explained"]), abs=1e-4)
     assert paper.effective_participants == pytest.approx(float(summary["effective_participants"]), abs=1e-3)
@@ -71,12 +71,28 @@ def test_bootstrap_gives_the_papers_cosines(session, shared, name):
 
 
 @pytest.mark.parametrize("measure", ["dtw", "dtw-avg"])
-def test_distances(session, shared, measure):
-    comparison = compare(session, [], Settings(), measure, with_atlas=True)
+def test_distances(shared, expected_curves, measure):
     for row in rows_of(shared / "expected" / "dtw.csv"):
-        a, b = (comparison.names.index(atlas.PREFIX + row[end]) for end in "ab")
+        a, b = (similarity.scaled(np.array([expected_curves[row[end], "paper"]])) for end in "ab")
         steps = int(row["steps"]) if measure == "dtw-avg" else 1
-        assert comparison.distances[a][b] == pytest.approx(float(row["dtw"]) / steps, abs=1e-5)
+        assert similarity.distance(a, b, measure) == pytest.approx(float(row["dtw"]) / steps, abs=1e-5)
+
+
+def imported(session, shared, name):
+    return import_network(
+        session, next(each for each, _ in listed_networks(shared / "data") if each.name == name)
+    ).network
+
+
+def test_an_unfinished_year_does_not_count_as_a_quiet_one(session, shared):
+    imported(session, shared, "cit-HepPh")
+    h = analyse(session, "cit-HepPh", Settings(split="year", influence="in-degree", estimator="pooled")).h[0]
+    assert h[9] == pytest.approx(0.052, abs=0.001)
+
+
+def test_a_window_fits_its_newcomers_only(session, shared):
+    imported(session, shared, "sx-mathoverflow")
+    assert analyse(session, "sx-mathoverflow", Settings(since="2014", until="2014")).fit.participants == 3678
 
 
 def test_small_awkward_files(session, shared):
@@ -114,11 +130,3 @@ def test_other_formats_are_read_as_listed_or_asked_about(session, shared):
 def test_another_publishers_copy_does_not_vote_on_itself(session, shared, filename):
     import_network(session, ImportRequest([str(shared / "data" / "formats" / filename)], name="mine"))
     assert predict(session, ["mine"])[0].held_out == ["atlas:CollegeMsg", "atlas:fb-forum"]
-
-
-def test_sampled_betweenness_gives_nearly_the_exact_curve(session, shared):
-    import_network(session, ImportRequest([str(shared / "data" / "networks" / "out.dnc-temporalGraph")], name="n"))
-    sampled, exact = (
-        analyse(session, "n", Settings(100, influence="betweenness", exact=each)) for each in (False, True)
-    )
-    assert sampled.fit.sampled_sources and cosines(np.array(sampled.h[0]), np.array(exact.h[0])) > 0.97

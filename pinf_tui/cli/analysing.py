@@ -1,18 +1,17 @@
 """Commands that compute and show results."""
 
 import os
-import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from pinf_tui.cli import reports
 from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
 from pinf_tui.cli.options import (
-    BY_OPTION,
     COMPARING_OPTIONS,
     MACHINE_OPTIONS,
     SETTINGS_OPTIONS,
+    check_import_options,
     chosen_session,
     complete_names,
     names_argument,
@@ -22,11 +21,10 @@ from pinf_tui.cli.options import (
 from pinf_tui.cli.output import for_each, say_table, tell
 from pinf_tui.model import tables
 from pinf_tui.model.errors import NoNetworks
-from pinf_tui.model.exports import KINDS, ExportRequest
-from pinf_tui.model.settings import MOST_ROLES
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.importing import ImportRequest
+from pinf_tui.model.settings import MOST_ROLES, Stage
+from pinf_tui.workflows import analysis, comparison, importing, networks, participants
+from pinf_tui.workflows.analysis import scan_roles
+from pinf_tui.workflows.importing import ImportRequest
 
 
 @click.command()
@@ -36,7 +34,6 @@ if TYPE_CHECKING:
 @with_options(SETTINGS_OPTIONS, IMPORT_OPTIONS, MACHINE_OPTIONS)
 def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **options: Any) -> None:
     """Fit H, and say whether it can be trusted. Files are imported first."""
-    from pinf_tui.workflows import analysis, importing, networks, participants
 
     session, settings = chosen_session(), take_settings(options)
     own = [network.name for network in networks.list_networks(session)]
@@ -44,10 +41,9 @@ def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **
     names = [each for each in given or own if each not in files]
     if not files and not names:
         raise NoNetworks()
-    if not files and any(value is not None and value is not False for value in options.values()):
-        raise click.UsageError("Import options apply to files, and no argument is an existing file.")
+    check_import_options(files, options)
 
-    def analyze_one(item: "str | ImportRequest") -> None:
+    def analyze_one(item: str | ImportRequest) -> None:
         if not isinstance(item, str):
             imported = importing.import_network(session, item)
             tell(*imported.summary())
@@ -70,9 +66,8 @@ def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **
 @with_options(SETTINGS_OPTIONS, MACHINE_OPTIONS)
 def roles(name: str, up_to: int, **options: Any) -> None:
     """Fit 1 to K roles, to help choose --roles."""
-    from pinf_tui.workflows.analysis import scan_roles
 
-    scan = scan_roles(chosen_session(), name, take_settings(options), up_to)
+    scan = scan_roles(chosen_session(), name, take_settings(options, Stage.UP_TO_MATRIX | Stage.DRAWS), up_to)
     say_table(tables.role_scan(scan))
     if len(scan) < up_to:
         tell(f"{name} supports 1 to {len(scan)} roles.")
@@ -83,34 +78,9 @@ def roles(name: str, up_to: int, **options: Any) -> None:
 @with_options(COMPARING_OPTIONS, SETTINGS_OPTIONS, MACHINE_OPTIONS)
 def compare(names: tuple[str, ...], measure: str, atlas: bool, **options: Any) -> None:
     """Show the distances between networks' curves."""
-    from pinf_tui.workflows import comparison
 
-    settings = take_settings(options)
+    settings = take_settings(options, Stage.UP_TO_FIT | Stage.DISPLAY)
     reports.show_comparison(comparison.compare(chosen_session(), names, settings, measure, with_atlas=atlas, **options))
 
 
-@click.command(epilog="\b\nKIND is one of:\n" + "\n".join(f"  {kind:<12} {text}" for kind, text in KINDS.items()))
-@click.argument("kind", type=click.Choice(list(KINDS)), metavar="KIND")
-@names_argument()
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(readable=False),
-    help=".csv, .tsv, .parquet, .json, .jsonl, .svg, .png or .pdf.",
-)
-@click.option("--force", is_flag=True, help="Overwrite the file.")
-@click.option("--raw", is_flag=True, help="Leave text that a spreadsheet would run as a formula exact.")
-@click.option("--by-domain", is_flag=True, help="In a figure of curves, draw one panel for each domain.")
-@with_options(COMPARING_OPTIONS, [BY_OPTION], SETTINGS_OPTIONS, MACHINE_OPTIONS)
-def export(**options: Any) -> None:
-    """Write results as CSV to standard output, or to a file."""
-    from pinf_tui.workflows import exporting
-
-    settings = take_settings(options)
-    request = ExportRequest(settings=settings, **options)
-    rows = exporting.export(chosen_session(), request, sys.stdout.buffer)
-    if request.output not in (None, "-"):
-        tell(request.outcome(rows))
-
-
-COMMANDS = [analyze, roles, compare, export]
+COMMANDS = [analyze, roles, compare]

@@ -10,6 +10,7 @@ from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
 from pinf_tui.cli.options import (
     MACHINE_OPTIONS,
     SETTINGS_OPTIONS,
+    check_import_options,
     chosen_session,
     take_settings,
     with_options,
@@ -17,6 +18,8 @@ from pinf_tui.cli.options import (
 from pinf_tui.cli.output import tell
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.settings import Settings
+from pinf_tui.workflows import analysis, comparison
+from pinf_tui.workflows import demo as demo_networks
 
 
 def _has_terminal() -> bool:
@@ -29,6 +32,7 @@ def _has_terminal() -> bool:
 def open_app(files: tuple[str, ...], **options: Any) -> None:
     """Open the app, and import and analyse FILES."""
     settings = take_settings(options)
+    check_import_options(files, options)
     if not _has_terminal():
         raise PinfError(
             "The app needs a terminal (over SSH, use `ssh -t`). In scripts, use `pinf-tui analyze FILE` "
@@ -43,19 +47,18 @@ def open_app(files: tuple[str, ...], **options: Any) -> None:
 @with_options(MACHINE_OPTIONS)
 def demo() -> None:
     """Open the app on synthetic networks, in a workspace of its own."""
-    from pinf_tui.workflows import demo
 
-    session = demo.demo_session(chosen_session())
+    session = demo_networks.demo_session(chosen_session())
     if _has_terminal():
         from pinf_tui.ui.launch import launch
 
         launch(session, Settings(), [], is_demo=True)
         return
-    from pinf_tui.workflows import analysis, comparison
 
     tell(f"These networks are synthetic, and are kept in {session.home}.", "Without a terminal, here are the results.")
-    for kind, seed in demo.NETWORKS:
-        reports.show_analysis(analysis.analyse(session, demo.generate(session, kind, seed).network.name, Settings()))
+    for kind, seed in demo_networks.NETWORKS:
+        name = demo_networks.generate(session, kind, seed).network.name
+        reports.show_analysis(analysis.analyse(session, name, Settings()))
     reports.show_comparison(comparison.compare(session, [], Settings()))
 
 

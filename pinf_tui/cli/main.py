@@ -9,7 +9,7 @@ from types import FrameType
 import click
 
 from pinf_tui import __version__
-from pinf_tui.cli import analysing, fetching, interactive, managing, predicting
+from pinf_tui.cli import analysing, exporting, fetching, interactive, managing, predicting
 from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, with_options
 from pinf_tui.cli.output import clear_progress, skipped, tell
 from pinf_tui.model.errors import InvalidSettings, PinfError
@@ -29,7 +29,14 @@ class _FilesOpenTheApp(click.Group):
     cls=_FilesOpenTheApp,
     invoke_without_command=True,
     subcommand_metavar="[FILE... | COMMAND ...]",
-    commands=[*interactive.COMMANDS, *managing.COMMANDS, *analysing.COMMANDS, *predicting.COMMANDS, *fetching.COMMANDS],
+    commands=[
+        *interactive.COMMANDS,
+        *managing.COMMANDS,
+        *analysing.COMMANDS,
+        *exporting.COMMANDS,
+        *predicting.COMMANDS,
+        *fetching.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110, "ignore_unknown_options": True},
 )
 @click.version_option(__version__, message="pinf-tui %(version)s")

@@ -1,6 +1,6 @@
 """Commands that change or describe the workspace."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,9 +14,10 @@ from pinf_tui.cli.options import (
 )
 from pinf_tui.cli.output import for_each, say, say_table, tell
 from pinf_tui.model.errors import NoNetworks
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.importing import ImportRequest
+from pinf_tui.workflows import networks
+from pinf_tui.workflows.analysis import stored_options
+from pinf_tui.workflows.importing import ImportRequest, describe_import, import_network
+from pinf_tui.workflows.networks import damage_warnings, describe_workspace, list_networks
 
 
 @click.command("import")
@@ -24,9 +25,8 @@ if TYPE_CHECKING:
 @with_options(IMPORT_OPTIONS, MACHINE_OPTIONS)
 def import_(files: tuple[str, ...], **options: Any) -> None:
     """Import edge lists, folders or archives; - is standard input."""
-    from pinf_tui.workflows.importing import import_network
 
-    def import_one(request: "ImportRequest") -> None:
+    def import_one(request: ImportRequest) -> None:
         tell(*import_network(chosen_session(), request).summary())
 
     for_each(import_requests(files, options), import_one)
@@ -37,15 +37,12 @@ def import_(files: tuple[str, ...], **options: Any) -> None:
 @with_options(MACHINE_OPTIONS)
 def list_(analyses: bool) -> None:
     """List the networks."""
-    from pinf_tui.workflows.networks import damage_warnings, list_networks
 
     session = chosen_session()
     networks = list_networks(session)
     if not networks:
         tell(str(NoNetworks()))
     elif analyses:
-        from pinf_tui.workflows.analysis import stored_options
-
         rows = [[each.name, options or "(defaults)"] for each in networks for options in stored_options(session, each)]
         say_table([["network", "settings"], *rows])
     else:
@@ -64,7 +61,6 @@ def list_(analyses: bool) -> None:
 @with_options(MACHINE_OPTIONS)
 def rename(name: str, new_name: str) -> None:
     """Rename a network. Its results stay."""
-    from pinf_tui.workflows import networks
 
     networks.rename(chosen_session(), name, new_name)
     tell(f"Renamed {name} to {new_name}.")
@@ -77,7 +73,6 @@ def rename(name: str, new_name: str) -> None:
 @with_options(MACHINE_OPTIONS)
 def label(names: tuple[str, ...], domain: str | None, family: str | None) -> None:
     """Set the domain or family of networks."""
-    from pinf_tui.workflows import networks
 
     if domain is None and family is None:
         raise click.UsageError("Give the label as an option: pinf-tui label NAME --domain D, or --family F.")
@@ -90,7 +85,6 @@ def label(names: tuple[str, ...], domain: str | None, family: str | None) -> Non
 @with_options(MACHINE_OPTIONS)
 def remove(names: tuple[str, ...]) -> None:
     """Remove networks and their results."""
-    from pinf_tui.workflows import networks
 
     networks.remove(chosen_session(), names)
     tell(f"Removed {', '.join(names)}.")
@@ -101,7 +95,6 @@ def remove(names: tuple[str, ...]) -> None:
 @with_options(MACHINE_OPTIONS)
 def prune(names: tuple[str, ...]) -> None:
     """Delete stored results. The networks stay."""
-    from pinf_tui.workflows import networks
 
     tell(f"Freed {networks.prune(chosen_session(), names) / 1e6:,.1f} MB.")
 
@@ -111,8 +104,6 @@ def prune(names: tuple[str, ...]) -> None:
 @with_options(MACHINE_OPTIONS)
 def info(names: tuple[str, ...]) -> None:
     """Locate the workspace and the log, or show how networks were read."""
-    from pinf_tui.workflows.importing import describe_import
-    from pinf_tui.workflows.networks import damage_warnings, describe_workspace, list_networks
 
     session = chosen_session()
     if not names:

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from pinf_tui.cli.output import show_progress, show_skipped
-from pinf_tui.model.settings import MEASURES, Settings
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.session import Session
+from pinf_tui.cli.output import show_progress, show_skipped, tell
+from pinf_tui.model.errors import option_name
+from pinf_tui.model.settings import MEASURES, Settings, Stage
+from pinf_tui.workflows.networks import list_networks
+from pinf_tui.workflows.session import Session
 
 Decorator = Callable[[Any], Any]
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -62,35 +62,48 @@ BY_OPTION = click.option(
 
 def _setting_option(setting: Any) -> Decorator:
     default, choices = setting.default, setting.metadata["choices"]
-    name, help_ = "--" + setting.name.replace("_", "-"), setting.metadata["help"]
+    name, help_ = option_name(setting.name), setting.metadata["help"]
     if isinstance(default, bool):
         return click.option(name, is_flag=True, help=help_)
     if isinstance(default, tuple):
         shown = f" Default: {','.join(map(str, default))}." if default else " May be repeated."
         return click.option(name, multiple=True, metavar="N,..." if default else "NAME", help=help_ + shown)
     type_ = click.Choice(choices) if choices else int if isinstance(default, int) else str
-    return click.option(name, type=type_, help=help_ + f" Default: {default}." * (default is not None))
+    return click.option(name, type=type_, help=help_ if default is None else f"{help_} Default: {default}.")
 
 
 SETTINGS_OPTIONS = [_setting_option(setting) for setting in fields(Settings)]
 
 
-def chosen_session() -> "Session":
-    from pinf_tui.workflows.session import Session
+def chosen_session() -> Session:
 
-    return Session(**_machine, progress=show_progress, on_skipped=show_skipped)
+    return Session(**_machine, progress=show_progress, on_skipped=show_skipped, notify=tell)
 
 
-def take_settings(options: dict[str, Any]) -> Settings:
-    """Removes its options from `options`."""
-    given = {each.name: value for each in fields(Settings) if (value := options.pop(each.name, None)) not in (None, ())}
+def take_settings(options: dict[str, Any], stages: Stage = Stage.ALL) -> Settings:
+    """Removes its options from `options`, and names those that have no effect on these stages."""
+    given = {each.name: value for each in fields(Settings) if _is_given(value := options.pop(each.name, None))}
     if "rho" in given:
         given["rho"] = " ".join(given["rho"]).replace(",", " ").split()
-    return Settings(**given)
+    settings = Settings(**given)
+    for name in given:
+        if needs := settings.lacks_for(name):
+            tell(f"{option_name(name)} has no effect without {needs}.")
+        elif name not in settings.affecting(stages):
+            tell(f"{option_name(name)} has no effect on this command.")
+    return settings.only(stages)
+
+
+def check_import_options(files: Sequence[str], options: dict[str, Any]) -> None:
+    if not files and any(map(_is_given, options.values())):
+        raise click.UsageError("Import options apply to files, and no argument is an existing file.")
+
+
+def _is_given(value: object) -> bool:
+    return value is not None and value is not False and value != ()
 
 
 def complete_names(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from pinf_tui.workflows.networks import list_networks
 
     return [network.name for network in list_networks(chosen_session()) if network.name.startswith(typed)]
 

@@ -1,16 +1,13 @@
 """How each kind of result is laid out as text."""
 
 import sys
-from typing import TYPE_CHECKING
 
 from pinf_tui.cli.output import say, say_section, say_table
 from pinf_tui.model import tables, wording
 from pinf_tui.model.comparison import Comparison
 from pinf_tui.model.results import Analysis
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.participants import Trajectory
-    from pinf_tui.workflows.store_types import Ranked
+from pinf_tui.workflows.participants import Trajectory
+from pinf_tui.workflows.store_types import Ranked
 
 _SPARKLINE_WIDTH = 32
 
@@ -18,10 +15,8 @@ _SPARKLINE_WIDTH = 32
 def show_analysis(analysis: Analysis) -> None:
     fit, options = analysis.fit, analysis.settings.options()
     analysis.curve(analysis.settings.estimator)
-    say(
-        f"{analysis.network}: {fit.participants:,} participants, {fit.edges:,} edges, {len(fit.observed):,} ages"
-        + f" ({options})" * bool(options)
-    )
+    heading = f"{analysis.network}: {fit.participants:,} participants, {fit.edges:,} edges, {len(fit.observed):,} ages"
+    say(f"{heading} ({options})" if options else heading)
     lines = [
         [f"role {role + 1}" if len(curve.h) > 1 else name, _sparkline(h)]
         for name, curve in fit.curves.items()
@@ -38,7 +33,7 @@ def show_analysis(analysis: Analysis) -> None:
     say()
 
 
-def show_ranking(ranked: list["Ranked"]) -> None:
+def show_ranking(ranked: list[Ranked]) -> None:
     roles = len(ranked[0].weights)
     header = [
         "participant",
@@ -51,7 +46,7 @@ def show_ranking(ranked: list["Ranked"]) -> None:
     say()
 
 
-def show_trajectory(trajectory: "Trajectory") -> None:
+def show_trajectory(trajectory: Trajectory) -> None:
     rows = [
         [f"{start}" if end == start + 1 else f"{start}-{end - 1}"]
         + [f"{sum(values[start:end]):.4g}" for values in (trajectory.actual, trajectory.fitted)]

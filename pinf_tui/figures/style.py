@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, BinaryIO, ParamSpec, TypeVar
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -42,5 +42,5 @@ def plain(text: str) -> str:
 
 
 @styled
-def save(figure: Figure, path: Path) -> None:
-    figure.savefig(path, dpi=200, bbox_inches="tight")
+def save(figure: Figure, target: Path | BinaryIO, suffix: str) -> None:
+    figure.savefig(target, format=suffix.removeprefix("."), dpi=200, bbox_inches="tight")

@@ -1,18 +1,17 @@
 """The age-aligned gains c, and M* = c / n_i, as sparse blocks of rows."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
+
+from pinf_tui.method.workers import Workers as Workers
 
 Array = NDArray[Any]
-_Item = TypeVar("_Item")
+_OPENING = 0.05
 _Result = TypeVar("_Result")
 
 
@@ -69,13 +68,6 @@ class Block:
         starts = np.concatenate([[0], np.cumsum(joined("lengths"))])
         return cls(blocks[0].ages, joined("arrival"), joined("present"), starts, joined("age"), joined("gain"))
 
-    def after_burn_in(self, snapshots: int) -> "Block":
-        """Without those who arrive in the first snapshots, and with time counted from after those."""
-        if not snapshots:
-            return self
-        kept = self.take(np.flatnonzero(self.arrival >= snapshots))
-        return replace(kept, ages=self.ages - snapshots, arrival=kept.arrival - snapshots)
-
 
 @dataclass(frozen=True)
 class Matrix:
@@ -85,6 +77,8 @@ class Matrix:
     arrival: Array
     # The rows of each block, none of them empty, and how to get it.
     loaders: Sequence[tuple[slice, Callable[[], Block]]]
+    # The place of each row when the participants are sorted by name. None where that is the order of the rows.
+    places_by_name: Array | None = None
 
     def __len__(self) -> int:
         return len(self.arrival)
@@ -92,44 +86,19 @@ class Matrix:
     def blocks(self) -> Iterator[tuple[slice, Block]]:
         return ((rows, load()) for rows, load in self.loaders)
 
-    def map(self, work: Callable[[slice, Block], _Result], workers: "Workers") -> list[_Result]:
+    def map(self, work: Callable[[slice, Block], _Result], workers: Workers) -> list[_Result]:
         return list(workers.map(lambda loader: work(loader[0], loader[1]()), self.loaders))
 
+    def in_row_order(self, by_name: Array) -> Array:
+        return by_name if self.places_by_name is None else by_name[self.places_by_name]
+
+    @cached_property
     def observed(self) -> Array:
         """For each age, the number of participants who arrived early enough to reach it."""
         return np.cumsum(np.bincount(self.arrival, minlength=self.ages))[::-1]
 
-    def gains_by_arrival(self) -> Array:
-        return np.sum([np.bincount(block.arrival, block.totals, self.ages) for _, block in self.blocks()], axis=0)
-
-
-@dataclass(frozen=True)
-class Workers:
-    """Threads for independent pieces of work, whose results come back in order."""
-
-    pool: ThreadPoolExecutor
-    threads: int
-    progress: Callable[[str, float | None], None]
-
-    def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item], stage: str = "") -> Iterator[_Result]:
-        # Only a few pieces run ahead, since each result may be a T x T matrix.
-        listed = list(items)
-        ahead = 2 * self.threads
-        running = [self.pool.submit(work, item) for item in listed[:ahead]]
-        for index in range(len(listed)):
-            result = running.pop(0).result()
-            running += [self.pool.submit(work, item) for item in listed[index + ahead : index + ahead + 1]]
-            if stage:
-                self.progress(stage, (index + 1) / len(listed))
-            yield result
-
-
-@contextmanager
-def start_workers(threads: int, progress: Callable[[str, float | None], None]) -> Iterator[Workers]:
-    """BLAS is held to one thread: its own threads would change the last digits with their number."""
-    pool = ThreadPoolExecutor(threads)
-    try:
-        with threadpool_limits(1, "blas"):
-            yield Workers(pool, threads, progress)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    def opening_share(self, workers: Workers) -> float:
+        """The share of all gains that goes to the arrivals of the first snapshots."""
+        parts = self.map(lambda _, block: np.bincount(block.arrival, block.totals, self.ages), workers)
+        by_arrival = np.sum(parts, axis=0)
+        return float(by_arrival[np.arange(self.ages) < _OPENING * self.ages].sum() / by_arrival.sum())

@@ -10,11 +10,15 @@ from sklearn import config_context
 from sklearn.decomposition import non_negative_factorization
 from threadpoolctl import threadpool_limits
 
-from pinf_tui.method import subsets, uniqueness
-from pinf_tui.method.matrix import Array, Block, Matrix, Workers
+from pinf_tui.method.fitted import Fitted
+from pinf_tui.method.matrix import Array, Block, Matrix
+from pinf_tui.method.resampling import Draws, Refit
+from pinf_tui.method.workers import Workers
 from pinf_tui.model.errors import PinfError
-from pinf_tui.model.results import Curve, Stability
+from pinf_tui.model.results import Curve
+from pinf_tui.model.settings import ESTIMATORS
 
+_ESTIMATOR = ESTIMATORS[0]
 # A few heavy rows nearly decide the optimum, so the slow early iterations use those alone.
 _HEAD_ROWS = 300
 _MOST_ROUNDS = 2000
@@ -36,7 +40,7 @@ class Roles:
         self.rows = scipy.sparse.csr_array(
             (whole.values(), whole.age.astype(np.int32), whole.starts), shape=(len(whole), whole.ages)
         )
-        self._arrival, self._seed, self._workers = matrix.arrival, seed, workers
+        self._draws, self._seed, self._workers = Draws(matrix, seed), seed, workers
         # Importing scipy has loaded a second BLAS, after the workers limited the first.
         threadpool_limits(1, "blas")
 
@@ -47,41 +51,20 @@ class Roles:
         unit_rows = scipy.sparse.diags_array(1 / np.where(norms > 0, norms, 1)) @ self.rows
         return int(np.linalg.matrix_rank((unit_rows.T @ unit_rows).toarray(), hermitian=True))
 
-    def fit(self, count: int) -> tuple[Curve, Array]:
-        """The curves and W, of shape (participants, roles)."""
+    def fit(self, count: int) -> Fitted:
         if count > self.most:
             raise PinfError(f"This network supports 1 to {self.most} roles, not {count}.", "Too many roles")
         self._workers.progress(f"fitting {count} roles", None)
         w, h = _factorise(self.rows, count, self._seed, _FIT)
         if not w.any(axis=0).all():
             raise PinfError(f"Of {count} roles one stays empty. Ask for 1 to {count - 1}.", "Too many roles")
-        late = subsets.later_half(self._arrival)
-        early_late = None
-        if late.any():
-            shared = h.shape[1] - int(self._arrival[late].min())
-            early_late = uniqueness.agreement(*(self._refit(count, side)[:, :shared] for side in (~late, late)))
-        explained = 1 - squared_error(self.rows, w, h) / _squared_norm(self.rows)
-        return Curve(h.tolist(), (w.sum(axis=0) / w.sum()).tolist(), early_late, min(explained, 1.0)), w
+        explained = min(1 - squared_error(self.rows, w, h) / _squared_norm(self.rows), 1.0)
+        early_late = self._draws.early_late(self.refitter(count)).get(_ESTIMATOR)
+        curve = Curve(h.tolist(), (w.sum(axis=0) / w.sum()).tolist(), early_late, explained)
+        return Fitted({_ESTIMATOR: curve}, {_ESTIMATOR: w})
 
-    def resample(self, curve: Curve, method: str, rhos: tuple[int, ...]) -> Stability:
-        count, participants = len(curve.h), len(self._arrival)
-        places = subsets.shuffled_places(participants, self._seed)
-
-        def refit(draw: tuple[int, int]) -> Array:
-            if method == "bootstrap":
-                return self._refit(count, subsets.bootstrap(participants, *draw, self._seed))
-            return self._refit(count, subsets.folds(places, draw[0]) != draw[1])
-
-        draws = [(rho, index) for rho in rhos for index in range(rho)]
-        refits = iter(list(self._workers.map(refit, draws, "testing uniqueness")))
-        by_rho = {rho: [next(refits) for _ in range(rho)] for rho in rhos}
-        return uniqueness.stability(np.array(curve.h), by_rho, self.halves(count))
-
-    def halves(self, count: int) -> list[Array]:
-        def refit(draw: int) -> Array:
-            return self._refit(count, subsets.half(len(self._arrival), draw // 2, self._seed) == draw % 2)
-
-        return list(self._workers.map(refit, range(2 * uniqueness.SPLITS), f"comparing halves, {count} roles"))
+    def refitter(self, count: int) -> Refit:
+        return lambda subset: {_ESTIMATOR: self._refit(count, self._draws.row_weights(subset))}
 
     def _refit(self, count: int, row_weights: Array) -> Array:
         """Never started from the whole network's answer, which would flatter its stability."""

@@ -7,8 +7,6 @@ import numpy as np
 from pinf_tui.method.matrix import Array
 from pinf_tui.model.results import Stability, Uniqueness
 
-SPLITS = 20
-
 
 def cosines(a: Array, b: Array) -> Array:
     """Along the last axis. A curve of zeros agrees with nothing."""

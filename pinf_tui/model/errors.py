@@ -24,8 +24,8 @@ class PinfError(Exception):
 class InvalidSettings(PinfError):
     """Wrong whatever the data."""
 
-    def __init__(self, message: str, title: str = "Invalid settings") -> None:
-        super().__init__(message, title)
+    def __init__(self, message: str, title: str = "Invalid settings", options: tuple[str, ...] = ()) -> None:
+        super().__init__(message, title, options=options)
 
 
 class NoNetworks(PinfError):
@@ -61,10 +61,13 @@ def as_options(values: Mapping[str, object]) -> list[str]:
     """Field values as command-line words."""
     words = []
     for name, value in values.items():
-        option = name.replace("_", "-")
         if isinstance(value, bool) or value == "":
-            words.append(f"--{option}" if value else f"--no-{option}")
+            words.append(option_name(name if value else f"no_{name}"))
         elif value is not None:
             for item in value if isinstance(value, tuple) else [value]:
-                words += [f"--{option}", str(item)]
+                words += [option_name(name), str(item)]
     return words
+
+
+def option_name(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,10 +1,13 @@
-"""What can be exported, and a request for it."""
+"""A request for an export."""
 
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
 
 from pinf_tui.model.errors import as_options
 from pinf_tui.model.settings import Settings
+from pinf_tui.model.wording import counted
 
 KINDS = {
     "curves": "H at each age, with its band",
@@ -20,7 +23,9 @@ KINDS = {
     "networks": "names, domains and counts",
 }
 COMPARING_KINDS = ("similarity", "distances", "clusters")
+TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".json", ".jsonl")
 FIGURE_SUFFIXES = (".svg", ".png", ".pdf")
+_NOT_OPTIONS = ("kind", "names", "settings", "output", "force")
 
 
 @dataclass(frozen=True)
@@ -37,22 +42,36 @@ class ExportRequest:
     by_domain: bool = False
     force: bool = False
     raw: bool = False
+    horizon: str | None = None
+    cohorts: str | None = None
+    group: str | None = None
 
-    def options(self) -> list[str]:
+    @property
+    def suffix(self) -> str:
+        """Any name that is not of another format means CSV."""
+        suffix = Path(self.output or "").suffix.lower()
+        return suffix if suffix in (*TABLE_SUFFIXES, *FIGURE_SUFFIXES) else ".csv"
+
+    @property
+    def is_figure(self) -> bool:
+        return self.suffix in FIGURE_SUFFIXES
+
+    @property
+    def is_for_spreadsheets(self) -> bool:
+        return self.suffix in (".csv", ".tsv")
+
+    def options(self) -> dict[str, Any]:
         """Those beside the settings that differ from the defaults."""
-        names = ("measure", "atlas", "order", "clusters", "by", "by_domain", "raw")
-        plain = ExportRequest(self.kind)
-        return as_options({name: value for name in names if (value := getattr(self, name)) != getattr(plain, name)})
+        given = (each for each in fields(self) if each.name not in _NOT_OPTIONS)
+        return {each.name: getattr(self, each.name) for each in given if getattr(self, each.name) != each.default}
 
     def outcome(self, rows: int | None) -> str:
-        return f"Wrote {'a figure' if rows is None else f'{rows:,} rows'} to {self.output}."
+        return f"Wrote {'a figure' if rows is None else counted(rows, 'row')} to {self.output}."
 
     def command(self) -> str:
-        options = [
-            *as_options(self.settings.changed()),
-            *self.options(),
-            *["-o", self.output or ""] * bool(self.output),
-        ]
+        options = as_options(self.settings.changed() | self.options())
+        if self.output:
+            options += ["-o", self.output]
         dashed = any(name.startswith("-") for name in self.names)
         words = [*options, "--", *self.names] if dashed else [*self.names, *options]
         return shlex.join(["pinf-tui", "export", self.kind, *words])

@@ -1,6 +1,6 @@
 """The results of analysing one network. Lists, not arrays, so that showing them needs no numpy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
@@ -11,6 +11,7 @@ STABLE, FAIRLY_STABLE = 0.95, 0.8
 EARLY_LATE_AGREE = 0.8
 MOSTLY_OPENING = 0.5
 NO_DECAY = 0.45
+_WORTH_A_ROLE = 0.05
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,18 @@ class Fit:
     observed: list[int]
     opening_share: float
     tie_share: float
-    why_no_pooled: str | None = None
+    # Why an estimator has no curve.
+    obstacles: dict[str, str] = field(default_factory=dict)
+    # Which edges and participants were used, where that is not all of them.
+    scope: list[str] = field(default_factory=list)
     # Centralities only: the share of all movement that is upward, and the size of a sample of sources.
     gains_share: float | None = None
     sampled_sources: int | None = None
+
+    @property
+    def main_curve(self) -> Curve:
+        """That of the default estimator, which always has one."""
+        return self.curves[Settings.estimator]
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Fit":
@@ -92,7 +101,7 @@ class Analysis:
 
     def curve(self, estimator: str) -> Curve:
         if estimator not in self.fit.curves:
-            raise PinfError(f"{self.network}: {self.fit.why_no_pooled}", "No pooled curve")
+            raise PinfError(f"{self.network}: {self.fit.obstacles[estimator]}", f"No {estimator} curve")
         return self.fit.curves[estimator]
 
     def stability_of(self, estimator: str) -> Stability:
@@ -119,6 +128,15 @@ class Analysis:
 
 
 @dataclass(frozen=True)
+class SnapshotTable:
+    starts: list[str]
+    ends: list[str]
+    edges: list[int]
+    arrivals: list[int]
+    scope: list[str]
+
+
+@dataclass(frozen=True)
 class RoleScore:
     roles: int
     explained: float
@@ -130,8 +148,7 @@ def suggested_roles(scan: list[RoleScore]) -> int:
     """The most roles that are still fairly stable, while each adds at least 5 points of explained share."""
     chosen = scan[0]
     for score in scan[1:]:
-        if score.split_half >= FAIRLY_STABLE and score.explained - chosen.explained >= 0.05 * (
-            score.roles - chosen.roles
-        ):
+        gain_for_each_role = (score.explained - chosen.explained) / (score.roles - chosen.roles)
+        if score.split_half >= FAIRLY_STABLE and gain_for_each_role >= _WORTH_A_ROLE:
             chosen = score
     return chosen.roles

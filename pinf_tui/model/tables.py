@@ -29,7 +29,7 @@ def figures(analysis: Analysis) -> TextRows:
 
 
 def roles(analysis: Analysis) -> TextRows:
-    curve = analysis.fit.curves["paper"]
+    curve = analysis.fit.main_curve
     return [["role", "share", "peak age", "half-life"]] + [
         [str(role + 1), f"{share:.0%}", str(curve.peak_age(role)), wording.half_life(analysis, curve, role)]
         for role, share in enumerate(curve.shares)

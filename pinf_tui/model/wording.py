@@ -50,6 +50,10 @@ def sparkline(h: list[float], width: int = 12, blocks: str = BLOCKS) -> str:
     return "".join(blocks[min(int(height / top * len(blocks)), len(blocks) - 1)] for height in heights)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def short_count(count: int) -> str:
     for size, suffix in ((10**9, "G"), (10**6, "M"), (10**3, "k")):
         if count >= size * 0.9995:
@@ -62,25 +66,24 @@ def half_life(analysis: Analysis, curve: Curve, role: int = 0) -> str:
     if not curve.decays(role):
         return "no decay seen"
     unit = "snapshot" if analysis.settings.split in ("edges", "time") else analysis.settings.split
-    return f"{age} {unit}{'s' * (age != 1)}"
+    return counted(age, unit)
 
 
 def remarks(analysis: Analysis) -> list[str]:
     """What else a reader should know before trusting the curves."""
-    fit, found = analysis.fit, []
-    if effective := fit.curves["paper"].effective_participants:
-        found.append(f"The paper curve is set by about {effective:,.0f} of {fit.participants:,} participants.")
+    fit = analysis.fit
+    found = list(fit.scope)
+    for name, curve in fit.curves.items():
+        if effective := curve.effective_participants:
+            found.append(f"The {name} curve is set by about {effective:,.0f} of {fit.participants:,} participants.")
     if max(analysis.settings.rho) > fit.participants:
         found.append(f"With so few participants, --rho may be 2 to {fit.participants}; larger ones are left out.")
-    if fit.why_no_pooled:
-        found.append(fit.why_no_pooled)
+    found += fit.obstacles.values()
     if fit.tie_share >= 0.005:
-        cure = " Row order decides part of H; try --ties together." * (fit.tie_share >= 0.25)
-        found.append(f"{fit.tie_share:.0%} of snapshot boundaries fall inside a tie.{cure}")
+        rule = "File order decides those" if analysis.settings.ties == "split" else "Those are sorted by their ends"
+        found.append(f"{fit.tie_share:.0%} of snapshot boundaries fall among edges with one time. {rule}.")
     if fit.gains_share is not None:
         found.append(f"Gains are {fit.gains_share:.0%} of all movement, losses {1 - fit.gains_share:.0%}.")
     if fit.sampled_sources:
-        found.append(
-            f"Paths start from a sample of {fit.sampled_sources:,} sources, so H is approximate; --exact uses all."
-        )
+        found.append(f"Paths start from a sample of {fit.sampled_sources:,} sources; --exact uses all.")
     return found

@@ -1,6 +1,6 @@
 """What a user asks for, the same from the command line, the app and Python.
 
-Modules import DuckDB and numpy inside the functions that compute, so that reading what is stored is quick.
+The modules here import neither DuckDB nor numpy, so that reading what is stored is quick. `numeric` has the rest.
 """
 
 import importlib.util

@@ -2,16 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pinf_tui import atlas
-from pinf_tui.model.errors import ChangedMeanwhile, NoNetworks
-from pinf_tui.model.results import Analysis, Fit, RoleScore, Stability
-from pinf_tui.model.settings import Settings
+from pinf_tui.model.errors import InvalidSettings
+from pinf_tui.model.results import Analysis, Fit, RoleScore, SnapshotTable, Stability
+from pinf_tui.model.settings import CALENDAR_SPLITS, METHOD_VERSION, MOST_ROLES, Settings
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.keys import Kind, key
+from pinf_tui.workflows.naming import for_each_named
+from pinf_tui.workflows.naming import split_names as split_names
+from pinf_tui.workflows.on_demand import on_demand
 from pinf_tui.workflows.session import Session
 from store.records import Network
+
+if TYPE_CHECKING:
+    from pinf_tui.workflows.numeric import storing
+else:
+    storing = on_demand("pinf_tui.workflows.numeric.storing")
 
 
 @workflow
@@ -26,40 +34,26 @@ def analyse(session: Session, name: str, settings: Settings) -> Analysis:
 def analyse_all(
     session: Session, names: Sequence[str], settings: Settings, *, resample: bool, with_atlas: bool = False
 ) -> list[Analysis]:
-    """No names means all of the user's networks."""
+    """Each has a curve by the chosen estimator. No names means all of the user's networks."""
 
-    def analysed(network: Network) -> Analysis:
-        found = analyse_network(session, network, settings, resample)
-        found.curve(settings.estimator)
-        return found
+    def of_own(network: Network) -> Analysis:
+        analysis = analyse_network(session, network, settings, resample)
+        analysis.curve(settings.estimator)
+        session.report_scope(network, analysis.fit.scope)
+        return analysis
 
-    own, shipped = split_names(session, names)
-    references = [
-        atlas.entries()[name].analysis_for(settings, resampled=resample)
-        for name in (atlas.entries() if with_atlas else shipped)
-    ]
-    analyses = (session.for_each(own, analysed) if own or not shipped else []) + references
-    if not analyses:
-        raise NoNetworks()
-    by_name = {each.network: each for each in reversed(analyses)}
-    return [by_name[name] for name in dict.fromkeys([*names, *(each.network for each in analyses)])]
+    def of_shipped(entry: atlas.Entry) -> Analysis:
+        return entry.analysis_for(settings, resampled=resample)
 
-
-def split_names(session: Session, names: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The user's own, and the atlas's."""
-    prefixed = [name for name in names if name.startswith(atlas.PREFIX)]
-    taken = {network.name for network in session.workspace.networks()} if prefixed else set()
-    shipped = [name for name in prefixed if name in atlas.entries() and name not in taken]
-    return [name for name in names if name not in shipped], shipped
+    return for_each_named(session, names, of_own, of_shipped, with_atlas=with_atlas)
 
 
 def analyse_network(session: Session, network: Network, settings: Settings, resample: bool) -> Analysis:
-    if not (found := stored_analysis(session, network, settings)) or (resample and not found.stability):
-        from pinf_tui.workflows import computing
-
-        fit, stability = computing.analyse(session, network, settings, resample=resample)
-        return Analysis(network.name, network.domain, network.family, settings, fit, stability)
-    return found
+    stored = stored_analysis(session, network, settings)
+    if stored and (stored.stability or not resample):
+        return stored
+    fit, stability = storing.analyse(session, network, settings, stored.fit if stored else None, resample=resample)
+    return Analysis(network.name, network.domain, network.family, settings, fit, stability)
 
 
 def stored_analysis(session: Session, network: Network, settings: Settings) -> Analysis | None:
@@ -72,35 +66,43 @@ def stored_analysis(session: Session, network: Network, settings: Settings) -> A
 
 
 def stored_options(session: Session, network: Network) -> list[str]:
-    """The options of each fit that is stored."""
+    """The options of each fit that is stored and can still be served."""
     results = session.results(network)
-    return sorted(stored["options"] for each in results.keys(Kind.FIT) if (stored := results.get(each)))
+    stored = filter(None, map(results.get, results.keys(Kind.FIT.prefix)))
+    return sorted(each["options"] for each in stored if each.get("method") == METHOD_VERSION)
 
 
 @workflow
 def scan_roles(session: Session, name: str, settings: Settings, up_to: int) -> list[RoleScore]:
-    from pinf_tui.workflows import computing
+    if up_to not in range(1, MOST_ROLES + 1):
+        raise InvalidSettings(f"--up-to takes 1 to {MOST_ROLES}.")
+    network = session.workspace.find(name)
+    report_scope(session, network, settings)
+    stored = {
+        count: session.results(network).get(key(Kind.ROLE_SCORE, settings, count)) for count in range(1, up_to + 1)
+    }
+    scores = [RoleScore(**values) for values in stored.values() if values]
+    if missing := [count for count, values in stored.items() if not values]:
+        scores += storing.role_scores(session, network, settings, missing)
+    return sorted(scores, key=lambda score: score.roles)
 
-    return computing.scan_roles(session, session.workspace.find(name), settings, up_to)
+
+def snapshot_table(session: Session, network: Network, settings: Settings) -> SnapshotTable:
+    stored = session.results(network).get(key(Kind.SNAPSHOTS, settings))
+    return SnapshotTable(**stored) if stored else storing.snapshot_table(session, network, settings)
 
 
-def snapshot_columns(session: Session, network: Network, settings: Settings) -> dict[str, Any]:
-    if (stored := session.results(network).get(key(Kind.SNAPSHOTS, settings))) is None:
-        from pinf_tui.workflows import computing
-
-        return computing.snapshot_columns(session, network, settings)
-    return stored
+def report_scope(session: Session, network: Network, settings: Settings) -> None:
+    """For results that do not carry it themselves."""
+    if settings.since or settings.until or settings.split in CALENDAR_SPLITS:
+        session.report_scope(network, snapshot_table(session, network, settings).scope)
 
 
-def result_table(session: Session, network: Network, settings: Settings, kind: Kind) -> Path:
-    """The stored table of weights or of cells."""
-    results = session.results(network)
-    if (path := results.table(key(kind, settings))) is None:
-        from pinf_tui.workflows import computing
+def weights_table(session: Session, network: Network, settings: Settings) -> Path:
+    """A Parquet file of (id, arrival), and a column for each estimator and role."""
+    return session.results(network).table(key(Kind.WEIGHTS, settings)) or storing.weights(session, network, settings)
 
-        if kind == Kind.CELLS:
-            return computing.store_cells(session, network, settings)
-        computing.analyse(session, network, settings, resample=False, refit=True)
-        if (path := results.table(key(kind, settings))) is None:
-            raise ChangedMeanwhile("Another process pruned this result meanwhile. Try again.")
-    return path
+
+def cells_table(session: Session, network: Network, settings: Settings) -> Path:
+    """A Parquet file of (id, snapshot, age, gain, value)."""
+    return session.results(network).table(key(Kind.CELLS, settings)) or storing.cells(session, network, settings)

@@ -1,48 +1,51 @@
-"""Writing results to a file or a stream, as a table or a figure."""
+"""Writing any kind of export to a file or a stream, as a table or a figure."""
 
 import io
 import shlex
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from pinf_tui.model.errors import Exists, NoNetworks, PinfError
-from pinf_tui.model.exports import FIGURE_SUFFIXES, KINDS, ExportRequest
-from pinf_tui.workflows.analysis import analyse_all, analyse_network, result_table
+from pinf_tui.model.errors import InvalidSettings, NoNetworks, PinfError, as_options, option_name
+from pinf_tui.model.exports import FIGURE_SUFFIXES, TABLE_SUFFIXES, ExportRequest
+from pinf_tui.model.settings import Stage
+from pinf_tui.workflows.destination import destination
 from pinf_tui.workflows.entry import workflow
-from pinf_tui.workflows.export_rows import BUILDERS, comparison_for
-from pinf_tui.workflows.keys import Kind
-from pinf_tui.workflows.participants import weight_columns
+from pinf_tui.workflows.exports import KINDS, kind_named
+from pinf_tui.workflows.exports.kind import Queries, Rows, figures
+from pinf_tui.workflows.naming import split_names
 from pinf_tui.workflows.session import Session
-from store import exporting, files, tables
-from store.engine import Engine, reading
-from store.quoting import literal
+from store import exporting
+from store.exporting import Output
 from store.records import Network
 
-_NEED_EDGES = ("weights", "matrix", "snapshots")
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from store.engine import Engine
+
+_MISTAKEN_SUFFIXES = (".xlsx", ".xls", ".gz", ".zip", ".jpg", ".jpeg", ".eps")
 
 
 @workflow
 def export(session: Session, request: ExportRequest, stream: BinaryIO | None = None) -> int | None:
     """To `request.output`, else as CSV to `stream`. Gives the number of rows, or None for a figure."""
-    suffix = Path(request.output or "").suffix.lower()
-    with _destination(request, stream) as target:
-        if suffix in FIGURE_SUFFIXES and isinstance(target, Path):
-            _draw(session, request, target)
+    request = _checked(session, request)
+    with _target(request, stream) as target:
+        if request.is_figure:
+            figures.save(_draw(session, request), target, request.suffix)
             return None
-        suffix = suffix if suffix in exporting.FORMATS else ".csv"
-        with _query(session, request, guard=suffix in (".csv", ".tsv") and not request.raw) as (
-            engine,
-            query,
-        ):
-            return exporting.write(engine, query, suffix, target)
+        with _output(session, request) as (engine, output):
+            if request.is_for_spreadsheets:
+                return exporting.write_text(engine, output, request.suffix, target, guard=not request.raw)
+            return exporting.write_keyed(engine, _with_distinct_names(session, output), request.suffix, target)
 
 
 @workflow
 def as_arrays(session: Session, request: ExportRequest) -> dict[str, Any]:
-    with _query(session, request, guard=False) as (engine, query):
-        return engine.columns(query)
+    with _output(session, _checked(session, request)) as (engine, output):
+        return engine.columns(exporting.keyed_query(_with_distinct_names(session, output)))
 
 
 def as_text(session: Session, request: ExportRequest) -> str:
@@ -51,104 +54,87 @@ def as_text(session: Session, request: ExportRequest) -> str:
     return stream.getvalue().decode()
 
 
-@contextmanager
-def _query(session: Session, request: ExportRequest, *, guard: bool) -> Iterator[tuple[Engine, str]]:
-    if request.kind not in KINDS:
-        raise PinfError(f"There is no export {request.kind!r}. Choose from {', '.join(KINDS)}.")
-    if request.atlas and request.kind in _NEED_EDGES:
-        raise PinfError(f"The atlas has no edges, so it has no {request.kind}. Leave out --atlas.")
-    with session.using([]), session.engine() as engine, ExitStack() as attached:
-
-        def large_query(network: Network) -> str:
-            with session.using([network]):
-                attached.enter_context(reading(engine, session.workspace, network, f"n{network.id}"))
-            return f"({_large_query(session, network, request, guard)})"
-
-        if request.kind in BUILDERS:
-            yield engine, _small_query(session, engine, request, guard)
-        elif queries := session.for_each(request.names, large_query):
-            yield engine, " union all ".join(queries)
-        else:
-            raise NoNetworks()
+def _checked(session: Session, request: ExportRequest) -> ExportRequest:
+    """Whatever has no effect is named. It is refused where the rows would seem to follow it."""
+    kind = kind_named(request.kind)
+    if "atlas" not in kind.options and (request.atlas or split_names(session, request.names)[1]):
+        raise PinfError(f"The atlas has no edges, so it has no {request.kind}. Leave the atlas out.")
+    applicable = kind.applicable(request)
+    asked, followed = (each.settings.changed() | each.options() for each in (request, applicable))
+    for name in [name for name in asked if name not in followed]:
+        if name in request.settings.changed(Stage.SELECTION):
+            raise InvalidSettings(f"export {request.kind} takes whole networks. Leave out {option_name(name)}.")
+        session.notify(f"{option_name(name)} has no effect on this export of {request.kind}.")
+    return applicable
 
 
-@contextmanager
-def _destination(request: ExportRequest, stream: BinaryIO | None) -> Iterator[Path | BinaryIO]:
+def _target(request: ExportRequest, stream: BinaryIO | None) -> AbstractContextManager[Path | BinaryIO]:
     if request.output in (None, "-") and stream is not None:
-        yield stream
+        return nullcontext(stream)
+    if (suffix := Path(request.output or "").suffix).lower() in _MISTAKEN_SUFFIXES:
+        raise PinfError(f"Cannot write {suffix} files. The formats are {', '.join(TABLE_SUFFIXES + FIGURE_SUFFIXES)}.")
+    return destination(request.output or "", force=request.force)
+
+
+def _draw(session: Session, request: ExportRequest) -> "Figure":
+    if not (draw := kind_named(request.kind).figure):
+        drawn = ", ".join(name for name, kind in KINDS.items() if kind.figure)
+        raise PinfError(f"Only these have a figure: {drawn}. Export {request.kind} as .csv instead.")
+    return draw(session, request)
+
+
+@contextmanager
+def _output(session: Session, request: ExportRequest) -> Iterator[tuple["Engine", Output]]:
+    table = kind_named(request.kind).table(session, request)
+    if isinstance(table, Queries) and len(networks := _networks(session, request)) == 1:
+        with session.reading(networks[0]) as engine:
+            yield engine, _described(request, table, exporting.named_query(table.query(networks[0]), table.columns))
         return
-    path = Path(request.output or "").expanduser()
-    if path.is_dir():
-        raise PinfError(f"{path} is a folder. Give a file name, such as {path / request.kind}.csv.")
-    if not path.parent.is_dir():
-        raise PinfError(f"The folder {path.parent} does not exist. Create it, or choose another.")
-    if path.suffix.lower() in (".xlsx", ".xls", ".gz", ".zip", ".jpg", ".jpeg", ".eps"):
-        known = ", ".join([*exporting.FORMATS, *FIGURE_SUFFIXES])
-        raise PinfError(f"Cannot write {path.suffix} files. The formats are {known}.")
-    if path.exists() and not path.is_file():
-        with path.open("wb") as device:
-            yield device
-    elif path.exists() and not request.force:
-        raise Exists(f"{path} exists. Use --force to overwrite it.", "File exists")
-    else:
-        with files.replacing(path.resolve()) as draft:
-            yield draft
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
+    with session.using([]), session.engine() as engine:
+        if isinstance(table, Rows):
+            relation = exporting.rows_query(engine, table.columns, table.rows)
+        else:
+            relation = _gathered(session, engine, request, table)
+        yield engine, _described(request, table, relation)
 
 
-def _settings_cell(request: ExportRequest) -> tuple[str, str]:
-    """A spreadsheet would run text that starts with a dash, and a leading space costs a shell nothing."""
-    if request.kind == "predictions":
-        return "settings", literal(f" --by {request.by}")
-    extra = [word for word in request.options() if word != "--raw"]
-    return "settings", literal(f" {request.settings.reproducing_options()} {shlex.join(extra)}".rstrip())
+def _networks(session: Session, request: ExportRequest) -> list[Network]:
+    if networks := session.workspace.find_all(request.names) if request.names else session.workspace.networks():
+        return networks
+    raise NoNetworks()
 
 
-def _small_query(session: Session, engine: Engine, request: ExportRequest, guard: bool) -> str:
-    columns, rows = BUILDERS[request.kind](session, request)
-    relation = exporting.rows_query(engine, [type_ for _, type_ in columns], rows)
-    selected = []
-    for index, (name, type_) in enumerate(columns):
-        cell = f"nullif(c{index}, '')" if type_ is str else f"c{index}"
-        selected.append((name, exporting.inert(cell) if guard and type_ is str else cell))
-    if request.kind not in ("networks", "similarity"):
-        selected.append(_settings_cell(request))
-    return exporting.select(engine, relation, selected, guard_names=guard and request.kind == "similarity")
+def _gathered(session: Session, engine: "Engine", request: ExportRequest, table: Queries) -> str:
+    """One network at a time, so that few files are open, and damage in one is met before any row is written."""
+
+    def spooled(network: Network) -> Path:
+        with session.reading(network) as reader:
+            query = exporting.named_query(table.query(network), table.columns)
+            return exporting.spool(reader, query, engine.new_path(".parquet"))
+
+    return exporting.spooled_query(session.for_each(request.names, spooled))
 
 
-def _large_query(session: Session, network: Network, request: ExportRequest, guard: bool) -> str:
-    """Weights and cells go from their stored tables to the output without passing through Python."""
-    settings, alias = request.settings, f"n{network.id}"
-    name = exporting.inert(literal(network.name)) if guard else literal(network.name)
-    participant = exporting.inert("participant") if guard and not network.report.integer_ids else "participant"
-    if request.kind == "matrix":
-        rows = tables.with_names(
-            result_table(session, network, settings, Kind.CELLS), network, alias, "order by id, age"
-        )
-        columns = f"{name} as network, {participant} as participant, snapshot, age, gain, value"
-    else:
-        weights = weight_columns(analyse_network(session, network, settings, resample=False))
-        rows = tables.with_names(result_table(session, network, settings, Kind.WEIGHTS), network, alias)
-        role, w = "1", f"{weights[0]} as w"
-        if len(weights) > 1:
-            role = f"unnest(range(1, {len(weights) + 1}))"
-            each = f"unnest([{', '.join(weights)}])"
-            w = f"{each} as w, {each} / nullif({' + '.join(weights)}, 0) as membership"
-        columns = f"""{name} as network, {literal(settings.estimator)} as estimator, {role} as role,
-            {participant} as participant, arrival, {w}"""
-    return f"select {columns}, {_settings_cell(request)[1]} as settings from {rows}"
+def _described(request: ExportRequest, table: Rows | Queries, relation: str) -> Output:
+    kind = kind_named(request.kind)
+    options = request.options()
+    if "by" in kind.options:
+        options = {"by": request.by} | options
+    # A spreadsheet would run text that starts with a dash, and a leading space costs a shell nothing.
+    settings = " " + shlex.join([*request.settings.reproducing_options(kind.stages), *as_options(options)])
+    return Output(relation, table.columns, {"settings": settings} if kind.has_settings_column else {})
 
 
-def _draw(session: Session, request: ExportRequest, path: Path) -> None:
-    if request.kind not in ("curves", "similarity"):
-        raise PinfError(f"Only curves and similarity have a figure. Export {request.kind} as .csv instead.")
-    from pinf_tui import figures
-
-    if request.kind == "similarity":
-        figures.save(figures.similarity(comparison_for(session, request)), path)
-        return
-    analyses = analyse_all(
-        session, request.names, request.settings, resample=not request.by_domain, with_atlas=request.atlas
-    )
-    figures.save(figures.by_domain(analyses) if request.by_domain else figures.curves(analyses), path)
+def _with_distinct_names(session: Session, output: Output) -> Output:
+    """Only CSV and TSV can hold columns whose names differ only in case, as networks' names can."""
+    names = [name for name, _ in output.columns]
+    columns, taken = [], set()
+    for place, (name, type_) in enumerate(output.columns):
+        distinct = name
+        while distinct.lower() in taken or (distinct != name and distinct.lower() in map(str.lower, names)):
+            distinct += f" (row {place})"
+        if distinct != name:
+            session.notify(f"This format cannot have a second column named like {name!r}, so that one is {distinct!r}.")
+        taken.add(distinct.lower())
+        columns.append((distinct, type_))
+    return Output(output.relation, columns, output.constants)

@@ -1,39 +1,36 @@
 """The key of each kind of stored result. The network's version is in the folder's name."""
 
-from dataclasses import replace
-from enum import StrEnum
+from enum import Enum
 
-from pinf_tui.model.settings import Settings
+from pinf_tui.model.settings import METHOD_VERSION, Settings, Stage
 from store.files import text_digest
 
 
-class Kind(StrEnum):
-    FIT = "fit"
-    STABILITY = "stability"
-    ROLE_SCORE = "score"
-    STATISTICS = "statistics"
-    SNAPSHOTS = "snapshots"
-    WEIGHTS = "weights"
-    CELLS = "cells"
-    CHANGES = "changes"
+class Kind(Enum):
+    """The prefix of a result's files, and the stages whose settings can change it."""
+
+    STATISTICS = "statistics", Stage(0)
+    SNAPSHOTS = "snapshots", Stage.SELECTION | Stage.SNAPSHOTS
+    CHANGES = "changes", Stage.SELECTION | Stage.SNAPSHOTS | Stage.INFLUENCE
+    CELLS = "cells", Stage.UP_TO_MATRIX
+    ROLE_SCORE = "score", Stage.UP_TO_MATRIX | Stage.DRAWS
+    FIT = "fit", Stage.UP_TO_FIT
+    WEIGHTS = "weights", Stage.UP_TO_FIT
+    STABILITY = "stability", Stage.UP_TO_RESAMPLING
+    LIFETIME = "lifetime", Stage.SELECTION | Stage.INFLUENCE | Stage.DRAWS
+    FORECAST = "forecast", Stage.SELECTION | Stage.SNAPSHOTS | Stage.INFLUENCE
+    GROUPS = "groups", Stage.UP_TO_MATRIX | Stage.DRAWS
+
+    def __init__(self, prefix: str, stages: Stage) -> None:
+        self.prefix, self.stages = prefix, stages
 
 
-def key(kind: Kind, settings: Settings) -> str:
-    """Covers just the settings that can change that kind of result."""
-    return f"{kind}-{text_digest(_relevant(kind, settings).identity())[:20]}"
+def key(kind: Kind, settings: Settings, *details: object) -> str:
+    """Settings at their defaults are no part of it, so adding a setting keeps every stored result."""
+    identity = repr((METHOD_VERSION, sorted(settings.changed(kind.stages).items()), details))
+    return f"{kind.prefix}-{text_digest(identity)[:20]}"
 
 
-def _relevant(kind: Kind, settings: Settings) -> Settings:
-    match kind:
-        case Kind.STABILITY:
-            return settings.for_resampling()
-        case Kind.ROLE_SCORE:
-            return replace(settings.for_fit(), seed=settings.seed)
-        case Kind.SNAPSHOTS:
-            return replace(settings, roles=1, changes="gains", influence="degree", burn_in=0).for_fit()
-        case Kind.CELLS:
-            return replace(settings, roles=1).for_fit()
-        case Kind.CHANGES:
-            return replace(settings, roles=1, changes="gains", burn_in=0).for_fit()
-        case _:
-            return settings.for_fit()
+def weight_column(estimator: str, role: int) -> str:
+    """Its name in the stored table of weights. Roles count from 0."""
+    return f"{estimator}{role + 1}"

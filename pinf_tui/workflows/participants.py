@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.analysis import analyse_network, result_table
+from pinf_tui.workflows.analysis import analyse_network, cells_table, weights_table
 from pinf_tui.workflows.entry import workflow
-from pinf_tui.workflows.keys import Kind
+from pinf_tui.workflows.keys import weight_column
 from pinf_tui.workflows.session import Session
+from store import tables
 from store.records import Ranked
 
 
@@ -21,7 +22,7 @@ class Trajectory:
 
 
 def weight_columns(analysis: Analysis) -> list[str]:
-    return [f"{analysis.settings.estimator}{role + 1}" for role in range(len(analysis.h))]
+    return [weight_column(analysis.settings.estimator, role) for role in range(len(analysis.h))]
 
 
 @workflow
@@ -29,12 +30,10 @@ def ranking(
     session: Session, name: str, settings: Settings, search: str = "", start: int = 0, count: int = 100
 ) -> tuple[list[Ranked], int]:
     """One page, and the number of participants that match."""
-    from store import tables
-
     network = session.workspace.find(name)
     columns = weight_columns(analyse_network(session, network, settings, resample=False))
     with session.reading(network) as engine:
-        table = result_table(session, network, settings, Kind.WEIGHTS)
+        table = weights_table(session, network, settings)
         return tables.ranking(engine, table, network, columns, search, start, count)
 
 
@@ -48,13 +47,11 @@ def find(session: Session, name: str, settings: Settings, participant: str) -> R
 
 @workflow
 def trajectory(session: Session, name: str, settings: Settings, participant: Ranked) -> Trajectory:
-    from store import tables
-
     network = session.workspace.find(name)
     h = analyse_network(session, network, settings, resample=False).h
     actual = [0.0] * (len(h[0]) + settings.burn_in - participant.arrival)
     with session.reading(network) as engine:
-        cells = result_table(session, network, settings, Kind.CELLS)
+        cells = cells_table(session, network, settings)
         for age, gain, value in tables.trajectory(engine, cells, participant.id):
             actual[age] = float(value if settings.estimator == "paper" else gain)
     roles = list(zip(participant.weights, h, strict=True))

@@ -28,6 +28,10 @@ def _quiet(_stage: str, _fraction: float | None) -> None:
     pass
 
 
+def _unheard(_line: str) -> None:
+    pass
+
+
 def _fail(error: PinfError) -> None:
     raise error
 
@@ -50,6 +54,8 @@ class Session:
     progress: Callable[[str, float | None], None] = _quiet
     # Takes the error of one network among all of them. Returning from it goes on with the rest.
     on_skipped: Callable[[PinfError], None] = _fail
+    # Takes a line that the user should read beside the result, such as the window that was used.
+    notify: Callable[[str], None] = _unheard
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "home", Path(self.home).expanduser().absolute())
@@ -63,7 +69,11 @@ class Session:
         return Resources.allowed(self.threads, self.memory_limit, self.temp_dir)
 
     def silent(self) -> "Session":
-        return replace(self, progress=_quiet, on_skipped=_fail)
+        return replace(self, progress=_quiet, on_skipped=_fail, notify=_unheard)
+
+    def report_scope(self, network: Network, lines: Sequence[str]) -> None:
+        for line in lines:
+            self.notify(f"{network.name}: {line}")
 
     def for_each(self, names: Sequence[str], work: Callable[[Network], _Result]) -> list[_Result]:
         """No names means all networks, and then a damaged or tiny one need not stop the others."""

@@ -1,9 +1,12 @@
 """The pooled estimator: rank-1 Poisson factorisation over observed cells, which is the chain ladder."""
 
+from typing import Any
+
 import numpy as np
 
 from pinf_tui.method.matrix import Array, Block
 
+FITS_M_STAR = False
 _FEW_OBSERVED = 0.01
 
 
@@ -48,3 +51,7 @@ def obstacle(totals: Array, h: Array, observed: Array) -> str | None:
             "Leave out the stray early times with --since or --burn-in, or use --split edges."
         )
     return None
+
+
+def figures(_totals: Array, _h: Array, _w: Array) -> dict[str, Any]:
+    return {}

@@ -1,31 +1,37 @@
 """The paper's estimator with one role: H is the leading eigenvector of the Gram matrix G = M*ᵀM*."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from pinf_tui.method.lanczos import leading_eigenpair
 from pinf_tui.method.matrix import Array, Block
 
+FITS_M_STAR = True
 # Above this many cells, a row is cheaper in a dense product than as pairs of cells.
 _HEAVY_ROW = 24
 _DENSE_CELLS = 200_000
+_FEW_ROWS = 256
 
 
 def sums(block: Block, row_weights: Array | None = None) -> Array:
     """G, of shape (ages, ages). It adds up over participants; a row of weight w counts w times."""
     scale = (1 if row_weights is None else np.sqrt(row_weights)) / block.present
+    if len(block) <= _FEW_ROWS:
+        dense = _densify(block, scale)[scale > 0]
+        return dense.T @ dense
     heavy = block.lengths > _HEAVY_ROW * max(1, block.ages // 400)
     gram = _pair_products(block, scale, np.flatnonzero(~heavy & (scale > 0)))
     rows = np.flatnonzero(heavy & (scale > 0))
-    step = max(_DENSE_CELLS // block.ages, 256)
+    step = max(_DENSE_CELLS // block.ages, _FEW_ROWS)
     for first in range(0, len(rows), step):
         chosen = rows[first : first + step]
-        dense = densify(block.take(chosen), scale[chosen])
+        dense = _densify(block.take(chosen), scale[chosen])
         gram += dense.T @ dense
     return gram
 
 
-def densify(block: Block, scale: Array) -> Array:
+def _densify(block: Block, scale: Array) -> Array:
     """A few rows of gains, each times its scale, of shape (rows, ages)."""
     dense = np.zeros((len(block), block.ages))
     dense.ravel()[block.spread(np.arange(len(block)) * block.ages) + block.age] = block.gain * block.spread(scale)
@@ -55,7 +61,7 @@ def _pair_products(block: Block, scale: Array, rows: Array) -> Array:
 
 def curve(gram: Array) -> Array:
     """H, summing to 1; zeros for a matrix with no gains."""
-    _, vector = _leading(lambda vector: gram @ vector, np.ones(len(gram)))
+    _, vector = leading_eigenpair(lambda vector: gram @ vector, np.ones(len(gram)))
     h = np.abs(vector) * (np.diagonal(gram) > 0)
     return h / (h.sum() or 1)
 
@@ -65,49 +71,21 @@ def weights(block: Block, h: Array) -> Array:
     return block.row_sums(block.gain * h[block.age]) / block.present / (h @ h)
 
 
-def explained(gram: Array, h: Array) -> float:
-    return min(float(h @ gram @ h / (h @ h) / np.trace(gram)), 1.0)
+def obstacle(_gram: Array, _h: Array, _observed: Array) -> None:
+    """Any gains have a best fit."""
 
 
-def effective_participants(w: Array) -> float:
-    squares = w / w.max()
-    squares *= squares
-    return float(squares.sum() ** 2 / (squares @ squares))
-
-
-def is_unique(gram: Array, h: Array) -> bool:
-    """False where the two largest eigenvalues are equal."""
+def figures(gram: Array, h: Array, w: Array) -> dict[str, Any]:
     unit = h / np.linalg.norm(h)
-    largest = unit @ gram @ unit
-    start = np.sin(np.arange(1.0, len(h) + 1) ** 2)
-    second, _ = _leading(lambda vector: gram @ vector - largest * (unit @ vector) * unit, start)
-    return bool(second < largest * (1 - 1e-9))
+    largest = float(unit @ gram @ unit)
+    squares = (w / w.max()) ** 2
+    return {
+        "explained": min(largest / float(np.trace(gram)), 1.0),
+        "effective_participants": float(squares.sum() ** 2 / (squares @ squares)),
+        "is_unique": _second_eigenvalue(gram, largest, unit) < largest * (1 - 1e-9),
+    }
 
 
-def _leading(multiply: Callable[[Array], Array], start: Array) -> tuple[float, Array]:
-    """The largest eigenpair by Lanczos, to rounding error.
-
-    Each of the 77 refits needs only this pair, and importing scipy's Lanczos takes longer than all of
-    them together.
-    """
-    size = len(start)
-    basis = np.empty((size, size))
-    basis[0] = start / np.linalg.norm(start)
-    diagonal: list[float] = []
-    beside: list[float] = []
-    for step in range(size):
-        known = basis[: step + 1]
-        vector = multiply(basis[step])
-        overlaps = known @ vector
-        vector = vector - overlaps @ known
-        vector -= (known @ vector) @ known
-        diagonal.append(overlaps[-1])
-        norm = float(np.sqrt(vector @ vector))
-        exhausted = step == size - 1 or norm <= 1e-14 * max(np.abs(diagonal))
-        if exhausted or step % 4 == 3:
-            values, vectors = np.linalg.eigh(np.diag(diagonal) + np.diag(beside, -1))
-            if exhausted or norm * abs(vectors[-1, -1]) <= 1e-14 * abs(values[-1]):
-                break
-        beside.append(norm)
-        basis[step + 1] = vector / norm
-    return float(values[-1]), vectors[:, -1] @ known
+def _second_eigenvalue(gram: Array, largest: float, leading: Array) -> float:
+    patternless = np.sin(np.arange(1.0, len(gram) + 1) ** 2)
+    return leading_eigenpair(lambda vector: gram @ vector - largest * (leading @ vector) * leading, patternless)[0]

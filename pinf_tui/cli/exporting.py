@@ -1,0 +1,46 @@
+"""The command that writes results to a file or to standard output."""
+
+import sys
+from typing import Any
+
+import click
+
+from pinf_tui.cli.options import (
+    BY_OPTION,
+    COMPARING_OPTIONS,
+    MACHINE_OPTIONS,
+    SETTINGS_OPTIONS,
+    chosen_session,
+    names_argument,
+    take_settings,
+    with_options,
+)
+from pinf_tui.cli.output import tell
+from pinf_tui.model.exports import FIGURE_SUFFIXES, TABLE_SUFFIXES, ExportRequest
+from pinf_tui.workflows import exporting
+from pinf_tui.workflows.exports import KINDS
+
+_KINDS_HELP = "\b\nKIND is one of:\n" + "\n".join(f"  {name:<12} {kind.help}" for name, kind in KINDS.items())
+
+
+@click.command(epilog=_KINDS_HELP)
+@click.argument("kind", type=click.Choice(list(KINDS)), metavar="KIND")
+@names_argument()
+@click.option("-o", "--output", type=click.Path(readable=False), help=", ".join(TABLE_SUFFIXES + FIGURE_SUFFIXES))
+@click.option("--force", is_flag=True, help="Overwrite the file.")
+@click.option("--raw", is_flag=True, help="Leave text that a spreadsheet would run as a formula exact.")
+@click.option("--by-domain", is_flag=True, help="In a figure of curves, draw one panel for each domain.")
+@with_options(COMPARING_OPTIONS, [BY_OPTION], SETTINGS_OPTIONS, MACHINE_OPTIONS)
+def export(**options: Any) -> None:
+    """Write results as CSV to standard output, or to a file."""
+    settings = take_settings(options)
+    request = ExportRequest(settings=settings, **options)
+    is_to_file = request.output not in (None, "-")
+    if request.force and not is_to_file:
+        tell("--force has no effect without -o.")
+    rows = exporting.export(chosen_session(), request, sys.stdout.buffer)
+    if is_to_file:
+        tell(request.outcome(rows))
+
+
+COMMANDS = [export]

@@ -1,0 +1,118 @@
+"""The estimators' sums for any subset of participants, mostly from one pass over the matrix.
+
+The sums are taken once for each of 20 random groups; those without a fold, or of a half, then follow by
+addition. The few heaviest rows can decide a curve, so they stay out of the groups and are drawn one by one.
+"""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from pinf_tui.method.estimators import Estimator
+from pinf_tui.method.matrix import Array, Block, Matrix
+from pinf_tui.method.resampling import Arrivals, Draws, Half, Subset, WithoutFold
+from pinf_tui.method.workers import Workers
+
+_GROUPS = 20
+_LEADERS = 48
+_ROUNDING = 1e-14
+# By estimator.
+Sums = dict[str, Array]
+
+
+def memory_needed(ages: int, threads: int) -> int:
+    """Mostly for tables of ages by ages: one for each group, four more, and seven on each thread."""
+    return 8 * ages**2 * (_GROUPS + 4 + 7 * threads)
+
+
+class GroupSums:
+    def __init__(self, matrix: Matrix, estimators: Mapping[str, Estimator], draws: Draws, workers: Workers) -> None:
+        self._matrix, self._estimators, self._draws = matrix, estimators, draws
+        self._leader_rows, self._leaders = _heaviest(matrix, workers)
+        late_leaders = draws.is_late[self._leader_rows]
+        self._by_lateness = [self._sums(self._leaders, late_leaders == late) for late in (False, True)]
+        self._groups = [
+            {name: np.zeros(sums.shape) for name, sums in self._by_lateness[0].items()} for _ in range(_GROUPS)
+        ]
+        self._add_rows(workers)
+        early, late = self._by_lateness
+        self.total = {name: early[name] + late[name] for name in estimators}
+
+    def of(self, subset: Subset) -> Sums:
+        match subset:
+            case Arrivals(late):
+                return self._by_lateness[late]
+            case Half():
+                return self._combined(
+                    self._draws.half_of(_GROUPS, subset), self._draws.half_of(len(self._leaders), subset)
+                )
+            case WithoutFold(rho, index) if _GROUPS % rho == 0:
+                return self._without(
+                    np.arange(_GROUPS) % rho == index, self._draws.folds(rho, self._leader_rows) == index
+                )
+        total = {name: np.zeros(sums.shape) for name, sums in self.total.items()}
+        row_weights = self._draws.row_weights(subset)
+        for rows, block in self._matrix.blocks():
+            _add(total, self._sums(block, row_weights[rows]))
+        return total
+
+    def _add_rows(self, workers: Workers) -> None:
+        # Two classes for each group, its early and its late arrivals; the leaders come after them all.
+        classes = 2 * _GROUPS
+        class_of_row = 2 * self._draws.folds(_GROUPS).astype(np.uint8) + self._draws.is_late
+        class_of_row[self._leader_rows] = classes
+        for rows, block in self._matrix.blocks():
+            order = np.argsort(class_of_row[rows], kind="stable")
+            members = np.split(order, np.cumsum(np.bincount(class_of_row[rows], minlength=classes)))[:classes]
+            for class_, sums in enumerate(workers.map(partial(self._sums_of_rows, block), members)):
+                group, late = divmod(class_, 2)
+                _add(self._groups[group], sums)
+                _add(self._by_lateness[late], sums)
+                workers.progress("fitting", (rows.start + len(block) * (class_ + 1) / classes) / len(self._matrix))
+
+    def _sums_of_rows(self, block: Block, rows: Array) -> Sums:
+        return self._sums(block.take(rows)) if len(rows) else {}
+
+    def _sums(self, block: Block, row_weights: Array | None = None) -> Sums:
+        return {name: estimator.sums(block, row_weights) for name, estimator in self._estimators.items()}
+
+    def _combined(self, groups: Array, leaders: Array) -> Sums:
+        sums = self._sums(self._leaders, leaders)
+        for group in np.flatnonzero(groups):
+            _add(sums, self._groups[group])
+        return sums
+
+    def _without(self, groups: Array, leaders: Array) -> Sums:
+        rest = self._combined(groups, leaders)
+        for name, total in self.total.items():
+            np.subtract(total, rest[name], out=rest[name])
+            if rest[name].sum() < 1e-6 * total.sum():
+                # The fold held nearly everything, so the difference is mostly rounding error.
+                return self._combined(~groups, ~leaders)
+            rest[name] *= rest[name] > _ROUNDING * total
+        return rest
+
+
+def _add(total: Sums, more: Sums) -> None:
+    for name, sums in more.items():
+        total[name] += sums
+
+
+def _heaviest(matrix: Matrix, workers: Workers) -> tuple[Array, Block]:
+    """The rows with the largest total in M*, and those with the largest in c, in the order of their names."""
+
+    def largest(sizes: Array, places: Array) -> Array:
+        keep = min(_LEADERS, len(sizes))
+        rows = np.flatnonzero(sizes >= np.partition(sizes, -keep)[-keep])
+        return rows[np.lexsort((places[rows], -sizes[rows]))[:keep]]
+
+    def top(rows: Array, block: Block) -> tuple[Array, Block]:
+        places = rows if matrix.places_by_name is None else matrix.places_by_name[rows]
+        heavy = {*largest(block.totals, places), *largest(block.totals / block.present, places)}
+        chosen = np.array(sorted(heavy, key=places.__getitem__))
+        return rows[chosen], block.take(chosen)
+
+    candidates = matrix.map(lambda rows, block: top(np.arange(rows.start, rows.stop), block), workers)
+    rows, blocks = zip(*candidates, strict=True)
+    return top(np.concatenate(rows), Block.stack(blocks))

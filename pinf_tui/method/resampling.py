@@ -1,0 +1,120 @@
+"""The subsets of participants that curves are refitted on, and the one resampler that draws them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from pinf_tui.method import uniqueness
+from pinf_tui.method.matrix import Array, Matrix
+from pinf_tui.method.workers import Workers
+from pinf_tui.model.results import Stability
+
+_SPLITS = 20
+# Each kind of draw has its own stream of random numbers.
+_FOLDS, _BOOTSTRAP, _HALVES = range(3)
+
+
+@dataclass(frozen=True)
+class WithoutFold:
+    rho: int
+    index: int
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    rho: int
+    index: int
+
+
+@dataclass(frozen=True)
+class Half:
+    split: int
+    side: bool
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    late: bool
+
+
+Subset = WithoutFold | Bootstrap | Half | Arrivals
+# By estimator, each of shape (roles, ages).
+Curves = dict[str, Array]
+Refit = Callable[[Subset], Curves]
+
+
+class Draws:
+    """Draws go by participants' names, so the order of a file's rows has no say."""
+
+    def __init__(self, matrix: Matrix, seed: int) -> None:
+        self._matrix, self.seed = matrix, seed
+
+    def row_weights(self, subset: Subset) -> Array:
+        """How many times each row is in the subset."""
+        count = len(self._matrix)
+        match subset:
+            case WithoutFold(rho, index):
+                return self.folds(rho) != index
+            case Bootstrap(rho, index):
+                rng = np.random.default_rng([self.seed, _BOOTSTRAP, rho, index])
+                drawn = rng.integers(count, size=count - count // rho)
+                return self._matrix.in_row_order(np.bincount(drawn, minlength=count).astype(float))
+            case Half():
+                return self._matrix.in_row_order(self.half_of(count, subset))
+            case Arrivals(late):
+                return self.is_late == late
+
+    def folds(self, rho: int, rows: Array | slice = slice(None)) -> Array:
+        """Near-equal folds. They nest: fold f of 20 lies within fold f % 5 of 5."""
+        return self._shuffled[rows] % rho
+
+    def half_of(self, count: int, half: Half) -> Array:
+        """With an odd count, either side may get the extra one."""
+        rng = np.random.default_rng([self.seed, _HALVES, count, half.split])
+        on_first_side = rng.permutation(count) < (count + rng.integers(2)) // 2
+        return on_first_side == half.side
+
+    @cached_property
+    def is_late(self) -> Array:
+        """The later half of the arrivals. Those of one snapshot stay together."""
+        arrival = self._matrix.arrival
+        arrived = np.cumsum(np.bincount(arrival))
+        return arrival > np.argmin(np.abs(arrived - len(arrival) / 2))
+
+    @cached_property
+    def _shuffled(self) -> Array:
+        places = np.random.default_rng([self.seed, _FOLDS]).permutation(len(self._matrix))
+        return self._matrix.in_row_order(places.astype(np.int32))
+
+    def early_late(self, refit: Refit) -> dict[str, float]:
+        """How well the earlier and the later arrivals agree, over the ages that both reach."""
+        if self.is_late.all() or not self.is_late.any():
+            return {}
+        shared = self._matrix.ages - int(self._matrix.arrival[self.is_late].min())
+        early, late = refit(Arrivals(late=False)), refit(Arrivals(late=True))
+        return {name: uniqueness.agreement(early[name][:, :shared], late[name][:, :shared]) for name in early}
+
+
+def resample(
+    refit: Refit, curves: Curves, method: str, rhos: tuple[int, ...], workers: Workers
+) -> dict[str, Stability]:
+    kind = Bootstrap if method == "bootstrap" else WithoutFold
+    subsets = [kind(rho, index) for rho in rhos for index in range(rho)]
+    refits = iter(list(workers.map(refit, subsets, "testing uniqueness")))
+    by_rho = {rho: list(islice(refits, rho)) for rho in rhos}
+    halves = refit_halves(refit, workers)
+    return {
+        name: uniqueness.stability(
+            h, {rho: [each[name] for each in fits] for rho, fits in by_rho.items()}, [half[name] for half in halves]
+        )
+        for name, h in curves.items()
+    }
+
+
+def refit_halves(refit: Refit, workers: Workers) -> list[Curves]:
+    """The two halves of each split, one after the other."""
+    halves = [Half(split, side) for split in range(_SPLITS) for side in (True, False)]
+    return list(workers.map(refit, halves, "comparing halves"))

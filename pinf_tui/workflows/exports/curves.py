@@ -1,0 +1,54 @@
+"""H at each age."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from pinf_tui.model.exports import ExportRequest
+from pinf_tui.model.results import Analysis
+from pinf_tui.model.settings import Stage
+from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of, figures
+from pinf_tui.workflows.exports.shared import tested_analyses
+from pinf_tui.workflows.session import Session
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Row(NamedTuple):
+    network: str
+    estimator: str
+    role: int
+    age: int
+    h: float
+    low: float
+    high: float
+    observed: int
+
+
+def table(session: Session, request: ExportRequest) -> Rows:
+    return Rows(columns_of(Row), [row for analysis in tested_analyses(session, request) for row in _rows(analysis)])
+
+
+def _rows(analysis: Analysis) -> Iterator[Row]:
+    estimator = analysis.settings.estimator
+    band = analysis.stability_of(estimator)
+    for role, curve in enumerate(analysis.h):
+        for age, h in enumerate(curve):
+            yield Row(
+                network=analysis.network,
+                estimator=estimator,
+                role=role + 1,
+                age=age,
+                h=h,
+                low=band.low[role][age],
+                high=band.high[role][age],
+                observed=analysis.fit.observed[age],
+            )
+
+
+def figure(session: Session, request: ExportRequest) -> "Figure":
+    draw = figures.by_domain if request.by_domain else figures.curves
+    return draw(tested_analyses(session, request))
+
+
+KIND = ExportKind("H at each age, with its band", table, Stage.ALL, ("atlas",), figure, ("by_domain",))

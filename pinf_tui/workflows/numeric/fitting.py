@@ -1,0 +1,105 @@
+"""Fitting curves to gains, and testing them on subsets. Nothing here is stored."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pinf_tui.method import group_sums, resampling, uniqueness
+from pinf_tui.method.matrix import Array
+from pinf_tui.method.one_role import OneRole
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.results import Fit, RoleScore, Stability
+from pinf_tui.model.settings import DEGREES, Settings
+from pinf_tui.workflows.numeric.gains import Gains, check_burn_in, degree_gains
+from pinf_tui.workflows.numeric.job import Job
+from store.selection import Edges
+
+if TYPE_CHECKING:
+    from pinf_tui.method.roles import Roles
+
+
+def find_gains(job: Job, edges: Edges, settings: Settings) -> Gains:
+    snapshots = job.snapshots(edges, settings)
+    check_burn_in(snapshots, settings.burn_in)
+    if settings.influence in DEGREES:
+        return degree_gains(job, snapshots, settings)
+    # Only centralities need scipy.
+    from pinf_tui.workflows.numeric.centralities import centrality_gains
+
+    return centrality_gains(job, snapshots, settings)
+
+
+class Fitter:
+    def __init__(self, job: Job, gains: Gains, settings: Settings) -> None:
+        self._job, self._gains, self._settings = job, gains, settings
+        self._last_one_role: OneRole | None = None
+
+    def fit(self) -> tuple[Fit, dict[str, Array]]:
+        """With each estimator's W, of shape (participants, roles)."""
+        gains, roles = self._gains, self._settings.roles
+        # A fixed seed for one role, so that not even the last digit of H depends on --seed.
+        fitted = self._one_role(Settings.seed).fit() if roles == 1 else self._roles.fit(roles)
+        fit = Fit(
+            fitted.curves,
+            participants=len(gains.matrix),
+            edges=sum(gains.snapshots.edges),
+            observed=gains.matrix.observed.tolist(),
+            opening_share=gains.matrix.opening_share(self._job.workers),
+            tie_share=gains.snapshots.tie_share,
+            obstacles=fitted.obstacles,
+            scope=gains.snapshots.scope,
+            gains_share=gains.gains_share,
+            sampled_sources=gains.sampled_sources,
+        )
+        return fit, fitted.weights
+
+    def resample(self, fit: Fit) -> dict[str, Stability]:
+        settings = self._settings
+        rhos = _possible_rhos(settings.rho, fit.participants)
+        refit = self._one_role(settings.seed).refit if settings.roles == 1 else self._roles.refitter(settings.roles)
+        curves = {name: np.array(curve.h) for name, curve in fit.curves.items()}
+        return resampling.resample(refit, curves, settings.resample, rhos, self._job.workers)
+
+    @property
+    def most_roles(self) -> int:
+        return self._roles.most
+
+    def score(self, roles: int) -> RoleScore:
+        ((name, curve),) = self._roles.fit(roles).curves.items()
+        halves = resampling.refit_halves(self._roles.refitter(roles), self._job.workers)
+        return RoleScore(
+            roles, curve.explained or 0, uniqueness.split_half([each[name] for each in halves]), curve.shares
+        )
+
+    @cached_property
+    def _roles(self) -> "Roles":
+        # Only several roles need scikit-learn.
+        from pinf_tui.method.roles import Roles
+
+        return Roles(self._gains.matrix, self._settings.seed, self._job.workers)
+
+    def _one_role(self, seed: int) -> OneRole:
+        matrix, resources = self._gains.matrix, self._job.session.resources
+        if (needed := group_sums.memory_needed(matrix.ages, resources.threads)) > resources.memory:
+            raise PinfError(
+                f"{matrix.ages:,} snapshots on {resources.threads} threads need {needed / 1e9:.1f} GB of memory. "
+                "Use fewer --snapshots or --threads, or raise --memory-limit.",
+                options=("snapshots",),
+            )
+        if self._last_one_role is None or self._last_one_role.draws.seed != seed:
+            # Freed first: there may be no room for two.
+            self._last_one_role = None
+            self._last_one_role = OneRole(matrix, seed, self._job.workers)
+        return self._last_one_role
+
+
+def _possible_rhos(asked: tuple[int, ...], participants: int) -> tuple[int, ...]:
+    """A default that does not fit a small network is no reason to refuse it."""
+    if participants < 2:
+        raise PinfError("There is one participant to fit, and testing a curve takes at least 2.")
+    possible = tuple(rho for rho in asked if rho <= participants)
+    if possible != asked and asked != Settings.rho:
+        message = f"{participants} participants cannot make {max(asked)} subsets: --rho may be 2 to {participants}."
+        raise PinfError(message, options=("rho",))
+    return possible

@@ -1,0 +1,107 @@
+"""From snapshots to the matrix of gains. Nothing here is stored."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from pinf_tui.method.matrix import Array, Block, Matrix
+from pinf_tui.method.workers import start_workers
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.numeric.job import Job
+from store import gains as counting
+from store import tables
+from store.gains import OrderedMap, Participants, RowBlock
+from store.snapshots import Snapshots
+
+# A thread holds a whole block while it sorts it.
+_BYTES_FOR_A_THREAD = 400 * 2**20
+
+
+@dataclass(frozen=True)
+class Gains:
+    matrix: Matrix
+    # The participant of each row.
+    ids: Array
+    snapshots: Snapshots
+    # Centralities only: the share of all movement that is upward, and the size of a sample of sources.
+    gains_share: float | None = None
+    sampled_sources: int | None = None
+
+
+def degree_gains(job: Job, snapshots: Snapshots, settings: Settings) -> Gains:
+    participants = counting.participants_of(job.engine, snapshots)
+    with _within_memory(job) as in_parallel:
+        blocks = counting.degree_blocks(job.engine, snapshots, participants, settings.influence, in_parallel)
+    return Gains(*_fitted_rows(job, snapshots, participants, blocks, settings), snapshots)
+
+
+def gains_from_changes(
+    job: Job, snapshots: Snapshots, settings: Settings, changes: Path, sampled_sources: int | None
+) -> Gains:
+    """`changes` is a table of (id, snapshot, change)."""
+    participants = counting.participants_of(job.engine, snapshots)
+    sign = 1 if settings.changes == "gains" else -1
+    with _within_memory(job) as in_parallel:
+        blocks = counting.change_blocks(job.engine, participants, changes, sign, in_parallel)
+    matrix, ids = _fitted_rows(job, snapshots, participants, blocks, settings)
+    return Gains(matrix, ids, snapshots, tables.share_of_rises(job.engine, changes), sampled_sources)
+
+
+def check_burn_in(snapshots: Snapshots, burn_in: int) -> None:
+    with_arrivals = [index for index, count in enumerate(snapshots.arrivals) if count]
+    if not with_arrivals:
+        raise PinfError(
+            "Everyone in the window had an edge before it, so there is no newcomer to fit. Use an earlier --since.",
+            "Nothing to fit",
+            options=("since",),
+        )
+    if burn_in > (most := min(with_arrivals[-1], len(snapshots.edges) - 2)):
+        message = f"--burn-in {burn_in} leaves nothing to fit. The allowed range is 0 to {most}."
+        raise PinfError(message, options=("burn_in",))
+
+
+@contextmanager
+def _within_memory(job: Job) -> Iterator[OrderedMap]:
+    resources = job.session.resources
+    threads = min(resources.threads, resources.memory // _BYTES_FOR_A_THREAD + 1)
+    with start_workers(threads, job.session.progress) as workers:
+        yield workers.map
+
+
+def _fitted_rows(
+    job: Job, snapshots: Snapshots, participants: Participants, blocks: list[RowBlock], settings: Settings
+) -> tuple[Matrix, Array]:
+    """Veterans and the arrivals of the burn-in count in n_i, but have no row. Time counts from after the burn-in."""
+    burn_in, present = settings.burn_in, np.array(snapshots.present, float)
+    is_fitted = (participants.arrivals >= burn_in) & ~participants.is_veteran
+    ages = len(present) - burn_in
+
+    def load(stored: RowBlock) -> Block:
+        arrival, kept = participants.arrivals[stored.rows], is_fitted[stored.rows]
+        block = Block(ages, arrival - burn_in, present[arrival], stored.starts[:], stored.ages[:], stored.gains[:])
+        return block if kept.all() else block.take(np.flatnonzero(kept))
+
+    loaders: list[tuple[slice, Callable[[], Block]]] = []
+    rows = 0
+    for stored in blocks:
+        if count := int(is_fitted[stored.rows].sum()):
+            loader = partial(load, stored)
+            loaders.append((slice(rows, rows + count), cache(loader) if len(blocks) == 1 else loader))
+            rows += count
+    ids = participants.ids[is_fitted]
+    # Under --ties split, file order is what was asked for.
+    places = None if settings.ties == "split" else counting.places_by_name(job.engine, snapshots, ids)
+    matrix = Matrix(ages, participants.arrivals[is_fitted] - burn_in, loaders, places)
+    if not any(len(block.gain) for _, block in matrix.blocks()):
+        raise PinfError(
+            f"No participant has any {settings.changes} in {settings.influence}, so there is no curve to fit. "
+            "Try another --influence, --changes or --burn-in.",
+            "Nothing to fit",
+            options=("influence", "changes", "burn_in"),
+        )
+    return matrix, ids

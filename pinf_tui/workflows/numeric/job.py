@@ -1,0 +1,51 @@
+"""What a computation on one network works with."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pinf_tui.method.matrix import Array
+from pinf_tui.method.workers import Workers, start_workers
+from pinf_tui.model.errors import ChangedMeanwhile, PinfError
+from pinf_tui.model.settings import MOST_SNAPSHOTS, Settings
+from pinf_tui.workflows.session import Session
+from store import tables
+from store.engine import Engine
+from store.errors import Impossible
+from store.records import Network
+from store.selection import Edges, select_edges
+from store.snapshots import Slicing, Snapshots, take_snapshots
+
+
+@dataclass(frozen=True)
+class Job:
+    session: Session
+    network: Network
+    engine: Engine
+    workers: Workers
+
+    def select(self, settings: Settings) -> Edges:
+        return select_edges(self.engine, self.network, settings.since, settings.until, settings.exclude)
+
+    def snapshots(self, edges: Edges, settings: Settings) -> Snapshots:
+        slicing = Slicing(settings.snapshots, settings.split, settings.ties, MOST_SNAPSHOTS)
+        return take_snapshots(self.engine, edges, slicing)
+
+    def store_table(self, key: str, pieces: Iterable[dict[str, Array]]) -> Path:
+        with self.session.workspace.scratch() as folder:
+            tables.write_table(self.engine, pieces, folder / "table.parquet")
+            return self.session.results(self.network).put_table(key, folder / "table.parquet")
+
+
+@contextmanager
+def start_job(session: Session, network: Network) -> Iterator[Job]:
+    """Its refusals name the network."""
+    session.workspace.create()
+    with session.reading(network) as engine, start_workers(session.resources.threads, session.progress) as workers:
+        try:
+            yield Job(session, network, engine, workers)
+        except ChangedMeanwhile:
+            raise
+        except (PinfError, Impossible) as error:
+            raise PinfError(f"{network.name}: {error}", error.title, error.remedies, error.options) from None

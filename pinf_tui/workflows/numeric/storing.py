@@ -1,0 +1,85 @@
+"""Computing the results that `analysis` does not find, and storing them."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from pinf_tui.model.results import Fit, RoleScore, SnapshotTable, Stability
+from pinf_tui.model.settings import METHOD_VERSION, Settings
+from pinf_tui.workflows.keys import Kind, key, weight_column
+from pinf_tui.workflows.numeric.fitting import Fitter, find_gains
+from pinf_tui.workflows.numeric.gains import Gains
+from pinf_tui.workflows.numeric.job import Job, start_job
+from pinf_tui.workflows.session import Session
+from store.records import Network
+
+
+def analyse(
+    session: Session, network: Network, settings: Settings, fit: Fit | None, *, resample: bool
+) -> tuple[Fit, dict[str, Stability]]:
+    """`fit` is the stored one, if any."""
+    with start_job(session, network) as job:
+        gains = find_gains(job, job.select(settings), settings)
+        fitter = Fitter(job, gains, settings)
+        fit = fit or _store_fit(job, gains, fitter, settings)[0]
+        if not resample:
+            return fit, {}
+        stability = fitter.resample(fit)
+        session.results(network).put(
+            key(Kind.STABILITY, settings), {name: asdict(each) for name, each in stability.items()}
+        )
+        return fit, stability
+
+
+def weights(session: Session, network: Network, settings: Settings) -> Path:
+    with start_job(session, network) as job:
+        gains = find_gains(job, job.select(settings), settings)
+        return _store_fit(job, gains, Fitter(job, gains, settings), settings)[1]
+
+
+def cells(session: Session, network: Network, settings: Settings) -> Path:
+    with start_job(session, network) as job:
+        gains = find_gains(job, job.select(settings), settings)
+        pieces = (
+            {
+                "id": block.spread(gains.ids[rows]),
+                "snapshot": block.spread(block.arrival + settings.burn_in) + block.age,
+                "age": block.age,
+                "gain": block.gain,
+                "value": block.values(),
+            }
+            for rows, block in gains.matrix.blocks()
+        )
+        return job.store_table(key(Kind.CELLS, settings), pieces)
+
+
+def snapshot_table(session: Session, network: Network, settings: Settings) -> SnapshotTable:
+    with start_job(session, network) as job:
+        taken = job.snapshots(job.select(settings), settings)
+        table = SnapshotTable(taken.starts, taken.ends, taken.edges, taken.arrivals, taken.scope)
+        session.results(network).put(key(Kind.SNAPSHOTS, settings), asdict(table))
+        return table
+
+
+def role_scores(session: Session, network: Network, settings: Settings, counts: list[int]) -> list[RoleScore]:
+    """Without the counts that the network cannot support."""
+    with start_job(session, network) as job:
+        fitter = Fitter(job, find_gains(job, job.select(settings), settings), settings)
+        scores = []
+        for count in counts:
+            if count <= fitter.most_roles:
+                scores.append(fitter.score(count))
+                session.results(network).put(key(Kind.ROLE_SCORE, settings, count), asdict(scores[-1]))
+        return scores
+
+
+def _store_fit(job: Job, gains: Gains, fitter: Fitter, settings: Settings) -> tuple[Fit, Path]:
+    fit, weights = fitter.fit()
+    columns = {"id": gains.ids, "arrival": gains.matrix.arrival + settings.burn_in}
+    for name, w in weights.items():
+        columns |= {weight_column(name, role): np.ascontiguousarray(w[:, role]) for role in range(w.shape[1])}
+    table = job.store_table(key(Kind.WEIGHTS, settings), [columns])
+    record = {"method": METHOD_VERSION, "options": settings.for_fit().options(), "fit": asdict(fit)}
+    job.session.results(job.network).put(key(Kind.FIT, settings), record)
+    return fit, table

@@ -1,0 +1,133 @@
+"""Choosing the edges to analyse. The choice is a relation, so one engine can make several."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import TYPE_CHECKING
+
+from store import timeline
+from store.errors import Impossible
+from store.quoting import literal
+from store.records import Network
+from store.window import Window, read_window
+
+if TYPE_CHECKING:
+    from store.engine import Engine
+
+_STORED = "network.edges"
+_table_numbers = count(1)
+
+
+@dataclass(frozen=True)
+class Edges:
+    """`count` rows of a table that is in time order, from the row `start` on."""
+
+    table: str
+    start: int
+    count: int
+    first: float
+    last: float
+    unit: str | None
+    integer_ids: bool
+    window: Window
+
+    @property
+    def relation(self) -> str:
+        """(position, source, target, time), in time order. Positions count from 0."""
+        return self.between(0, self.count)
+
+    @property
+    def has_stored_positions(self) -> bool:
+        """Whether `network.participants.first_edge` is a position among these."""
+        return self.table == _STORED and self.start == 0
+
+    @property
+    def veterans(self) -> str:
+        """A relation (id) of those who had an edge before these."""
+        if self.table == _STORED:
+            return f"(select id from network.participants where first_edge < {self.start})"
+        earlier = f"from {self.table} where rowid < {self.start}"
+        return f"(select source as id {earlier} union select target {earlier})"
+
+    def between(self, start: int, end: int) -> str:
+        position = f"rowid - {self.start}" if self.start else "rowid"
+        return f"""(select {position} as position, source, target, time from {self.table}
+            where rowid >= {self.start + start} and rowid < {self.start + end})"""
+
+    def scope(self) -> list[str]:
+        """The window that was used, where one was asked for."""
+        window = self.window.describe()
+        return [f"Window: the {self.count:,} edges {window}."] if window else []
+
+    def head(self, engine: "Engine", edges: int) -> "Edges":
+        """The earliest of these."""
+        return replace(self, count=edges, last=engine.value(f"select time from {self.between(edges - 1, edges)}"))
+
+
+def new_table(engine: "Engine", query: str, stage: str | None = None) -> str:
+    """Stores a query's rows until the engine closes, and gives their name."""
+    name = f"rows_{next(_table_numbers)}"
+    engine.run(f"create table {name} as {query}", stage)
+    return name
+
+
+def select_edges(
+    engine: "Engine", network: Network, since: str | None, until: str | None, exclude: tuple[str, ...]
+) -> Edges:
+    """The engine must be reading the network."""
+    report = network.report
+    first, last = _time_range(engine, _STORED, 0, report.edges)
+    window = read_window(since, until, report.time_unit, first, last)
+    table = _without(engine, exclude, window) if exclude else _STORED
+    start, end = 0, report.edges
+    if since or until or exclude:
+        start, end = engine.row(
+            f"select count(*) filter ({window.is_before()}), count(*) filter (not {window.is_after()}) from {table}"
+        )
+        if end - start < 2:
+            raise _too_few(end - start, network, window)
+        first, last = _time_range(engine, table, start, end)
+    return Edges(table, start, end - start, first, last, report.time_unit, report.integer_ids, window)
+
+
+def tick(engine: "Engine", edges: Edges) -> float:
+    """The least gap between two distinct times: how finely they were recorded."""
+    if edges.unit == timeline.YEAR and isinstance(edges.first, int):
+        return 1
+    gaps = f"select time - lag(time) over () as gap from {edges.relation}"
+    return engine.value(f"select min(gap) from ({gaps}) where gap > 0") or 1
+
+
+def end_of_coverage(engine: "Engine", edges: Edges) -> float:
+    """Up to when an edge would have been recorded: where the window ends, or the data if that is sooner."""
+    step = tick(engine, edges)
+    end = engine.value(f"select max(time) from {_STORED}") + step
+    if until := edges.window.until:
+        return min(end, until.start + step if until.end is None else until.end)
+    return end
+
+
+def _time_range(engine: "Engine", table: str, start: int, end: int) -> tuple[float, float]:
+    first, last = (engine.value(f"select time from {table} where rowid = {row}") for row in (start, end - 1))
+    return first, last
+
+
+def _without(engine: "Engine", names: tuple[str, ...], window: Window) -> str:
+    found = dict(
+        engine.rows(f"""select coalesce(name, id::varchar) as shown, id from network.participants
+            where shown in (select unnest({literal(names)}))""")
+    )
+    if unknown := [name for name in names if name not in found]:
+        message = f"--exclude: no participant is named {unknown[0]!r}. Names must match exactly."
+        raise Impossible(message, options=("exclude",))
+    ids = f"select unnest({literal(list(found.values()))})"
+    kept = f"source not in ({ids}) and target not in ({ids}) and not {window.is_after()}"
+    return new_table(engine, f"from {_STORED} where {kept} order by rowid", "filtering")
+
+
+def _too_few(edges: int, network: Network, window: Window) -> Impossible:
+    left = " ".join(filter(None, ["One edge is left" if edges == 1 else "No edges are left", window.describe()]))
+    return Impossible(
+        f"{left}; the network runs from {network.report.first_time} to {network.report.last_time}. "
+        "Widen --since and --until, or exclude fewer participants.",
+        options=("since", "until", "exclude"),
+    )

@@ -1,0 +1,98 @@
+"""Snapshots by time: equal durations, and the periods of the calendar."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from store import timeline
+from store.engine import Engine
+from store.errors import Impossible
+from store.quoting import literal
+from store.selection import Edges, end_of_coverage
+
+# A last period with less than this would be taken for a whole one that is quiet.
+_LEAST_COVERED = 0.9
+
+
+@dataclass(frozen=True)
+class Intervals:
+    edges: Edges
+    # SQL for the interval of `time`, from 0.
+    snapshot: str
+    # One more than there are intervals.
+    bounds: list[str]
+    note: str | None = None
+
+
+def equal_durations(edges: Edges, count: int) -> Intervals:
+    first, span = edges.first, edges.last - edges.first
+    if not span:
+        raise _refusal("All edges have one time, so there is no duration to split. Use --split edges.")
+    if isinstance(span, int):
+        time = "time::hugeint" if span * count >= 2**63 else "time"
+        snapshot = f"({time} - {literal(first)}) * {count} // {span}"
+    else:
+        snapshot = f"floor((time - {literal(first)}) * {count} / {literal(span)})"
+    bounds = [first + span * index / count for index in range(count)] + [edges.last]
+    return Intervals(edges, f"least({snapshot}, {count - 1})", [timeline.show(bound, edges.unit) for bound in bounds])
+
+
+def calendar_periods(engine: Engine, edges: Edges, period: str, most: int) -> Intervals:
+    """Without a last period that the data covers only in part."""
+    opening = start_of_period(edges, period, literal(edges.first))
+    part, length = ("day", 7) if period == "week" else (period, 1)
+
+    def periods_since_first(time: str) -> str:
+        return f"date_diff('{part}', {opening}, {start_of_period(edges, period, time)}) // {length}"
+
+    count = engine.value(f"select {periods_since_first(literal(edges.last))}") + 1
+    if count > most + 1:
+        raise _wrong_count(period, count, most)
+    starts = f"select ({opening} + interval 1 {period} * n::integer)::date from range({count + 1}) as t(n) order by n"
+    bounds = [str(day) for (day,) in engine.rows(starts)]
+    start, end = (timeline.from_date(datetime.fromisoformat(f"{day}T00Z"), edges.unit) for day in bounds[-2:])
+    covered = (end_of_coverage(engine, edges) - start) / (end - start)
+    note = None
+    if covered < _LEAST_COVERED:
+        whole = engine.value(f"select count(*) from {edges.relation} where time < {literal(start)}")
+        note = (
+            f"The last {period}, from {bounds[-2]}, is left out with {edges.count - whole:,} of the edges: "
+            f"the data covers only {int(covered * 100)}% of it."
+        )
+        edges, bounds = edges.head(engine, whole), bounds[:-1]
+    if not 2 <= len(bounds) - 1 <= most:
+        raise _wrong_count(period, len(bounds) - 1, most)
+    return Intervals(edges, periods_since_first("time"), bounds, note)
+
+
+def start_of_period(edges: Edges, period: str, time: str) -> str:
+    """SQL for the date on which the period of a time starts."""
+    _check_calendar(edges, period)
+    if edges.unit == timeline.YEAR:
+        return f"make_date(floor({time})::integer, 1, 1)"
+    scale = timeline.MICROSECONDS[edges.unit]
+    microseconds = f"floor({time} * {scale.numerator}::hugeint // {scale.denominator})::bigint"
+    return f"date_trunc('{period}', make_timestamp({microseconds}))::date"
+
+
+def _check_calendar(edges: Edges, period: str) -> None:
+    if edges.unit is None:
+        raise _refusal(
+            f"Going by the {period} needs dates, and this network's times are plain numbers. Import it again with "
+            "--time-format s, ms, us, ns, minutes, hours, days or year."
+        )
+    if edges.unit == timeline.YEAR and period != "year":
+        raise _refusal(f"This network's times are years, so it can go by the year but not by the {period}.")
+    earliest, latest = (timeline.from_date(datetime(year, 1, 8, tzinfo=UTC), edges.unit) for year in (1, 9998))
+    if not earliest <= edges.first <= edges.last <= latest:
+        raise _refusal(f"Read as {edges.unit}, the times are not dates. Import again with another --time-format.")
+
+
+def _wrong_count(period: str, count: int, most: int) -> Impossible:
+    return _refusal(
+        f"--split {period} needs 2 to {most:,} whole {period}s, and the data has {count:,}. "
+        "Choose another period, or change the data's range with --since and --until."
+    )
+
+
+def _refusal(message: str) -> Impossible:
+    return Impossible(message, options=("split",))
