@@ -162,9 +162,7 @@ def test_demo_without_a_terminal_keeps_to_its_own_workspace(cli):
 
 
 def test_an_unexpected_error_is_one_line_and_a_log(cli):
-    broken = (
-        "import pinf_tui.workflows.networks as n, pinf_tui.cli.main as m; n.list_networks = lambda s: 1 / 0; m.main()"
-    )
+    broken = "import pinf_tui.workflows.networks as n; n.list_networks = lambda s: 1 / 0; import pinf_tui.__main__"
     failed = subprocess.run([sys.executable, "-c", broken, "list"], capture_output=True, text=True)
     log = cli("info").stdout.split()[-1]
     assert failed.returncode == 1 and failed.stderr.count("\n") == 1 and log in failed.stderr

@@ -143,7 +143,7 @@ def test_the_frozen_workspace_of_format_1_opens_whole(session):
     for network, each in zip(found, expected, strict=True):
         assert files.text_digest(repr(stored_edges(session, network))) == each["edges"]
         for _ in ("as stored", "computed again"):
-            assert analyse(session, network.name, Settings(20)).h[0] == pytest.approx(each["h"])
+            assert analyse(session, network.name, Settings(20, ties="split")).h[0] == pytest.approx(each["h"])
             networks.prune(session, [network.name])
 
 

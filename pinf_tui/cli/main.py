@@ -12,6 +12,7 @@ from pinf_tui import __version__
 from pinf_tui.cli import analysing, exporting, fetching, interactive, managing, predicting
 from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, with_options
 from pinf_tui.cli.output import clear_progress, skipped, tell
+from pinf_tui.cli.streams import prepare_streams
 from pinf_tui.model.errors import InvalidSettings, PinfError
 
 
@@ -58,8 +59,7 @@ def main() -> None:
             signal.signal(number, _stop_now)
     # Threads are ours to schedule; BLAS's own would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    prepare_streams()
     # The collector would walk every imported module again and again: at start, between keys, and at exit.
     gc.set_threshold(50_000)
     status = run(sys.argv[1:])

@@ -99,7 +99,7 @@ def report_scope(session: Session, network: Network, settings: Settings) -> None
 
 
 def weights_table(session: Session, network: Network, settings: Settings) -> Path:
-    """A Parquet file of (id, arrival), and a column for each estimator and role."""
+    """A Parquet file of (id, arrival, gain), and a column for each estimator and role."""
     return session.results(network).table(key(Kind.WEIGHTS, settings)) or storing.weights(session, network, settings)
 
 

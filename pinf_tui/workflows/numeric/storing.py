@@ -76,7 +76,8 @@ def role_scores(session: Session, network: Network, settings: Settings, counts: 
 
 def _store_fit(job: Job, gains: Gains, fitter: Fitter, settings: Settings) -> tuple[Fit, Path]:
     fit, weights = fitter.fit()
-    columns = {"id": gains.ids, "arrival": gains.matrix.arrival + settings.burn_in}
+    totals = np.concatenate(gains.matrix.map(lambda _, block: block.totals, job.workers))
+    columns = {"id": gains.ids, "arrival": gains.matrix.arrival + settings.burn_in, "gain": totals}
     for name, w in weights.items():
         columns |= {weight_column(name, role): np.ascontiguousarray(w[:, role]) for role in range(w.shape[1])}
     table = job.store_table(key(Kind.WEIGHTS, settings), [columns])
