@@ -30,6 +30,9 @@ _KINDS_HELP = "\b\nKIND is one of:\n" + "\n".join(f"  {name:<12} {kind.help}" fo
 @click.option("--force", is_flag=True, help="Overwrite the file.")
 @click.option("--raw", is_flag=True, help="Leave text that a spreadsheet would run as a formula exact.")
 @click.option("--by-domain", is_flag=True, help="In a figure of curves, draw one panel for each domain.")
+@click.option("--horizon", metavar="AGE", help="For groups and forecast: such as 90d, 1y or a number.")
+@click.option("--cohorts", type=click.Choice(["year", "quarter", "month"]), help="For groups: by period of arrival.")
+@click.option("--group", metavar="COLUMN", help="For groups: by this attribute.")
 @with_options(COMPARING_OPTIONS, [BY_OPTION], SETTINGS_OPTIONS, MACHINE_OPTIONS)
 def export(**options: Any) -> None:
     """Write results as CSV to standard output, or to a file."""

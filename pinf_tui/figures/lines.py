@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, ScalarFormatter
 
-from pinf_tui.figures.style import COLOURS, plain, styled
+from pinf_tui.figures.style import COLOURS, StyledFigure, plain, styled
 from pinf_tui.method.similarity import scaled
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.wording import log_bins
@@ -62,7 +62,7 @@ def _binned(h: list[float]) -> tuple[list[float], list[float]]:
 def _grid(count: int, most_across: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
     across = min(most_across, math.ceil(count**0.5) if count > 3 else count)
     down = math.ceil(count / across)
-    figure = Figure(figsize=(max(across * size[0], 4.5), max(down * size[1], 2.8)), layout="constrained")
+    figure = StyledFigure(figsize=(max(across * size[0], 4.5), max(down * size[1], 2.8)), layout="constrained")
     figure.supxlabel("age (snapshots since arrival)")
     return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from pinf_tui.figures.style import plain, styled
+from pinf_tui.figures.style import StyledFigure, plain, styled
 from pinf_tui.model.comparison import Comparison
 
 
@@ -13,7 +13,7 @@ from pinf_tui.model.comparison import Comparison
 def similarity(comparison: Comparison) -> Figure:
     count = len(comparison.names)
     side = min(4 + 0.15 * count, 30)
-    figure = Figure(figsize=(side + 1, side), layout="compressed")
+    figure = StyledFigure(figsize=(side + 1, side), layout="compressed")
     axes = figure.add_subplot()
     image = axes.imshow(comparison.distances, cmap="viridis_r", vmin=0, interpolation="nearest")
     names = list(map(plain, comparison.names))

@@ -1,46 +1,125 @@
-"""What the figures share: colours, type sizes and saving."""
+"""What the figures share: sizes, lines, legends and saving."""
 
+import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO, ParamSpec, TypeVar
 
-from matplotlib import rc_context
+import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.typing import LineStyleType
 
 from pinf_tui.model.wording import printable
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
-_STYLE: Any = {
+# A journal's single and double column, 89 and 183 mm, in inches.
+ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
+SMALL_TYPE = 7
+BAND_OPACITY = 0.2
+GREY = "#555555"
+# From Okabe and Ito's palette, which colour-blind readers can tell apart. Dark and light alternate, for grey print.
+COLOURS = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#009E73", "#CC79A7")
+_DASHES: tuple[LineStyleType, ...] = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
+_MARKERS = "os^Dv"
+_LONGEST_NAME = 40
+_PRINT_DPI, _SCREEN_DPI = 300, 130
+_STYLE = {
     "font.size": 8,
     "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.labelsize": 8,
+    "figure.titlesize": 8,
+    "xtick.labelsize": SMALL_TYPE,
+    "ytick.labelsize": SMALL_TYPE,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 2.8,
+    "legend.fontsize": SMALL_TYPE,
     "legend.frameon": False,
+    "legend.handlelength": 2.8,
+    "savefig.dpi": _PRINT_DPI,
+    # Text stays text, which can be searched and edited.
     "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+    "svg.fonttype": "none",
     "svg.hashsalt": "pinf-tui",
 }
+# Without the date, the same figure is the same bytes.
+_METADATA = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 
 def styled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """For whatever draws. The user's own matplotlib settings neither apply nor change."""
+
     @wraps(function)
     def within_style(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
-        with rc_context(_STYLE), warnings.catch_warnings():
+        with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             return function(*arguments, **keywords)
 
     return within_style
 
 
+class StyledFigure(Figure):
+    """Keeps its style when a user saves it, and shows in a notebook without pyplot."""
+
+    @styled
+    def savefig(self, *arguments: Any, **keywords: Any) -> None:
+        super().savefig(*arguments, **keywords)
+
+    def _repr_png_(self) -> bytes:
+        picture = BytesIO()
+        self.savefig(picture, format="png", dpi=_SCREEN_DPI)
+        return picture.getvalue()
+
+
+def panels(count: int, across: int, height: float) -> tuple[Figure, list[Axes]]:
+    """One column wide for one panel across, else two. `height` is that of a row, in inches."""
+    down = math.ceil(count / across)
+    figure = StyledFigure(figsize=(ONE_COLUMN if across == 1 else TWO_COLUMNS, down * height), layout="constrained")
+    return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
+
+
+def line_style(index: int, *, marked: bool = False) -> dict[str, Any]:
+    """Keywords for `plot`. Neighbours differ in dashes as well as in colour, and the first 28 are all distinct."""
+    style = {"color": COLOURS[index % len(COLOURS)], "linestyle": _DASHES[index % len(_DASHES)]}
+    return style | {"marker": _MARKERS[index % len(_MARKERS)]} if marked else style
+
+
+def band(axes: Axes, x: Any, low: Any, high: Any, colour: str) -> None:
+    axes.fill_between(x, low, high, color=colour, alpha=BAND_OPACITY, linewidth=0)
+
+
+def legend_above(figure: Figure, lines: Sequence[Artist], names: Sequence[str]) -> None:
+    """In as many columns as fit. The figure grows by the legend's height, so the panels keep theirs."""
+    width, height = figure.get_size_inches()
+    for columns in range(len(names), 0, -1):
+        legend = figure.legend(lines, list(map(plain, names)), loc="outside upper left", ncols=columns)
+        box = legend.get_window_extent()
+        if box.width / figure.dpi < width or columns == 1:
+            figure.set_size_inches(width, height + box.height / figure.dpi)
+            return
+        legend.remove()
+
+
 def plain(text: str) -> str:
     """Users' text, which matplotlib would read as mathematics between dollar signs."""
-    return printable(text).replace("$", r"\$")[:60]
+    text = printable(text)
+    if len(text) > _LONGEST_NAME:
+        # Names that differ often do so at the end.
+        text = f"{text[: _LONGEST_NAME // 2]}…{text[1 - _LONGEST_NAME // 2 :]}"
+    return text.replace("$", r"\$")
 
 
-@styled
 def save(figure: Figure, target: Path | BinaryIO, suffix: str) -> None:
-    figure.savefig(target, format=suffix.removeprefix("."), dpi=200, bbox_inches="tight")
+    figure.savefig(target, format=suffix.removeprefix("."), metadata=_METADATA.get(suffix))
