@@ -1,4 +1,4 @@
-"""Centralities of a growing graph, one measure to a file, on scipy's sparse matrices.
+"""Centralities of a growing graph, one measure to a file.
 
 Each takes the simple undirected graph of the participants present, numbered in order of arrival, and
 agrees with networkx.

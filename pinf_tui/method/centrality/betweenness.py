@@ -1,85 +1,129 @@
 """Unnormalised betweenness: for each pair of others, the share of their shortest paths through v.
 
-This is Brandes's algorithm as sparse matrix products, which search from many sources at once. Each path
-is found from both of its ends, and the two searches share the credit for each node on it. With every
-source, any shares give the exact answer. With a sample, the end further from the node takes all (Geisberger,
-Sanders and Schultes's bisection): otherwise a sampled source's neighbours would jump with its every link.
+This is Brandes's algorithm. Each path is found from both of its ends, and the two searches share the credit
+for each node on it. With every source, any shares give the exact answer. With a sample, the end further from
+the node takes all (Geisberger, Sanders and Schultes's bisection): otherwise a sampled source's neighbours
+would jump with its every link.
 """
-
-from typing import Any
 
 import numpy as np
 
+from pinf_tui.method.centrality.compiling import compiled
+from pinf_tui.method.centrality.graphs import Graph
 from pinf_tui.method.centrality.sources import Sources
 from pinf_tui.method.matrix import Array
+from pinf_tui.model.errors import PinfError
 
-_BATCH = 32
-# Each length up to this one needs its own backward pass. Longer paths are shared equally.
+# Each length up to this one needs a sum of its own. Longer paths are shared equally.
 _LONGEST_BISECTED = 8
+_SHORTEST = 2
+_LENGTHS = _LONGEST_BISECTED - _SHORTEST + 2
+_COST_OF_BISECTING = 1.75
+_UNSEEN = -1
 
 
-def betweenness(graph: Any, sources: Sources) -> Array:
-    """A leaf is on no path, and its own paths are its neighbour's, so leaves are folded into those."""
-    count = graph.shape[0]
-    degree = np.diff(graph.indptr)
-    inner, leaves = np.flatnonzero(degree > 1), np.flatnonzero(degree == 1)
-    anchors = graph.indices[graph.indptr[leaves]]
-    weight = np.bincount(sources.nodes, sources.weights, count)
-    weight = (weight + np.bincount(anchors, weight[leaves], count))[inner]
-    core, own_leaves = graph[inner][:, inner], np.bincount(anchors, minlength=count)[inner].astype(float)
-    bisected = 0 if len(sources.nodes) == count else _LONGEST_BISECTED
-
-    through = own_leaves * (own_leaves - 1) / 2
-    starts = np.flatnonzero(weight)
-    for first in range(0, len(starts), _BATCH):
-        batch = starts[first : first + _BATCH]
-        through += _credits(core, own_leaves, batch, bisected) @ weight[batch]
-    result = np.zeros(count)
-    result[inner] = through
+def credits(graph: Graph, sources: Sources, part: slice) -> Array:
+    """What a part of the sources adds to each node's betweenness."""
+    is_inner, own_leaves, weights = _fold_leaves(graph, sources)
+    core = graph.among(is_inner)
+    origins = np.flatnonzero(weights)[part].astype(np.uint32)
+    bisect = len(sources.nodes) < len(graph)
+    through = _search(core.starts, core.neighbours, own_leaves, origins, weights, bisect)
+    if not np.isfinite(through).all():
+        raise PinfError("Two participants have too many shortest paths to count. Choose another --influence.")
+    if part.start == 0:
+        through += own_leaves * (own_leaves - 1) / 2
+    result = np.zeros(len(graph))
+    result[is_inner] = through
     return result
 
 
-def _credits(graph: Any, own_leaves: Array, sources: Array, bisected: int) -> Array:
-    """Each node's credit from each source, of shape (nodes, sources)."""
-    width = len(sources)
-    levels = _levels(graph, sources)
-    credits = np.zeros(graph.shape[0] * width)
-    # For the cells of the level in hand: the targets beyond each, by the length of their paths.
-    beyond: dict[int, Array] = {}
-    for depth in range(len(levels), 0, -1):
-        cells, paths = levels[depth - 1]
-        leaves = own_leaves[cells // width]
-        shares = (np.sign(2 * depth - length) / 2 + 0.5 if length <= bisected else 0.5 for length in beyond)
-        credits[cells] = leaves + sum(share * targets for share, targets in zip(shares, beyond.values(), strict=True))
-        if depth > 1:
-            length = min(depth, bisected + 1)
-            beyond[length] = beyond.get(length, 0) + 1 + leaves
-            nearer, nearer_paths = levels[depth - 2]
-            beyond = {
-                length: nearer_paths * _spread(graph, cells, targets / paths, width)[nearer]
-                for length, targets in beyond.items()
-                if length > bisected or length <= 2 * (depth - 1)
-            }
-    return credits.reshape(-1, width)
+def work(graph: Graph, sources: Sources) -> float:
+    is_inner, _, weights = _fold_leaves(graph, sources)
+    steps = float(np.count_nonzero(weights) * graph.among(is_inner).size)
+    return steps * _COST_OF_BISECTING if len(sources.nodes) < len(graph) else steps
 
 
-def _levels(graph: Any, sources: Array) -> list[tuple[Array, Array]]:
-    """For each distance from 1: the (node, source) cells that far apart, and their numbers of shortest paths."""
-    width = len(sources)
-    cells, paths = sources * width + np.arange(width), np.ones(width)
-    unseen = np.ones(graph.shape[0] * width, bool)
-    levels = []
-    while len(cells):
-        unseen[cells] = False
-        levels.append((cells, paths))
-        arriving = _spread(graph, cells, paths, width)
-        cells = np.flatnonzero((arriving > 0) & unseen)
-        paths = arriving[cells]
-    return levels[1:]
+def _fold_leaves(graph: Graph, sources: Sources) -> tuple[Array, Array, Array]:
+    """A leaf is on no path, and its own paths are its neighbour's, so no search need visit it.
+
+    Gives which nodes remain, and for each of those its number of leaves and its weight as a source.
+    """
+    is_inner, leaves = graph.degrees > 1, np.flatnonzero(graph.degrees == 1)
+    anchors = graph.neighbours[graph.starts[leaves]]
+    weights = np.bincount(sources.nodes, sources.weights, len(graph))
+    weights = weights + np.bincount(anchors, weights[leaves], len(graph))
+    own_leaves = np.bincount(anchors, minlength=len(graph))
+    return is_inner, own_leaves[is_inner].astype(float), weights[is_inner].astype(float)
 
 
-def _spread(graph: Any, cells: Array, values: Array, width: int) -> Array:
-    """Adds each value to the same source's cell at every neighbour."""
-    dense = np.zeros(graph.shape[0] * width)
-    dense[cells] = values
-    return (graph @ dense.reshape(-1, width)).ravel()
+@compiled
+def _search(starts: Array, neighbours: Array, own_leaves: Array, origins: Array, weights: Array, bisect: bool) -> Array:
+    through = np.zeros(len(own_leaves))
+    steps = np.empty((len(neighbours) + 1, 2), np.uint32)
+    for origin in origins:
+        distance, paths, count = _shortest_paths(starts, neighbours, origin, steps)
+        # A path that ends at a node stands for those to its leaves too.
+        ends = (1 + own_leaves) / paths
+        shares = _bisected(steps[:count], ends, distance) if bisect else _halved(steps[:count], ends)
+        for node in range(len(through)):
+            if distance[node] > 0:
+                through[node] += weights[origin] * (own_leaves[node] + paths[node] * shares[node])
+    return through
+
+
+@compiled
+def _shortest_paths(starts: Array, neighbours: Array, origin: int, steps: Array) -> tuple[Array, Array, int]:
+    """Each node's distance and number of shortest paths, and how many arcs lie on such paths.
+
+    Those arcs go into `steps`, nearest first. Both loops write a slot and then keep it or not, which is
+    twice as fast as a branch that the processor cannot predict.
+    """
+    nodes = len(starts) - 1
+    distance, paths, queue = np.full(nodes, _UNSEEN, np.int32), np.zeros(nodes), np.empty(nodes + 1, np.uint32)
+    distance[origin], paths[origin], queue[0] = 0, 1, origin
+    searched, queued, count = 0, 1, 0
+    while searched < queued:
+        first_step = count
+        for place in range(searched, queued):
+            near = queue[place]
+            for arc in range(starts[near], starts[near + 1]):
+                far = neighbours[arc]
+                steps[count, 0], steps[count, 1] = near, far
+                count += distance[far] == _UNSEEN
+        searched = queued
+        for step in range(first_step, count):
+            near, far = steps[step, 0], steps[step, 1]
+            queue[queued] = far
+            queued += distance[far] == _UNSEEN
+            distance[far] = distance[near] + 1
+            paths[far] += paths[near]
+    return distance, paths, count
+
+
+@compiled
+def _halved(steps: Array, ends: Array) -> Array:
+    """For one shortest path to each node, half of the credit for all the ways in which it goes on."""
+    beyond = np.zeros(len(ends))
+    for step in range(len(steps) - 1, -1, -1):
+        near, far = steps[step, 0], steps[step, 1]
+        beyond[near] += beyond[far] + ends[far]
+    return beyond / 2
+
+
+@compiled
+def _bisected(steps: Array, ends: Array, distance: Array) -> Array:
+    """As `_halved`, but all of the credit in the far half of a path, and none in the near half."""
+    beyond = np.zeros((len(ends), _LENGTHS))
+    for step in range(len(steps) - 1, -1, -1):
+        near, far = steps[step, 0], steps[step, 1]
+        if distance[near] > 0:
+            for slot in range(_LENGTHS):
+                beyond[near, slot] += beyond[far, slot]
+            beyond[near, min(distance[far] - _SHORTEST, _LENGTHS - 1)] += ends[far]
+    shares = beyond[:, -1] / 2
+    for node in range(len(ends)):
+        for length in range(_SHORTEST, _LONGEST_BISECTED + 1):
+            share = (1 + np.sign(2 * distance[node] - length)) / 2
+            shares[node] += share * beyond[node, length - _SHORTEST]
+    return shares

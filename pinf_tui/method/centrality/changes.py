@@ -1,61 +1,75 @@
 """How a centrality changes from one snapshot of the cumulative graph to the next."""
 
+import math
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from pinf_tui.method.centrality import distances, sources
-from pinf_tui.method.centrality.betweenness import betweenness
-from pinf_tui.method.centrality.pagerank import pagerank
+from pinf_tui.method.centrality.graphs import GrowingGraph
+from pinf_tui.method.centrality.measures import Measure
 from pinf_tui.method.centrality.sources import Sources
-from pinf_tui.method.matrix import Array, Workers
+from pinf_tui.method.matrix import Array
+from pinf_tui.method.workers import Workers
 
-MEASURES = {
-    "betweenness": betweenness,
-    "closeness": distances.closeness,
-    "harmonic": distances.harmonic,
-    "pagerank": pagerank,
-}
-# Exact up to this many participants; above it, (strata, sources in each).
-_SAMPLING = {
-    "betweenness": (1000, 64, 4),
-    "closeness": (2048, 32, distances.WORD),
-    "harmonic": (2048, 32, distances.WORD),
-}
 _ROUNDING = 1e-10
+# About a third of a second, so that progress moves and a cancel is prompt.
+_STEPS_IN_PIECE = 10**8
 
 
-def choose_sources(measure: str, participants: int, seed: int, *, exact: bool) -> Sources:
-    largest, strata, per_stratum = _SAMPLING.get(measure, (participants, 0, 0))
-    if exact or participants <= largest:
-        return sources.everyone(participants)
-    return sources.sample(participants, strata, per_stratum, seed)
+class Run:
+    """One measure from one set of sources, in every snapshot."""
 
+    def __init__(self, measure: Measure, graph: GrowingGraph, sources: Sources) -> None:
+        self.measure, self.graph, self.sources = measure, graph, sources
 
-def changes(
-    measure: str, links: tuple[Array, Array, Array], present: list[int], chosen: Sources, workers: Workers
-) -> Iterator[tuple[int, Array, Array]]:
-    """A snapshot, the nodes that changed in it, and by how much.
+    @property
+    def is_exact(self) -> bool:
+        return len(self.sources.nodes) == self.graph.nodes[-1]
 
-    `links` has the two ends and the first snapshot of each link, oldest first.
-    """
-    low, high, first_snapshot = links
-    sizes = list(zip(present, np.searchsorted(first_snapshot, np.arange(len(present)), "right"), strict=True))
-    grown = [snapshot for snapshot, size in enumerate(sizes) if size != (sizes[snapshot - 1] if snapshot else (0, 0))]
+    @property
+    def work(self) -> float:
+        """In estimated steps, which depend on the data alone."""
+        return sum(self._work_by_snapshot.values())
 
-    def measured(snapshot: int) -> Array:
-        nodes, count = sizes[snapshot]
-        ends = np.concatenate([low[:count], high[:count]]), np.concatenate([high[:count], low[:count]])
-        return MEASURES[measure](csr_array((np.ones(2 * count), ends), (nodes, nodes)), chosen.present(nodes))
+    def changes(self, workers: Workers) -> Iterator[tuple[int, Array, Array]]:
+        """A snapshot, the nodes that changed in it, and by how much."""
+        stage = self.measure.name if self.is_exact else f"{self.measure.name} from {len(self.sources.nodes):,} sources"
+        parts = {snapshot: self._parts(snapshot) for snapshot in self._work_by_snapshot}
+        sums = workers.map(self._sums, [(snapshot, part) for snapshot, own in parts.items() for part in own])
+        before, done, work = np.zeros(0), 0.0, self.work
+        for snapshot, own in parts.items():
+            total = np.zeros(1)
+            for _ in own:
+                total = total + next(sums)
+                done += self._work_by_snapshot[snapshot] / len(own)
+                workers.progress(stage, min(done / work, 1))
+            now = self.measure.finish(total)
+            change = now - np.pad(before, (0, len(now) - len(before)))
+            moved = np.flatnonzero(np.abs(change) > _ROUNDING * now)
+            yield snapshot, moved, change[moved]
+            before = now
 
-    # Later snapshots cost more, so progress goes by estimated work and the time left is honest.
-    searches = [1 if measure == "pagerank" else len(chosen.present(sizes[each][0]).nodes) + 1 for each in grown]
-    work = np.cumsum([sum(sizes[each]) * float(count) for each, count in zip(grown, searches, strict=True)])
-    before = np.zeros(0)
-    for snapshot, now, done in zip(grown, workers.map(measured, grown), work, strict=True):
-        workers.progress(measure, done / work[-1])
-        change = now - np.pad(before, (0, len(now) - len(before)))
-        moved = np.flatnonzero(np.abs(change) > _ROUNDING * now)
-        yield snapshot, moved, change[moved]
-        before = now
+    @cached_property
+    def _work_by_snapshot(self) -> dict[int, float]:
+        """That of the last snapshot, in proportion to each one's size and searches."""
+        graph = self.graph
+        scale = graph.sizes * np.maximum(self._searches, 1.0)
+        last = max(self.measure.work(graph.at(len(graph.sizes) - 1), self.sources), 1)
+        return {int(snapshot): last * scale[snapshot] / scale[-1] for snapshot in graph.snapshots_with_growth()}
+
+    @cached_property
+    def _searches(self) -> Array:
+        if self.measure.together is None:
+            return np.ones(len(self.graph.nodes))
+        return np.ceil(np.searchsorted(self.sources.nodes, self.graph.nodes) / self.measure.together)
+
+    def _parts(self, snapshot: int) -> list[slice]:
+        count = min(math.ceil(self._work_by_snapshot[snapshot] / _STEPS_IN_PIECE), int(self._searches[snapshot]))
+        count = max(count, 1)
+        return [slice(first, None, count) for first in range(count)]
+
+    def _sums(self, piece: tuple[int, slice]) -> Array:
+        snapshot, part = piece
+        graph = self.graph.at(snapshot)
+        return self.measure.sums(graph, self.sources.present(len(graph)), part)

@@ -1,10 +1,13 @@
 """Where shortest paths start: from everyone, or from a sample that is the same in every snapshot."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from pinf_tui.method.matrix import Array
+
+_STRATUM_GROWTH = 3
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,9 @@ def everyone(count: int) -> Sources:
 def sample(count: int, strata: int, per_stratum: int, seed: int) -> Sources:
     """Equally many from each stratum of arrivals. Early strata are small, since H rests on early arrivals."""
     spare = count - strata * per_stratum
-    bounds = np.arange(strata + 1) * per_stratum + np.round(spare * np.linspace(0, 1, strata + 1) ** 3).astype(int)
-    rng = np.random.default_rng(seed)
-    sizes = np.diff(bounds)
-    drawn = [first + np.sort(rng.choice(size, per_stratum, False)) for first, size in zip(bounds, sizes, strict=False)]
-    return Sources(np.concatenate(drawn), np.repeat(sizes / per_stratum, per_stratum))
+    spare_before = np.round(spare * np.linspace(0, 1, strata + 1) ** _STRATUM_GROWTH).astype(int)
+    bounds = np.arange(strata + 1) * per_stratum + spare_before
+    # Samples of different sizes are independent.
+    rng = np.random.default_rng([seed, per_stratum])
+    drawn = [start + np.sort(rng.choice(end - start, per_stratum, replace=False)) for start, end in pairwise(bounds)]
+    return Sources(np.concatenate(drawn), np.repeat(np.diff(bounds) / per_stratum, per_stratum))

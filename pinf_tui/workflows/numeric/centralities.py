@@ -1,14 +1,19 @@
 """The gains in a centrality. Its changes are stored, because they take far longer than any fit of them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from pinf_tui.method.centrality.changes import changes, choose_sources
-from pinf_tui.method.centrality.sources import Sources
+from pinf_tui.method.centrality import plan
+from pinf_tui.method.centrality.changes import Run
+from pinf_tui.method.centrality.graphs import GrowingGraph
+from pinf_tui.method.centrality.measures import measure
 from pinf_tui.method.matrix import Array
+from pinf_tui.model.results import Curve
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.keys import Kind, key
+from pinf_tui.workflows.numeric.fitting import Fitter
 from pinf_tui.workflows.numeric.gains import Gains, gains_from_changes
 from pinf_tui.workflows.numeric.job import Job
 from store.graphs import growing_graph
@@ -18,25 +23,39 @@ _PIECE_CELLS = 2_000_000
 
 
 def centrality_gains(job: Job, snapshots: Snapshots, settings: Settings) -> Gains:
-    participants = snapshots.present[-1]
-    sources = choose_sources(settings.influence, participants, settings.seed, exact=settings.exact)
-    sampled = len(sources.nodes) if len(sources.nodes) < participants else None
-    table = job.session.results(job.network).table(key(Kind.CHANGES, settings)) or job.store_table(
-        key(Kind.CHANGES, settings), _pieces(job, snapshots, settings.influence, sources)
-    )
+    """From the exact run, or from the first sample whose H agrees with that of the sample before it."""
+    job.session.progress(f"preparing {settings.influence}", None)
+    ids, low, high, first_snapshot = growing_graph(job.engine, snapshots)
+    graph = GrowingGraph(low, high, first_snapshot, snapshots.present)
+    earlier: dict[str, Curve] = {}
+    for run in plan.runs(measure(settings.influence), graph, settings.seed, exact=settings.exact):
+        gains = _gains_of(job, snapshots, settings, run, ids)
+        if run.is_exact:
+            break
+        fit, _ = Fitter(job, gains, replace(settings, roles=1)).fit()
+        if plan.agree(earlier, fit.curves):
+            break
+        earlier = fit.curves
+    return gains
+
+
+def _gains_of(job: Job, snapshots: Snapshots, settings: Settings, run: Run, ids: Array) -> Gains:
+    """An exact run is stored once for every seed, and for --exact."""
+    sampled = None if run.is_exact else len(run.sources.nodes)
+    stored_as = key(Kind.CHANGES, replace(settings, exact=run.is_exact), sampled)
+    table = job.session.results(job.network).table(stored_as) or job.store_table(stored_as, _pieces(job, run, ids))
     return gains_from_changes(job, snapshots, settings, table, sampled)
 
 
-def _pieces(job: Job, snapshots: Snapshots, measure: str, sources: Sources) -> Iterator[dict[str, Array]]:
-    ids, low, high, first = growing_graph(job.engine, snapshots)
-    held: list[tuple[Array, Array, Array]] = []
-    for snapshot, nodes, change in changes(measure, (low, high, first), snapshots.present, sources, job.workers):
-        if sum(len(each[0]) for each in held) > _PIECE_CELLS:
+def _pieces(job: Job, run: Run, ids: Array) -> Iterator[dict[str, Array]]:
+    held: list[dict[str, Array]] = []
+    for snapshot, nodes, change in run.changes(job.workers):
+        if sum(len(each["id"]) for each in held) > _PIECE_CELLS:
             yield _joined(held)
             held = []
-        held.append((ids[nodes], np.full(len(nodes), snapshot, np.int16), change))
+        held.append({"id": ids[nodes], "snapshot": np.full(len(nodes), snapshot, np.int16), "change": change})
     yield _joined(held)
 
 
-def _joined(held: list[tuple[Array, Array, Array]]) -> dict[str, Array]:
-    return dict(zip(("id", "snapshot", "change"), map(np.concatenate, zip(*held, strict=True)), strict=True))
+def _joined(held: list[dict[str, Array]]) -> dict[str, Array]:
+    return {column: np.concatenate([each[column] for each in held]) for column in held[0]}
