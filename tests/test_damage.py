@@ -69,6 +69,8 @@ def test_a_damaged_record_is_reported_and_its_edges_kept(cli, session):
     listed = cli("list")
     assert "whole" in listed.stdout and '"hurt"' in listed.stderr and f"pinf-tui remove {hurt.id}" in listed.stderr
     assert session.workspace.edges_file(hurt).exists()
+    partial = cli("export", "curves", status=1)
+    assert {row["network"] for row in partial.rows()} == {"whole"} and '"hurt"' in partial.stderr
     networks.remove(session, [hurt.id])
     assert session.workspace.problems() == []
 

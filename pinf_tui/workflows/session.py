@@ -48,7 +48,7 @@ def default_home() -> Path:
 class Session:
     home: Path = field(default_factory=default_home)
     threads: int | None = None
-    memory_limit: str | None = None
+    memory_limit: str | int | None = None
     temp_dir: Path | None = None
     # Takes a stage and the fraction of it that is done. Raising from it cancels the work.
     progress: Callable[[str, float | None], None] = _quiet
@@ -79,7 +79,7 @@ class Session:
         """No names means all networks, and then a damaged or tiny one need not stop the others."""
         if names:
             return list(map(work, self.workspace.find_all(names)))
-        done, errors = [], []
+        done, errors = [], [PinfError(problem) for problem in self.workspace.problems()]
         for network in self.workspace.networks():
             try:
                 with plain_errors():
