@@ -29,6 +29,8 @@ class Edges:
     unit: str | None
     integer_ids: bool
     window: Window
+    # Whether they are all of the network's.
+    is_whole: bool
 
     @property
     def relation(self) -> str:
@@ -36,14 +38,14 @@ class Edges:
         return self.between(0, self.count)
 
     @property
-    def has_stored_positions(self) -> bool:
-        """Whether `network.participants.first_edge` is a position among these."""
-        return self.table == _STORED and self.start == 0
+    def is_stored(self) -> bool:
+        """Whether `network.participants.first_edge` is a row of the table."""
+        return self.table == _STORED
 
     @property
     def veterans(self) -> str:
         """A relation (id) of those who had an edge before these."""
-        if self.table == _STORED:
+        if self.is_stored:
             return f"(select id from network.participants where first_edge < {self.start})"
         earlier = f"from {self.table} where rowid < {self.start}"
         return f"(select source as id {earlier} union select target {earlier})"
@@ -60,7 +62,8 @@ class Edges:
 
     def head(self, engine: "Engine", edges: int) -> "Edges":
         """The earliest of these."""
-        return replace(self, count=edges, last=engine.value(f"select time from {self.between(edges - 1, edges)}"))
+        last = engine.value(f"select time from {self.between(edges - 1, edges)}")
+        return replace(self, count=edges, last=last, is_whole=self.is_whole and edges == self.count)
 
 
 def new_table(engine: "Engine", query: str, stage: str | None = None) -> str:
@@ -86,7 +89,17 @@ def select_edges(
         if end - start < 2:
             raise _too_few(end - start, network, window)
         first, last = _time_range(engine, table, start, end)
-    return Edges(table, start, end - start, first, last, report.time_unit, report.integer_ids, window)
+    return Edges(
+        table,
+        start,
+        end - start,
+        first,
+        last,
+        report.time_unit,
+        report.integer_ids,
+        window,
+        end - start == report.edges,
+    )
 
 
 def tick(engine: "Engine", edges: Edges) -> float:

@@ -139,7 +139,7 @@ def _cut_times(contents: list[_Content]) -> list[float]:
 
 def _participants(engine: Engine, assignment: Assignment) -> str:
     edges = assignment.edges
-    if edges.has_stored_positions and not assignment.by_time:
+    if edges.is_stored and edges.start == 0 and not assignment.by_time:
         first_edges = f"(select id, first_edge from network.participants where first_edge < {edges.count})"
         if assignment.cut_ties:
             first_edges = _after_moving(engine, first_edges, assignment.cut_ties)

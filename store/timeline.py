@@ -33,3 +33,10 @@ def from_date(moment: datetime, unit: str | None) -> int | float:
         return moment.year
     value = (moment - _EPOCH) // timedelta(microseconds=1) / MICROSECONDS[unit]
     return int(value) if value.denominator == 1 else float(value)
+
+
+def age_unit(unit: str | None) -> tuple[str, Fraction]:
+    """What ages are given in ("days", "years", or "" for plain numbers), and how long one of those is as stored."""
+    if unit in MICROSECONDS:
+        return "days", MICROSECONDS["days"] / MICROSECONDS[unit]
+    return "years" if unit == YEAR else "", Fraction(1)

@@ -1,0 +1,88 @@
+"""When participants are born, and what counts as their gains.
+
+Papers, patents and rulings are dated: each makes its edges at one time, and gains those that others make to it.
+Anyone else is born with a first edge.
+"""
+
+from dataclasses import dataclass
+
+from store.engine import Engine
+from store.gains import DEGREE_ENDS
+from store.quoting import literal
+from store.selection import Edges, tick
+
+_AT_ONE_TIME = 0.95
+# Those first seen this early in the span may have been there before the log began.
+_OPENING = 0.05
+# A sample that is this clear saves grouping all the edges by source.
+_SAMPLED_EDGES, _LEAST_SAMPLED_SOURCES, _CLEARLY_UNDATED = 200_000, 500, 0.7
+
+
+@dataclass(frozen=True)
+class Births:
+    edges: Edges
+    # (id, birth) of those who were born during the edges. Undated ones of the opening are among them.
+    relation: str
+    is_dated: bool
+    # The columns of an edge that gain by it.
+    ends: tuple[str, ...]
+    tick: float
+
+    @property
+    def end(self) -> float:
+        """Of the observation."""
+        return self.edges.last + self.tick
+
+    @property
+    def span(self) -> float:
+        return self.edges.last - self.edges.first + self.tick
+
+    @property
+    def opening(self) -> float:
+        """For how long after the first edge those who appear may be veterans."""
+        return 0 if self.is_dated else _OPENING * self.span
+
+    @property
+    def newcomers(self) -> str:
+        return f"(from {self.relation} where birth - {literal(self.edges.first)} >= {literal(self.opening)})"
+
+
+def find_births(engine: Engine, edges: Edges, influence: str) -> Births:
+    """`influence` is one of the degrees. Dated participants gain in-degree whatever it is."""
+    has_dates = bool(engine.rows("from duckdb_tables() where database_name = 'network' and table_name = 'dates'"))
+    if has_dates or _sources_act_at_one_time(engine):
+        return Births(edges, _dated(edges, has_dates), True, DEGREE_ENDS["in-degree"], tick(engine, edges))
+    return Births(edges, _first_seen(edges), False, DEGREE_ENDS[influence], tick(engine, edges))
+
+
+def _sources_act_at_one_time(engine: Engine) -> bool:
+    """Of the whole network, since in a short window anyone might."""
+
+    def among(sources: str) -> tuple[int, int]:
+        return engine.row(f"""select count(*), count(*) filter (first = last) from (
+            select min(time) as first, max(time) as last from network.edges where {sources}
+            group by source having count(*) > 1)""")
+
+    if (one_in := engine.value("select count(*) from network.edges") // _SAMPLED_EDGES) > 1:
+        several, at_one_time = among(f"hash(source) < {2**64 // one_in}")
+        if several >= _LEAST_SAMPLED_SOURCES and at_one_time < _CLEARLY_UNDATED * several:
+            return False
+    several, at_one_time = among("true")
+    return several > 0 and at_one_time >= _AT_ONE_TIME * several
+
+
+def _dated(edges: Edges, has_dates: bool) -> str:
+    # Every source with an edge is in the table of dates, if there is one.
+    dates = "network.dates" if has_dates else "(select source as id, min(time) as time from network.edges group by 1)"
+    tests = [f"time between {literal(edges.first)} and {literal(edges.last)}"]
+    if not edges.is_whole:
+        tests.append(f"id in (select unnest([source, target]) from {edges.relation})")
+    return f"(select id, time as birth from {dates} where {' and '.join(tests)})"
+
+
+def _first_seen(edges: Edges) -> str:
+    if edges.is_stored:
+        return f"""(select id, time as birth from network.participants
+            join {edges.relation} on position = first_edge - {edges.start})"""
+    mentions = f"select unnest([source, target]) as id, time from {edges.relation}"
+    return f"(select id, min(time) as birth from ({mentions}) group by id having id not in {edges.veterans})"
