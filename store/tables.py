@@ -1,14 +1,24 @@
-"""The per-participant result tables (weights, cells, changes): writing them, and paging through them."""
+"""The per-participant result tables (weights, cells, changes, forecasts): writing them, and paging through them."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from store.quoting import literal, parquet
-from store.records import Network, Ranked
+from store.records import Network
 
 if TYPE_CHECKING:
     from store.engine import Engine
+
+
+@dataclass(frozen=True)
+class Page:
+    """Of the participants whose name contains `search`, `count` from the place `start` on."""
+
+    search: str
+    start: int
+    count: int
 
 
 def write_table(engine: "Engine", pieces: Iterable[Mapping[str, Any]], path: Path) -> None:
@@ -34,22 +44,34 @@ def with_names(table: Path, network: Network, alias: str, order: str = "order by
         join (select id, name as participant from {alias}.participants) using (id) {order})"""
 
 
+def best_first(network: Network, measure: str) -> str:
+    """An order for `with_names` in which equals go by name, so that the order of a file's rows has no effect."""
+    return f"order by {measure} desc, {'id' if network.report.integer_ids else 'participant'}"
+
+
 def ranking(
-    engine: "Engine", table: Path, network: Network, columns: list[str], search: str, start: int, count: int
-) -> tuple[list[Ranked], int]:
-    """One page by total weight, and the number of matches. A match keeps its rank among everyone."""
-    total = " + ".join(columns)
-    named = with_names(table, network, "network", order="")
-    matches = f"contains(lower(participant), lower({literal(search)}))"
-    listed = f"id, participant, arrival, [{', '.join(columns)}]"
-    page = f"limit {count} offset {start}"
-    if not search:
-        rows = engine.rows(f"select {listed} from {named} order by {total} desc, id {page}")
-        found = engine.value(f"select count(*) from {parquet(table)}")
-        return [Ranked(start + index + 1, *row) for index, row in enumerate(rows)], found
-    rows = engine.rows(f"""select row_number() over (order by {total} desc, id) as rank, {listed} from {named}
-        qualify {matches} order by participant = {literal(search)} desc, rank {page}""")
-    return [Ranked(*row) for row in rows], engine.value(f"select count(*) from {named} where {matches}")
+    engine: "Engine", table: Path, network: Network, measure: str, columns: list[str], page: Page
+) -> tuple[list[tuple[Any, ...]], int]:
+    """Rows of (rank, id, participant, *columns), and the number of matches. A match keeps its rank among everyone."""
+    named, order = with_names(table, network, "network", order=""), best_first(network, measure)
+    listed = ", ".join(["id", "participant", *columns])
+    limit = f"limit {page.count} offset {page.start}"
+    if not page.search:
+        rows = engine.rows(f"select {listed} from {named} {order} {limit}")
+        ranked = [(rank, *row) for rank, row in enumerate(rows, page.start + 1)]
+        return ranked, engine.value(f"select count(*) from {parquet(table)}")
+    matches = f"contains(lower(participant), lower({literal(page.search)}))"
+    rows = engine.rows(f"""select row_number() over ({order}) as rank, {listed} from {named}
+        qualify {matches} order by participant = {literal(page.search)} desc, rank {limit}""")
+    return rows, engine.value(f"select count(*) from {named} where {matches}")
+
+
+def row_of(engine: "Engine", table: Path, id_: int, columns: list[str]) -> tuple[Any, ...]:
+    return engine.row(f"select {', '.join(columns)} from {parquet(table)} where id = {id_}")
+
+
+def total_gain(engine: "Engine", table: Path) -> float:
+    return engine.value(f"select fsum(gain) from {parquet(table)}")
 
 
 def trajectory(engine: "Engine", cells: Path, id_: int) -> list[tuple[int, float, float]]:

@@ -7,7 +7,8 @@ import pytest
 
 from pinf_tui.method import forecast
 from pinf_tui.method.forecast_signals import gains_between
-from pinf_tui.method.matrix import Block, Matrix, start_workers
+from pinf_tui.method.matrix import Block, Matrix
+from pinf_tui.method.workers import start_workers
 
 SNAPSHOTS, CUT, GROWTH = 100, 80, 0.25
 

@@ -7,13 +7,16 @@ import numpy as np
 
 from pinf_tui.method import forecast_mixture
 from pinf_tui.method.forecast_signals import before, gains_between, pieces
-from pinf_tui.method.matrix import Array, Block, Matrix, Workers
+from pinf_tui.method.matrix import Array, Block, Matrix
+from pinf_tui.method.workers import Workers
 from pinf_tui.model.forecast import SIZEABLE, Backtest
 
 # The weights are learnt on a sample of at most this many participants.
 _SAMPLE_ROWS = 6_000
 # A score adds this share of its mean to every forecast, so that a forecast of 0 is not infinitely wrong.
 _FLOOR = 0.05
+# Later digits are rounding error, which would rank equal participants by the order of a file's rows.
+_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -28,16 +31,18 @@ class Outlook:
 
 def forecast(matrix: Matrix, cut: int, growth: float, workers: Workers, stage: str = "forecasting") -> Outlook:
     """From the snapshots before `cut`, for `growth` times as many again. Snapshots hold equally many edges."""
-    present = matrix.arrival < cut
-    gain = _by_row(matrix, lambda block: gains_between(block, 0, cut), workers, stage)[present]
+    gain = _by_row(matrix, lambda block: gains_between(block, 0, cut), workers, stage)
+    by_name = np.argsort(matrix.in_row_order(np.arange(len(matrix))))
+    present = by_name[matrix.arrival[by_name] < cut]
     stands_for = np.zeros(len(matrix))
-    stands_for[present] = _draw_sample(gain)
+    stands_for[present] = _draw_sample(gain[present])
     sample = Block.stack(matrix.map(lambda rows, block: block.take(np.flatnonzero(stands_for[rows])), workers))
     mixture = forecast_mixture.learn(before(sample, cut), stands_for[stands_for > 0], growth)
+    gain = gain[matrix.arrival < cut]
     if mixture is None:
         return Outlook(gain, *np.zeros((3, len(gain))))
     expected = _by_row(matrix, lambda block: mixture.expected(before(block, cut)), workers, stage)
-    expected *= mixture.total / expected.sum()
+    expected = np.round(expected * (mixture.total / expected.sum()), _DECIMALS)
     return Outlook(gain, expected, *mixture.intervals.around(expected))
 
 
@@ -95,7 +100,7 @@ def _draw_sample(gain: Array) -> Array:
 
 
 def _by_row(matrix: Matrix, measure: Callable[[Block], Array], workers: Workers, stage: str) -> Array:
-    measured = []
+    measured: list[Array] = []
     for rows, block in matrix.blocks():
         measured += workers.map(measure, pieces(block))
         workers.progress(stage, rows.stop / len(matrix))

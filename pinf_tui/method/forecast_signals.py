@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pinf_tui.method import pooled
+from pinf_tui.method.estimators import pooled
 from pinf_tui.method.matrix import Array, Block
 
 # How long it takes a gain to fade by a factor of e, as shares of the past.

@@ -1,44 +1,47 @@
-"""Participants: their ranking by W, and one participant's trajectory against the model."""
+"""Participants: their ranking by W, and one participant's trajectory against the model and into its forecast."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 from pinf_tui.model.errors import PinfError
-from pinf_tui.model.results import Analysis
+from pinf_tui.model.forecast import DEFAULT_GROWTH, Outcome, applicable
+from pinf_tui.model.ranking import BY_AGE, Ranked, Trajectory, ranking_settings, typical_gains
 from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.analysis import analyse_network, cells_table, weights_table
+from pinf_tui.workflows.analysis import analyse_network, cells_table, snapshot_table, weights_table
 from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.forecasting import forecast_table
 from pinf_tui.workflows.keys import weight_column
 from pinf_tui.workflows.session import Session
 from store import tables
-from store.records import Ranked
+from store.records import Network
 
+__all__ = ["Trajectory", "find", "ranking", "ranking_settings", "trajectory"]
 
-@dataclass(frozen=True)
-class Trajectory:
-    """By age, for the ages observed: in units of M* for `paper`, and of gains for `pooled`."""
-
-    actual: list[float]
-    fitted: list[float]
-
-
-def weight_columns(analysis: Analysis) -> list[str]:
-    return [weight_column(analysis.settings.estimator, role) for role in range(len(analysis.h))]
+_SIMILAR_NAMES = 5
 
 
 @workflow
 def ranking(
     session: Session, name: str, settings: Settings, search: str = "", start: int = 0, count: int = 100
 ) -> tuple[list[Ranked], int]:
-    """One page, and the number of participants that match."""
+    """One page, and the number of participants that match. `ranking_settings` chooses the estimator."""
     network = session.workspace.find(name)
-    columns = weight_columns(analyse_network(session, network, settings, resample=False))
+    roles = len(analyse_network(session, network, settings, resample=False).h)
+    weights = [weight_column(settings.estimator, role) for role in range(roles)]
+    one_role = analyse_network(session, network, replace(settings, roles=1), resample=False).fit
     with session.reading(network) as engine:
-        table = weights_table(session, network, settings)
-        return tables.ranking(engine, table, network, columns, search, start, count)
+        table, page = weights_table(session, network, settings), tables.Page(search, start, count)
+        rows, found = tables.ranking(engine, table, network, " + ".join(weights), ["arrival", "gain", *weights], page)
+        curve = one_role.curves.get(BY_AGE)
+        typical = typical_gains(curve.h[0], one_role.observed, tables.total_gain(engine, table)) if curve else None
+    ranked = [
+        Ranked(rank, id_, participant, arrival, w, gain, typical[arrival - settings.burn_in] if typical else None)
+        for rank, id_, participant, arrival, gain, *w in rows
+    ]
+    return ranked, found
 
 
 def find(session: Session, name: str, settings: Settings, participant: str) -> Ranked:
-    matches, _ = ranking(session, name, settings, participant, count=5)
+    matches, _ = ranking(session, name, settings, participant, count=_SIMILAR_NAMES)
     if matches and matches[0].participant == participant:
         return matches[0]
     similar = f" Similar names: {', '.join(each.participant for each in matches)}." if matches else ""
@@ -46,13 +49,41 @@ def find(session: Session, name: str, settings: Settings, participant: str) -> R
 
 
 @workflow
-def trajectory(session: Session, name: str, settings: Settings, participant: Ranked) -> Trajectory:
+def trajectory(
+    session: Session, name: str, settings: Settings, participant: Ranked, with_forecast: bool = True
+) -> Trajectory:
+    """The first forecast of a network takes about as long as its first analysis."""
     network = session.workspace.find(name)
-    h = analyse_network(session, network, settings, resample=False).h
-    actual = [0.0] * (len(h[0]) + settings.burn_in - participant.arrival)
+    analysis = analyse_network(session, network, settings, resample=False)
+    h = analysis.h
     with session.reading(network) as engine:
-        cells = cells_table(session, network, settings)
-        for age, gain, value in tables.trajectory(engine, cells, participant.id):
-            actual[age] = float(value if settings.estimator == "paper" else gain)
+        cells = tables.trajectory(engine, cells_table(session, network, settings), participant.id)
+    in_gains = settings.estimator == BY_AGE
+    actual = [0.0] * (len(h[0]) + settings.burn_in - participant.arrival)
+    for age, gain, value in cells:
+        actual[age] = float(gain if in_gains else value)
     roles = list(zip(participant.weights, h, strict=True))
-    return Trajectory(actual, [sum(w * curve[age] for w, curve in roles) for age in range(len(actual))])
+    fitted = [sum(w * curve[age] for w, curve in roles) for age in range(len(actual))]
+
+    followed = applicable(settings, analysis.fit.edges)
+    # Without a gain, nothing says how a participant's gains scale to M*.
+    if not with_forecast or followed is None or not (in_gains or cells):
+        return Trajectory(actual, fitted)
+    table = forecast_table(session, network, followed)
+    with session.reading(network) as engine:
+        outcome = Outcome(*tables.row_of(engine, table, participant.id, list(Outcome._fields)))
+    ahead = outcome.forecast if in_gains else outcome.forecast * sum(actual) / participant.gain
+    snapshots = _snapshots_ahead(session, network, settings)
+    return Trajectory(actual, fitted, [ahead / snapshots] * snapshots, outcome)
+
+
+def _snapshots_ahead(session: Session, network: Network, settings: Settings) -> int:
+    """How many of the user's snapshots the default horizon fills, at the pace of the latest ones."""
+    if settings.split == "edges":
+        return max(round(DEFAULT_GROWTH * settings.snapshots), 1)
+    edges = snapshot_table(session, network, settings).edges
+    to_come, snapshots = DEFAULT_GROWTH * sum(edges), 0
+    while to_come > 0:
+        snapshots += 1
+        to_come -= edges[-snapshots]
+    return snapshots

@@ -1,0 +1,47 @@
+"""The command that says who gains next."""
+
+import textwrap
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from pinf_tui.cli.options import (
+    MACHINE_OPTIONS,
+    SETTINGS_OPTIONS,
+    chosen_session,
+    complete_names,
+    take_settings,
+    with_options,
+)
+from pinf_tui.cli.output import say, say_section
+from pinf_tui.model import forecast_text
+from pinf_tui.model.forecast import FOLLOWED_SETTINGS
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows import forecasting
+
+_WIDTH = 79
+_FOLLOWED_OPTIONS = [
+    option for each, option in zip(fields(Settings), SETTINGS_OPTIONS, strict=True) if each.name in FOLLOWED_SETTINGS
+]
+
+
+@click.command()
+@click.argument("name", shell_complete=complete_names)
+@click.option("--horizon", metavar="DURATION", help="Such as 90d or 1y. Default: a quarter as many edges again.")
+@click.option("--top", type=click.IntRange(1), default=10, metavar="N", help="How many to list. Default: 10.")
+@with_options(_FOLLOWED_OPTIONS, MACHINE_OPTIONS)
+def forecast(name: str, horizon: str | None, top: int, **options: Any) -> None:
+    """Say who gains next, and how well that would have worked so far."""
+    session, settings = chosen_session(), take_settings(options)
+    found = forecasting.forecast(session, name, settings, horizon)
+    rows, _ = forecasting.expected_gains(session, name, settings, horizon, count=top)
+    say(forecast_text.headline(found))
+    for topic, sentences in forecast_text.summary(found):
+        label = f"  {topic:<11}"
+        say(textwrap.fill(sentences, _WIDTH, initial_indent=label, subsequent_indent=" " * len(label)))
+    say_section(forecast_text.leaders(rows))
+    say_section(forecast_text.backtest(found))
+
+
+COMMANDS = [forecast]

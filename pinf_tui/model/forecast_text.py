@@ -1,0 +1,106 @@
+"""A forecast in plain words, the same in the app, in reports and on the command line."""
+
+from pinf_tui.model import durations, wording
+from pinf_tui.model.forecast import COVERAGE, SIZEABLE, Backtest, Expected, Forecast, Outcome
+from pinf_tui.model.tables import TextRows
+
+LAST_PERIOD = "as in the last period"
+TOTAL_SO_FAR = "in proportion to the total so far"
+# Coverage this far under what is promised is worth a warning.
+_TOO_NARROW = 0.7
+# A forecast with a lower score tells participants apart no better than chance would.
+_LEAST_SKILL = 0.05
+
+
+def headline(forecast: Forecast) -> str:
+    projection, options = forecast.projection, forecast.settings.options()
+    counts = f"{wording.counted(projection.participants, 'participant')}, {wording.counted(projection.edges, 'edge')}"
+    line = f"{forecast.network}: {counts}, up to {projection.last_time.partition('T')[0]}"
+    return f"{line} ({options})" if options else line
+
+
+def summary(forecast: Forecast) -> list[tuple[str, str]]:
+    """Each topic, and its sentences."""
+    topics = [
+        ("Forecast", total(forecast)),
+        ("Backtest", verdict(forecast.backtest)),
+        ("Intervals", coverage(forecast.backtest)),
+    ]
+    return topics + [("Scope", line) for line in forecast.projection.scope]
+
+
+def total(forecast: Forecast) -> str:
+    projection = forecast.projection
+    rise = (
+        f"Over {horizon(forecast)}, the {forecast.settings.influence} of those present should rise by "
+        f"{projection.expected_gain:,.0f} in all."
+    )
+    gains_ahead = projection.gain * projection.edges_ahead / projection.edges
+    to_newcomers = round(100 * (1 - projection.expected_gain / gains_ahead))
+    return f"{rise} About {to_newcomers}% of all gains will go to new arrivals." if to_newcomers > 0 else rise
+
+
+def horizon(forecast: Forecast) -> str:
+    projection = forecast.projection
+    edges = f"the next {wording.counted(projection.edges_ahead, 'edge')}"
+    if projection.duration is None:
+        return edges
+    return f"{edges} (about {durations.in_words(projection.duration, projection.unit)} at the recent pace)"
+
+
+def verdict(tested: Backtest) -> str:
+    """How the method did beside both rivals. It names any that did better."""
+    made = f"Made from the first {_percent(tested.past_share)} of the edges"
+    if tested.score is None or tested.last_period is None or tested.total_so_far is None:
+        return f"{made}, the forecast cannot be scored: everyone then present gained the same afterwards."
+    rivals = {LAST_PERIOD: tested.last_period, TOTAL_SO_FAR: tested.total_so_far}
+    against = " and ".join(f'{score:.2f} for "{name}"' for name, score in rivals.items())
+    best = max(rivals, key=lambda name: rivals[name])
+    if rivals[best] > tested.score:
+        outcome = f'"{best.capitalize()}" did better on this network.'
+    elif tested.score < _LEAST_SKILL:
+        outcome = "The past says next to nothing here about who gains next."
+    else:
+        outcome = "It beat both." if tested.score > rivals[best] else "It did no better."
+    return f"{made}, this forecast scored {tested.score:.2f} on the rest, against {against}. {outcome}"
+
+
+def coverage(tested: Backtest) -> str:
+    if not tested.sizeable:
+        return (
+            f"The {COVERAGE:.0%} intervals are untested: nobody in the backtest had a forecast of {SIZEABLE} or more."
+        )
+    share = tested.covered / tested.sizeable
+    held = (
+        f"In the backtest, the {COVERAGE:.0%} intervals held {share:.0%} of the outcomes for the "
+        f"{wording.counted(tested.sizeable, 'participant')} with a forecast of {SIZEABLE} or more."
+    )
+    return f"{held} Expect more surprises than they allow." if share < _TOO_NARROW else held
+
+
+def backtest(forecast: Forecast) -> TextRows:
+    tested = forecast.backtest
+    scores = {"this forecast": tested.score, LAST_PERIOD: tested.last_period, TOTAL_SO_FAR: tested.total_so_far}
+    rows = [[name, "-" if score is None else f"{score:.3f}"] for name, score in scores.items()]
+    return [["backtest (1 is perfect, 0 is one guess for all)", "score"], *rows]
+
+
+def leaders(rows: list[Expected]) -> TextRows:
+    """The participant comes first, and the other columns are numbers."""
+    return [["participant", "rank", "gain so far", "typical for age", "forecast", f"{COVERAGE:.0%} interval"]] + [
+        [each.participant, f"{each.rank:,}", *map(amount, (each.gain, each.typical, each.forecast)), interval(each)]
+        for each in rows
+    ]
+
+
+def interval(outcome: Expected | Outcome) -> str:
+    return f"{outcome.low:,} to {outcome.high:,}"
+
+
+def amount(value: float | None) -> str:
+    """Three significant digits, or all whole ones."""
+    return "-" if value is None else durations.rounded(value, 3)
+
+
+def _percent(share: float) -> str:
+    return f"{durations.rounded(100 * share, 4)}%"

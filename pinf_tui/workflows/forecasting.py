@@ -1,0 +1,81 @@
+"""A network's forecast: from the stored results where they exist, else computed and stored."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pinf_tui.model import durations
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.forecast import Expected, Forecast, Projection, check_settings
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.keys import Kind, key
+from pinf_tui.workflows.naming import split_names
+from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.session import Session
+from store import timeline
+from store.records import Network
+from store.tables import Page
+
+if TYPE_CHECKING:
+    from pinf_tui.workflows.numeric import forecasts
+else:
+    forecasts = on_demand("pinf_tui.workflows.numeric.forecasts")
+
+
+@workflow
+def forecast(session: Session, name: str, settings: Settings, horizon: str | None = None) -> Forecast:
+    """`horizon` is a duration such as "90d". Without it, the network grows by a quarter."""
+    return forecast_network(session, _own_network(session, name), settings, horizon)
+
+
+@workflow
+def expected_gains(
+    session: Session,
+    name: str,
+    settings: Settings,
+    horizon: str | None = None,
+    search: str = "",
+    start: int = 0,
+    count: int = 100,
+) -> tuple[list[Expected], int]:
+    """One page, the largest forecast first, and the number of participants that match."""
+    network = _own_network(session, name)
+    projection = forecast_network(session, network, settings, horizon).projection
+    if not search and min(start + count, projection.participants) <= len(projection.leaders):
+        return projection.leaders[start : start + count], projection.participants
+    table = forecast_table(session, network, settings, horizon)
+    with session.reading(network) as engine:
+        return forecasts.page_of(engine, table, network, Page(search, start, count))
+
+
+def forecast_network(session: Session, network: Network, settings: Settings, horizon: str | None = None) -> Forecast:
+    duration, key_ = _checked(network, settings, horizon)
+    if stored := session.results(network).get(key_):
+        projection = Projection.from_json(stored)
+    else:
+        projection = forecasts.store_forecast(session, network, settings, duration, key_)[0]
+    return Forecast(network.name, settings, projection)
+
+
+def forecast_table(session: Session, network: Network, settings: Settings, horizon: str | None = None) -> Path:
+    """A Parquet file of (id, gain, typical, forecast, low, high)."""
+    duration, key_ = _checked(network, settings, horizon)
+    return (
+        session.results(network).table(key_) or forecasts.store_forecast(session, network, settings, duration, key_)[1]
+    )
+
+
+def _checked(network: Network, settings: Settings, horizon: str | None) -> tuple[float | None, str]:
+    """The horizon in the network's unit of age, and the key of the results."""
+    check_settings(settings)
+    unit, _ = timeline.age_unit(network.report.time_unit)
+    duration = None if horizon is None else float(durations.parse_horizon(horizon, unit))
+    return duration, key(Kind.FORECAST, settings, duration)
+
+
+def _own_network(session: Session, name: str) -> Network:
+    if split_names(session, [name])[1]:
+        raise PinfError(
+            f"The atlas has no participants, so there is no forecast for {name}. Import the network itself."
+        )
+    return session.workspace.find(name)
