@@ -1,0 +1,49 @@
+"""How a network was imported. It is a table in the network's file, which 1.0 did not write."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from store.options import ReadOptions
+from store.quoting import literal
+
+if TYPE_CHECKING:
+    from store.engine import Engine
+
+_WHOLE_NUMBER = "0|-?[1-9][0-9]*"
+
+
+@dataclass(frozen=True)
+class Origin:
+    # The import options that were given. A table of participants is named by its file, without the folder.
+    options: dict[str, Any] = field(default_factory=dict)
+    # For "source" and "target": "text" or "float" where the input declared that type.
+    id_types: dict[str, str] = field(default_factory=dict)
+
+
+def write_origin(engine: "Engine", options: ReadOptions, id_types: dict[str, str]) -> None:
+    """The engine must be writing the network."""
+    given = {each.name: getattr(options, each.name) for each in fields(options)}
+    if (table := given["node_times"]) is not None:
+        given["node_times"] = Path(table).name if isinstance(table, str | Path) else "NODE_TIMES"
+    changed = {name: value for name, value in given.items() if value != getattr(ReadOptions, name)}
+    engine.run(
+        f"create table network.origin as select {literal(json.dumps(asdict(Origin(changed, id_types))))} as json"
+    )
+
+
+def read_origin(engine: "Engine") -> Origin | None:
+    """The engine must be reading the network."""
+    if not engine.value(
+        "select count(*) from duckdb_tables() where database_name = 'network' and table_name = 'origin'"
+    ):
+        return None
+    return Origin(**json.loads(engine.value("select json from network.origin")))
+
+
+def are_whole_numbers(engine: "Engine", prefix: str = "") -> bool:
+    """Whether every name that starts with the prefix goes on as a number would be printed. "007" does not."""
+    pattern = literal(f"{prefix}({_WHOLE_NUMBER})")
+    return engine.value(f"""select count(*) = 0 from network.participants
+        where prefix(name, {literal(prefix)}) and not regexp_full_match(name, {pattern})""")
