@@ -55,13 +55,14 @@ def verdict(tested: Backtest) -> str:
         return f"{made}, the forecast cannot be scored: everyone then present gained the same afterwards."
     rivals = {LAST_PERIOD: tested.last_period, TOTAL_SO_FAR: tested.total_so_far}
     against = " and ".join(f'{score:.2f} for "{name}"' for name, score in rivals.items())
-    best = max(rivals, key=lambda name: rivals[name])
-    if rivals[best] > tested.score:
-        outcome = f'"{best.capitalize()}" did better on this network.'
+    better = [name for name, score in rivals.items() if score > tested.score]
+    if better:
+        winner = "Both" if len(better) == len(rivals) else f'"{better[0].capitalize()}"'
+        outcome = f"{winner} did better on this network."
     elif tested.score < _LEAST_SKILL:
         outcome = "The past says next to nothing here about who gains next."
     else:
-        outcome = "It beat both." if tested.score > rivals[best] else "It did no better."
+        outcome = "It beat both." if tested.score > max(rivals.values()) else "It did no better."
     return f"{made}, this forecast scored {tested.score:.2f} on the rest, against {against}. {outcome}"
 
 
