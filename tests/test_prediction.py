@@ -6,11 +6,13 @@ import pytest
 from helpers import add, random_edges
 
 from pinf_tui import atlas
-from pinf_tui.method import synthetic
+from pinf_tui.method import held_out, synthetic
+from pinf_tui.method.domains import Known
 from pinf_tui.model.errors import PinfError
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.comparison import compare
+from pinf_tui.model.prediction import WAYS
+from pinf_tui.workflows.numeric.voting import as_known
 from pinf_tui.workflows.prediction import evaluate, predict
+from pinf_tui.workflows.profiles import Profile
 
 
 def generated(kind, seed):
@@ -18,21 +20,55 @@ def generated(kind, seed):
 
 
 def test_accuracy_with_families_held_out(session):
-    right = {each.way: each.right for each in evaluate(session)}
-    assert right["model"] >= 25 and right["dtw"] == 13
+    model, dtw = evaluate(session)
+    assert len(model.outcomes) == 79
+    assert model.right >= 60 and model.covered >= 68 and model.mean_candidates <= 2.2
+    assert dtw.right < 40 and dtw.covered >= 68 and dtw.mean_candidates > 4
 
 
-def test_one_file_in_an_empty_workspace_gets_an_answer(cli, session):
+def test_the_shipped_choices_are_those_of_todays_model_and_unknown_domains_stand_out():
+    known, shipped = as_known(list(map(Profile.of_entry, atlas.entries().values()))), atlas.calibration()
+    assert held_out.choose(known) == (shipped.variant, pytest.approx(shipped.least_scores["model"]))
+    usual, foreign = (held_out.gaps(known, groups) for groups in (known.families, known.domains))
+    assert np.mean(usual > shipped.widest_usual_gap + 1e-6) <= 0.1 and np.mean(foreign[:, None] > usual) > 0.7
+
+
+def score_on_families_of_twins(seed, effect):
+    """The share right and the mean number of candidates, for three domains whose centres are `effect` apart."""
+    rng = np.random.default_rng(seed)
+    families = np.repeat(np.arange(15), 3)
+    domains = families % 3
+    points = effect * np.eye(6)[domains] + rng.normal(size=(15, 6))[families] + rng.normal(0, 0.05, (45, 6))
+    known = Known.of(points, points, list(map(str, domains)), families.tolist())
+    [answers] = held_out.nested(known, [points], lambda _done: None)
+    return np.mean([answer[0] for answer in answers] == domains), np.mean(list(map(len, answers)))
+
+
+def test_domains_are_found_where_they_exist_and_twins_cannot_fake_them():
+    right, size = score_on_families_of_twins(0, effect=5)
+    assert right > 0.9 and size < 1.1
+    right, size = np.mean([score_on_families_of_twins(seed, effect=0) for seed in range(5)], axis=0)
+    assert right < 0.45 and size > 2.3
+
+
+def test_one_file_gets_an_answer_and_a_repeat_loads_no_heavy_library(cli, session):
     add(session, "papers", generated("citation", 1))
     shown = cli("predict").stdout
-    assert "papers: citation" in shown and "What decided it" in shown and "nearest known" in shown
-    assert "model: " in cli("atlas", "evaluate").stdout
+    assert shown.startswith("papers: citation") and "For citation rather than" in shown
+    assert shown.index("nearest known") < shown.index("In common with atlas:") < shown.index("Not used: ")
+    code = """if True:
+        import sys
+        from pinf_tui.workflows import comparison, prediction, reference, session
+        print(prediction.predict(session.Session(), [])[0].domain, *sys.modules)"""
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert loaded[0] == "citation" and not {"numpy", "duckdb", "sklearn"} & set(loaded)
 
 
-@pytest.mark.parametrize("by", ["model", "dtw"])
+@pytest.mark.parametrize("by", WAYS)
 def test_own_labels_vote_but_never_on_themselves_or_their_family(session, by):
-    add(session, "one", random_edges(1, 3000, 60), domain="mine", family="f")
-    add(session, "copy", random_edges(1, 3000, 60), domain="mine")
+    edges = random_edges(1, 3000, 60)
+    add(session, "one", edges, domain="mine", family="f")
+    add(session, "copy", edges + [(b, a, time) for a, b, time in edges], domain="mine")
     add(session, "sibling", random_edges(2, 4000, 60), domain="mine", family="f")
     add(session, "stranger", random_edges(3, 3500, 60))
     one, stranger = predict(session, ["one", "stranger"], by)
@@ -40,49 +76,47 @@ def test_own_labels_vote_but_never_on_themselves_or_their_family(session, by):
     assert stranger.domain == "mine" and sum(stranger.scores.values()) == pytest.approx(1)
 
 
-def test_a_network_unlike_all_others_is_called_so(session):
-    add(session, "loops", [(step % 2, step % 2, step // 400) for step in range(20_000)])
-    assert predict(session, ["loops"])[0].is_unusual
-    assert np.mean([each.is_unusual for each in predict(session, list(atlas.entries()))]) < 0.3
-
-
-def test_too_small_a_network_is_refused(session):
-    add(session, "tiny", random_edges(1, 50))
-    with pytest.raises(PinfError, match="at least 400"):
-        predict(session, ["tiny"])
-
-
-def test_within_and_between_leave_out_families(session):
-    names = ["atlas:cit-HepPh", "atlas:cit-HepTh", "atlas:cora", "atlas:dnc-email"]
-    found = compare(session, names, Settings())
-    d = found.distances
-    assert found.within_and_between() == pytest.approx(((d[0][2] + d[1][2]) / 2, sum(d[3]) / 3))
-    clustered = compare(session, names, Settings(), clusters=2)
-    assert clustered.clusters.count(clustered.clusters[clustered.names.index("atlas:dnc-email")]) == 1
-
-
 @pytest.mark.parametrize("domain", [None, "social"])
 def test_a_copy_in_the_family_keeps_the_originals_family_from_voting(session, domain):
     edges = random_edges(1, 3000, 60)
     add(session, "original", edges, domain="mine", family="theirs")
     add(session, "cousin", random_edges(2, 5000, 90), domain="mine", family="theirs")
-    add(session, "copy", edges, domain=domain, family="ours")
+    add(session, "copy", edges[:-10], domain=domain, family="ours")
     add(session, "part", edges[:2000], family="ours")
     [found] = predict(session, ["part"])
     assert "mine" not in found.scores and {"original", "cousin"} <= set(found.held_out)
 
 
-def test_as_many_clusters_as_asked_for_or_a_refusal(session):
-    for name in "abc":
-        add(session, name, random_edges(1))
-    for count in (1, 2, 3):
-        assert len(set(compare(session, [], Settings(), clusters=count).clusters)) == count
-    assert compare(session, ["a", "b"], Settings(), clusters=2).clusters == [1, 2]
-    with pytest.raises(PinfError, match="at most 2"):
-        compare(session, ["a", "b"], Settings(), clusters=3)
+def test_a_stored_prediction_follows_names_and_labels(session):
+    add(session, "target", random_edges(1, 3000, 60))
+    add(session, "other", random_edges(2, 4000, 60))
+    before = predict(session, ["target"])
+    assert predict(session, ["target"]) == before and "mine" not in before[0].scores
+    session.workspace.update("other", domain="mine")
+    assert predict(session, ["target"])[0].domain == "mine"
+    session.workspace.update("target", name="renamed")
+    assert predict(session, ["renamed"])[0].network == "renamed"
+    session.workspace.update("other", family="f")
+    session.workspace.update("renamed", family="f")
+    assert predict(session, ["renamed"])[0].held_out == ["other"]
 
 
-def test_the_workflows_load_no_heavy_library():
-    code = "import sys; from pinf_tui.workflows import comparison, prediction, reference; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"numpy", "duckdb", "sklearn"} & set(loaded)
+@pytest.mark.parametrize(
+    "edges",
+    [[(0, 1, step) for step in range(500)], [(0, step, 7 + step // 499) for step in range(1, 501)]],
+    ids=["one pair", "a star"],
+)
+def test_a_network_unlike_all_others_is_called_so(session, edges):
+    add(session, "odd", edges)
+    [found] = predict(session, ["odd"])
+    assert found.is_unusual and sum(found.scores.values()) == pytest.approx(1)
+
+
+def test_a_network_with_too_little_to_go_on_is_refused(session):
+    add(session, "tiny", random_edges(1, 50))
+    add(session, "loops", [(step % 2, step % 2, step) for step in range(500)], domain="mine")
+    with pytest.raises(PinfError, match="at least 400"):
+        predict(session, ["tiny"])
+    with pytest.raises(PinfError, match="only self-loops"):
+        predict(session, ["loops"])
+    assert "mine" not in predict(session, ["atlas:cora"])[0].scores

@@ -15,7 +15,7 @@ from pinf_tui.cli.options import (
 )
 from pinf_tui.cli.output import say, say_section, tell
 from pinf_tui.model import prediction_text
-from pinf_tui.model.prediction import Evaluation, Prediction
+from pinf_tui.model.prediction import Prediction
 
 
 @click.command()
@@ -41,9 +41,11 @@ def evaluate() -> None:
     """Score both ways of predicting, with each family held out."""
     from pinf_tui.workflows import prediction
 
-    say("Each network is predicted without itself and its family.\n")
-    for evaluation in sorted(prediction.evaluate(chosen_session()), key=lambda each: "," in each.way):
-        show_evaluation(evaluation, with_confusion="," not in evaluation.way)
+    say("Each network is predicted, and every choice made, without its family.\n")
+    for evaluation in prediction.evaluate(chosen_session()):
+        say(prediction_text.evaluation_summary(evaluation))
+        say_section(prediction_text.confusion(evaluation))
+        say()
 
 
 @atlas.command()
@@ -53,7 +55,7 @@ def evaluate() -> None:
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: into the package.")
 @with_options(MACHINE_OPTIONS)
 def build(folder: Path, output: Path | None) -> None:
-    """Compute the atlas from FOLDER/networks.csv and FOLDER/networks/."""
+    """Compute the atlas from the networks.csv and networks/ of FOLDER and of its subfolders."""
     from pinf_tui.workflows.reference import build_atlas
 
     count, path = build_atlas(chosen_session(), folder, output)
@@ -61,24 +63,10 @@ def build(folder: Path, output: Path | None) -> None:
 
 
 def show_prediction(prediction: Prediction) -> None:
-    say(f"{prediction.network}: {prediction.domain} (by {prediction.by})")
-    say_section(prediction_text.scores(prediction))
-    say_section(prediction_text.neighbours(prediction), right_from=2)
+    say(prediction_text.headline(prediction))
+    say_section(prediction_text.neighbours(prediction), right_from=None)
+    say_section([[line] for line in prediction_text.explanation(prediction)], right_from=None)
     say()
-    for line in prediction_text.explanation(prediction):
-        say(f"  {line}")
-    say()
-
-
-def show_evaluation(evaluation: Evaluation, *, with_confusion: bool) -> None:
-    total = len(evaluation.outcomes)
-    say(f"{evaluation.way}: {evaluation.right} of {total} right ({evaluation.right / total:.0%})")
-    if with_confusion:
-        confusion = evaluation.confusion()
-        domains = sorted({domain for pair in confusion for domain in pair})
-        rows = [[actual, *(str(confusion[actual, predicted]) for predicted in domains)] for actual in domains]
-        say_section([["actual \\ predicted", *domains], *rows])
-        say()
 
 
 COMMANDS = [predict, atlas]

@@ -1,90 +1,118 @@
-"""Predicting a network's domain from its curves and edge statistics."""
+"""Scoring domains from traits. Both models have a closed form and train in a millisecond, so none is stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from pinf_tui.method.matrix import Array
-from pinf_tui.model.results import Fit
-from pinf_tui.model.wording import log_bins
+from pinf_tui.model.prediction import Variant
 
-_AGE_BINS = 8
-STATISTICS = {
-    "edges_per_node": "edges per participant",
-    "repeated_pairs": "share of edges that repeat a directed pair",
-    "reciprocated_pairs": "share of pairs that are reciprocated",
-    "self_loops": "share of self-loops",
-    "same_source_and_time": "share of edges that repeat a source and a time",
-}
-CURVES = np.arange(2 * _AGE_BINS)
-EDGES = len(CURVES) + np.arange(len(STATISTICS))
-BOTH = np.concatenate([CURVES, EDGES])
-# The columns of each thing that can be said to have decided a prediction.
-PARTS = {
-    "paper": CURVES[:_AGE_BINS],
-    "pooled": CURVES[_AGE_BINS:],
-    **{name: EDGES[index : index + 1] for index, name in enumerate(STATISTICS)},
-}
+# These put the two models' outputs on one scale of log odds.
+_LINEAR_SCALE, _KERNEL_SCALE = 0.25, 7.0
+_KERNEL_RIDGE = 0.1
+_TINY = 1e-12
 
 
-def features(fit: Fit, statistics: Mapping[str, float]) -> Array:
-    """The log of each curve's mass in log-spaced bins of age, then the statistics."""
-    curves = [fit.curves.get(name, fit.curves["paper"]).h[0] for name in ("paper", "pooled")]
-    masses = [sum(h[start:end]) for h in curves for start, end in log_bins(len(h), _AGE_BINS)]
-    values = {
-        **statistics,
-        "edges_per_node": np.log(statistics["edges_per_node"]),
-        "self_loops": np.log(statistics["self_loops"] + 1e-4),
-    }
-    return np.concatenate([np.log(np.add(masses, 1e-3)), [values[name] for name in STATISTICS]])
+@dataclass(frozen=True)
+class Known:
+    """examples, questions: (networks, traits), with NaN where unknown. domains, families: (networks,) numbers."""
+
+    examples: Array
+    questions: Array
+    domains: Array
+    families: Array
+    domain_names: list[str]
+
+    @classmethod
+    def of(cls, examples: Array, questions: Array, domains: Sequence[str], families: Sequence[object]) -> "Known":
+        names, numbers = np.unique(domains, return_inverse=True)
+        return cls(examples, questions, numbers, np.unique(np.array(families), return_inverse=True)[1], names.tolist())
+
+    def only(self, chosen: Array) -> "Known":
+        columns = (self.examples, self.questions, self.domains, self.families)
+        examples, questions, domains, families = (column[chosen] for column in columns)
+        return Known(examples, questions, domains, families, self.domain_names)
 
 
 class DomainModel:
-    """Balanced logistic regression on standardised features. It trains in milliseconds, so none is stored."""
+    """A blend of linear discriminant analysis and kernel ridge regression, each on the traits that a question has."""
 
-    def __init__(self, known: Array, domains: Sequence[str], columns: Array = BOTH) -> None:
-        from sklearn.linear_model import LogisticRegression
+    def __init__(self, known: Known) -> None:
+        self._members = np.eye(len(known.domain_names))[known.domains]
+        self._weights = _weights(known)
+        weighted = self._members * self._weights[:, None]
+        is_known = ~np.isnan(known.examples)
+        total = np.maximum(self._weights @ is_known, _TINY)
+        self._centre = self._weights @ np.where(is_known, known.examples, 0) / total
+        centred = np.where(is_known, known.examples - self._centre, 0)
+        spread = np.sqrt(self._weights @ centred**2 / total)
+        self._spread = np.where(spread > _TINY, spread, np.inf)
+        self._means = weighted.T @ (centred / self._spread) / np.maximum(weighted.T @ is_known, _TINY)
+        # What a known network lacks is taken to be typical of its domain.
+        self.examples = np.where(is_known, centred / self._spread, self._means[known.domains])
+        residuals = self.examples - self._means[known.domains]
+        self._covariance = (residuals.T * self._weights) @ residuals / self._weights.sum()
+        self._priors = weighted.sum(axis=0)
 
-        self._mean, spread = known.mean(axis=0), known.std(axis=0)
-        self._scale = np.zeros(len(spread))
-        self._scale[columns] = 1 / np.where(spread > 0, spread, np.inf)[columns]
-        # The 16 curve columns largely repeat each other: together they weigh as much as the statistics.
-        self._scale[CURVES] *= np.sqrt(len(EDGES) / len(CURVES))
-        self._known = self._standard(known)
-        self._model = LogisticRegression(class_weight="balanced", max_iter=1000).fit(self._known, domains)
+    def standard(self, questions: Array) -> Array:
+        return (questions - self._centre) / self._spread
 
-    def scores(self, row: Array) -> dict[str, float]:
-        chances = self._model.predict_proba(self._standard(row)[None])[0]
-        return {str(self._model.classes_[index]): float(chances[index]) for index in np.argsort(-chances)}
+    def scores(self, questions: Array, variants: Sequence[Variant]) -> Array:
+        """Of shape (variants, questions, domains), summing to 1 over the domains."""
+        # Beyond the known range a linear model would grow ever surer.
+        rows = np.clip(self.standard(questions), self.examples.min(axis=0), self.examples.max(axis=0))
+        odds = np.empty((len(variants), len(rows), len(self._priors)))
+        supported = ~np.isnan(rows)
+        for columns in {each.tobytes(): each for each in supported}.values():
+            alike = (supported == columns).all(axis=1)
+            asked = rows[alike][:, columns]
+            kernel = self._kernel(asked, columns)
+            linear = {each: self._linear(asked, columns, each) for each in {each.shrinkage for each in variants}}
+            for place, variant in enumerate(variants):
+                odds[place, alike] = variant.kernel * kernel + (1 - variant.kernel) * linear[variant.shrinkage]
+        odds[..., self._priors == 0] = -np.inf
+        chances = np.exp(odds - odds.max(axis=-1, keepdims=True))
+        return chances / chances.sum(axis=-1, keepdims=True)
 
-    def evidence(self, row: Array, winner: str, runner_up: str) -> dict[str, float]:
-        """What each part adds to the log odds of the winner against the runner-up, largest first."""
-        slopes = self._model.coef_
-        by_domain = dict(zip(self._model.classes_, slopes if len(slopes) > 1 else [0, slopes[0]], strict=True))
-        effects = (by_domain[winner] - by_domain[runner_up]) * self._standard(row)
-        totals = {name: float(effects[columns].sum()) for name, columns in PARTS.items()}
-        return dict(sorted(totals.items(), key=lambda item: -item[1]))
+    def distances(self, question: Array) -> Array:
+        """To each known network: the root mean square gap over the question's traits, in standard deviations."""
+        return np.sqrt(np.nanmean((self.examples - self.standard(question)) ** 2, axis=1))
 
-    def distances(self, row: Array) -> Array:
-        return np.linalg.norm(self._known - self._standard(row), axis=1)
+    def evidence(self, question: Array, winner: int, rival: int) -> Array:
+        """How much each trait, taken alone, speaks for the winner against the rival."""
+        gaps = np.nan_to_num(self.standard(question) - self._means[[winner, rival]]) ** 2
+        within = np.diag(self._covariance)
+        return (gaps[1] - gaps[0]) / (within + within.mean() + _TINY)
 
-    def known_distances(self) -> Array:
-        return np.linalg.norm(self._known[:, None] - self._known[None], axis=2)
+    def _linear(self, rows: Array, columns: Array, shrinkage: float) -> Array:
+        spherical = np.eye(columns.sum()) * max(np.diag(self._covariance).mean(), _TINY)
+        covariance = (1 - shrinkage) * self._covariance[columns][:, columns] + shrinkage * spherical
+        means = self._means[:, columns].T
+        slopes = np.linalg.solve(covariance, means)
+        return _LINEAR_SCALE * (rows @ slopes - (means * slopes).sum(axis=0) / 2 + np.log(self._priors + _TINY))
 
-    def _standard(self, rows: Array) -> Array:
-        return (rows - self._mean) * self._scale
+    def _kernel(self, rows: Array, columns: Array) -> Array:
+        examples = self.examples[:, columns]
+        among_known = _likeness(examples, examples) + np.diag(_KERNEL_RIDGE / self._weights)
+        return _KERNEL_SCALE * _likeness(rows, examples) @ np.linalg.solve(among_known, self._members)
 
 
-def nearest_scores(distances: Array, domains: Sequence[str]) -> dict[str, float]:
+def nearest_scores(distances: Array, known: Known) -> Array:
     """The paper's way: each domain by its nearest network. Scores go as 1 / distance and sum to 1."""
-    closeness: dict[str, float] = {}
-    for index in np.argsort(distances, kind="stable"):
-        closeness.setdefault(domains[index], 1 / max(float(distances[index]), 1e-12))
-    return {domain: value / sum(closeness.values()) for domain, value in closeness.items()}
+    closeness = np.zeros(len(known.domain_names))
+    np.maximum.at(closeness, known.domains, 1 / np.maximum(distances, _TINY))
+    return closeness / closeness.sum()
 
 
-def is_unusual(distances: Array, known_distances: Array, families: Sequence[str]) -> bool:
-    """Further from everything known than nine in ten known networks are from any other family."""
-    related = np.equal.outer(np.array(families), np.array(families))
-    gaps = np.where(related, np.inf, known_distances).min(axis=1)
-    return bool(distances.min() > np.quantile(gaps[np.isfinite(gaps)], 0.9)) if np.isfinite(gaps).any() else False
+def _weights(known: Known) -> Array:
+    """A family counts once in a domain, and a domain by the root of its number of families."""
+    pairs = known.families * len(known.domain_names) + known.domains
+    weights = 1 / np.bincount(pairs)[pairs]
+    weights /= np.sqrt(np.bincount(known.domains, weights)[known.domains])
+    return weights / weights.mean()
+
+
+def _likeness(a: Array, b: Array) -> Array:
+    squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
+    return np.exp(-squares / a.shape[1] / 2)

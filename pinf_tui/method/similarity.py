@@ -9,8 +9,14 @@ from pinf_tui.method.matrix import Array
 from pinf_tui.method.uniqueness import cosines
 
 # Below this many DTW cells, starting other processes costs more than it saves.
-_WORTH_PROCESSES = 4 * 10**8
-_BATCH_CELLS = 3 * 10**7
+_WORTH_PROCESSES = 4 * 10**9
+# Tracing the warping path costs about as much as so many distances.
+_COST_OF_A_PATH = 10
+_BATCH_CELLS = 4 * 10**7
+# So many points of one side's curves, taken together, stay in the processor's cache.
+_POINTS_AT_ONCE = 32_000
+# With fewer pairs than this, dtaidistance is quicker one pair at a time.
+_FEWEST_AT_ONCE = 8
 
 
 def scaled(curves: ArrayLike) -> Array:
@@ -40,9 +46,10 @@ def distance(a: Array, b: Array, measure: str) -> float:
 def distances(pairs: Sequence[tuple[Array, Array]], measure: str, processes: int) -> Iterator[list[float]]:
     """In batches. dtaidistance holds the GIL, so threads would not help."""
     cells = pairs[0][0].size * pairs[0][1].size if pairs and measure.startswith("dtw") else 10**4
-    size = max(1, _BATCH_CELLS // cells)
+    size = max(_FEWEST_AT_ONCE, _BATCH_CELLS // cells)
     batches = [pairs[first : first + size] for first in range(0, len(pairs), size)]
-    if processes == 1 or cells * len(pairs) < _WORTH_PROCESSES:
+    work = cells * len(pairs) * (_COST_OF_A_PATH if measure == "dtw-avg" else 1)
+    if processes == 1 or work < _WORTH_PROCESSES:
         return (_batch(batch, measure) for batch in batches)
     from joblib import Parallel, delayed
 
@@ -70,7 +77,36 @@ def clustered(between: ArrayLike, clusters: int | None) -> tuple[list[int], list
 
 
 def _batch(pairs: Sequence[tuple[Array, Array]], measure: str) -> list[float]:
-    return [distance(np.array(a), np.array(b), measure) for a, b in pairs]
+    shapes = {(a.shape, b.shape) for a, b in pairs}
+    roles, ages = pairs[0][0].shape
+    if measure != "dtw" or roles > 1 or len(shapes) > 1 or len(pairs) < _FEWEST_AT_ONCE:
+        return [distance(np.array(a), np.array(b), measure) for a, b in pairs]
+    left, right = (np.concatenate(side) for side in zip(*pairs, strict=True))
+    parts = np.array_split(np.arange(len(pairs)), 1 + len(pairs) * ages // _POINTS_AT_ONCE)
+    return np.concatenate([_dtw_of_many(left[part], right[part]) for part in parts]).tolist()
+
+
+def _dtw_of_many(left: Array, right: Array) -> Array:
+    """Row against row, equal to dtaidistance's to the last bit and several times quicker.
+
+    The cells of one anti-diagonal do not depend on each other, so each step fills one for all pairs.
+    """
+    a, reversed_b = left.T.copy(), right.T[::-1].copy()
+    rows, columns = len(a), len(reversed_b)
+    # Cell i of a diagonal is at place i + 1, behind a border.
+    before_last, last, current = np.full((3, rows + 1, len(left)), np.inf)
+    before_last[0] = 0
+    for diagonal in range(rows + columns - 1):
+        start, end = max(0, diagonal - columns + 1), min(rows, diagonal + 1)
+        shift = columns - 1 - diagonal
+        costs, cells = a[start:end] - reversed_b[start + shift : end + shift], current[start + 1 : end + 1]
+        costs *= costs
+        np.minimum(last[start:end], last[start + 1 : end + 1], out=cells)
+        np.minimum(cells, before_last[start:end], out=cells)
+        cells += costs
+        before_last[0] = np.inf
+        before_last, last, current = last, current, before_last
+    return np.sqrt(last[rows])
 
 
 def _between_curves(a: Array, b: Array, measure: str) -> float:

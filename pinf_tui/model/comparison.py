@@ -1,10 +1,33 @@
 """The results of comparing networks."""
 
 from dataclasses import dataclass
-from itertools import combinations
-from statistics import fmean
 
 from pinf_tui.model.results import Analysis
+
+SIGNIFICANT = 0.05
+
+
+@dataclass(frozen=True)
+class DomainTest:
+    """Whether curves are nearer within domains than between them, by dealing the domains out to whole families."""
+
+    # Mean distances, without pairs from one family.
+    within: float
+    between: float
+    p: float
+    # The smallest p that so many families could give.
+    least_p: float
+    families: int
+
+    def sentence(self) -> str:
+        means = (
+            "Mean distance, without pairs from one family: "
+            f"{self.within:.3g} within domains, {self.between:.3g} between."
+        )
+        if self.least_p >= SIGNIFICANT:
+            return f"{means} {self.families} families are too few to tell whether that is chance (p = {self.p:.2g})."
+        finding = "Curves are nearer within domains" if self.p < SIGNIFICANT else "That could be chance"
+        return f"{means} {finding} (p = {self.p:.2g}, permuting {self.families} families)."
 
 
 @dataclass(frozen=True)
@@ -14,6 +37,8 @@ class Comparison:
     distances: list[list[float]]
     # One number from 1 for each network. Empty unless the order is by clustering.
     clusters: list[int]
+    # None without a pair of families inside a domain, and a pair across domains.
+    domain_test: DomainTest | None = None
 
     @property
     def names(self) -> list[str]:
@@ -26,11 +51,7 @@ class Comparison:
 
     def within_and_between(self) -> tuple[float, float] | None:
         """Mean distance inside a domain and across domains, without pairs from one family."""
-        pairs: dict[bool, list[float]] = {True: [], False: []}
-        for (row, a), (column, b) in combinations(enumerate(self.analyses), 2):
-            if a.domain and b.domain and not (a.family and a.family == b.family):
-                pairs[a.domain == b.domain].append(self.distances[row][column])
-        return (fmean(pairs[True]), fmean(pairs[False])) if all(pairs.values()) else None
+        return (self.domain_test.within, self.domain_test.between) if self.domain_test else None
 
 
 @dataclass(frozen=True)

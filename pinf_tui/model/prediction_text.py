@@ -1,7 +1,19 @@
 """A prediction as text, the same in the app and on the command line."""
 
-from pinf_tui.model.prediction import Prediction
+from collections.abc import Sequence
+
+from pinf_tui.model.prediction import Evaluation, Prediction
 from pinf_tui.model.tables import TextRows
+
+_DESCRIBED_NEIGHBOURS = 3
+
+
+def headline(prediction: Prediction) -> str:
+    best, *others = prediction.candidates
+    answer = f"{best}, or else {_listed(others, 'or')}" if others else best
+    if prediction.is_unusual:
+        return f"{prediction.network}: unlike all known networks; closest to {answer}"
+    return f"{prediction.network}: {answer}"
 
 
 def scores(prediction: Prediction) -> TextRows:
@@ -9,16 +21,44 @@ def scores(prediction: Prediction) -> TextRows:
 
 
 def neighbours(prediction: Prediction) -> TextRows:
-    rows = [[each.network, each.domain, f"{each.distance:.2f}"] for each in prediction.nearest]
-    return [["nearest known", "domain", "distance"], *rows]
+    rows = [[each.network, each.domain] for each in prediction.nearest]
+    return [["nearest known", "domain"], *rows]
 
 
 def explanation(prediction: Prediction) -> list[str]:
-    lines = ["It is unlike every known network, so do not rely on this answer."] * prediction.is_unusual
-    lines += ["What decided it:", *(f"  - {reason}" for reason in prediction.reasons)]
+    lines = [
+        f"In common with {each.network}: {'; '.join(each.in_common)}."
+        for each in prediction.nearest[:_DESCRIBED_NEIGHBOURS]
+        if each.in_common
+    ]
+    if prediction.is_unusual:
+        lines.append("Nine in ten known networks have a nearer neighbour, so its domain may be one that none has.")
+    else:
+        lines.append("For networks of the known domains, the answer names the right one nine times in ten.")
+    if prediction.reasons:
+        best, runner_up = list(prediction.scores)[:2]
+        lines.append(f"For {best} rather than {runner_up}:")
+        lines += [f"  - {reason}" for reason in prediction.reasons]
+    lines += prediction.notes
     if prediction.held_out:
         lines.append(f"Left out as copies or family: {', '.join(prediction.held_out)}.")
-    return [
-        *lines,
-        "Scores rank the known domains only; `pinf-tui atlas evaluate` shows how often they are right.",
-    ]
+    return lines
+
+
+def evaluation_summary(evaluation: Evaluation) -> str:
+    return (
+        f"{evaluation.way}: the first choice is right for {evaluation.right} of {len(evaluation.outcomes)}. "
+        f"The answer names the right domain for {evaluation.covered}, "
+        f"among {evaluation.mean_candidates:.2f} on average."
+    )
+
+
+def confusion(evaluation: Evaluation) -> TextRows:
+    counts = evaluation.confusion()
+    domains = sorted({domain for pair in counts for domain in pair})
+    rows = [[actual, *(str(counts[actual, predicted]) for predicted in domains)] for actual in domains]
+    return [["actual \\ first choice", *domains], *rows]
+
+
+def _listed(words: Sequence[str], conjunction: str) -> str:
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else words[0]

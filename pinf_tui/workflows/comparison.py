@@ -1,19 +1,31 @@
 """Distances between networks' curves. Each is stored under the curves' content, so none is computed twice."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from itertools import chain
-from types import ModuleType
+from typing import TYPE_CHECKING
 
-from pinf_tui.model.comparison import Alignment, Comparison
+from pinf_tui import atlas
+from pinf_tui.model.comparison import Alignment, Comparison, DomainTest
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import MEASURES, METHOD_VERSION, Settings
 from pinf_tui.workflows.analysis import analyse_all
 from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.on_demand import on_demand
 from pinf_tui.workflows.session import Session
 from store.files import text_digest
+
+if TYPE_CHECKING:
+    from pinf_tui.workflows.numeric import comparing
+else:
+    comparing = on_demand("pinf_tui.workflows.numeric.comparing")
+
+Table = list[list[float]]
+# Distances by the digests of two curves. A pair is in the row of either.
+_Rows = dict[str, dict[str, float]]
 
 
 @workflow
@@ -32,66 +44,85 @@ def compare(
         raise PinfError(f"--clusters may be at most {len(analyses)}, the number of networks.")
     analyses.sort(key=lambda each: (not each.domain, each.domain))
     matrix = distance_matrix(session, analyses, measure)
+    domain_test = _domain_test(session, analyses, matrix, settings.seed)
     labels: list[int] = []
     if order == "cluster" or clusters:
-        places, labels = _similarity().clustered(matrix, clusters)
-        analyses = [analyses[place] for place in places]
-        matrix = [[matrix[row][column] for column in places] for row in places]
-    return Comparison(measure, analyses, matrix, labels)
+        places, labels = comparing.clustered(matrix, clusters)
+        analyses, matrix = [analyses[place] for place in places], _among(matrix, places)
+    return Comparison(measure, analyses, matrix, labels, domain_test)
 
 
 @workflow
 def align(session: Session, a: str, b: str, settings: Settings) -> Alignment:
     """Of the first role, where there are several."""
     analyses = analyse_all(session, [a, b], settings, resample=False)
-    similarity = _similarity()
-    first, second = (similarity.scaled(each.h[0]) for each in (analyses[0], analyses[-1]))
-    return Alignment(first.tolist(), second.tolist(), similarity.warping_path(first, second))
+    return comparing.alignment(analyses[0].h[0], analyses[-1].h[0])
 
 
-def distance_matrix(session: Session, analyses: Sequence[Analysis], measure: str) -> list[list[float]]:
+def distance_matrix(session: Session, analyses: Sequence[Analysis], measure: str) -> Table:
+    return distance_table(session, analyses, analyses, measure)
+
+
+def distance_table(session: Session, left: Sequence[Analysis], right: Sequence[Analysis], measure: str) -> Table:
+    """A row for each of `left`, and a column for each of `right`."""
+    analyses = [*left, *right]
     if measure not in MEASURES:
         raise PinfError(f"--measure takes {', '.join(MEASURES)}, not {measure!r}.")
     if measure in ("cosine", "euclidean") and len({len(each.h[0]) for each in analyses}) > 1:
         raise PinfError(f"--measure {measure} needs curves of one length, and these differ. Use dtw.")
-    curves = [analysis.h for analysis in analyses]
-    digests = list(map(_digest, curves))
-    curve_of, cache = dict(zip(digests, curves, strict=True)), session.cache()
-    rows: dict[str, dict[str, float]] = {each: cache.get(f"{measure}-{each}") or {} for each in curve_of}
+    digests = [_digest(chain(*each.h), len(each.h)) for each in analyses]
+    analysis_of = dict(zip(digests, analyses, strict=True))
+    of_left, of_right = digests[: len(left)], digests[len(left) :]
+    cache = session.cache()
+    rows: _Rows = {each: (cache.get(f"{measure}-{each}") or {}) | {each: 0.0} for each in analysis_of}
+    _add_shipped(rows, analysis_of, measure)
+
     # A pair goes in the row of the curve with fewer known, so that a new network writes one row.
-    newest_last = sorted(rows, key=lambda each: -len(rows[each]))
-    missing = [
-        (a, b)
-        for place, a in enumerate(newest_last)
-        for b in newest_last[:place]
-        if b not in rows[a] and a not in rows[b]
-    ]
-    if missing:
-        similarity = _similarity()
-        scaled = {digest: similarity.scaled(curve) for digest, curve in curve_of.items()}
-        pairs = [(scaled[min(pair)], scaled[max(pair)]) for pair in missing]
-        done = 0
-        for batch in similarity.distances(pairs, measure, session.resources.threads):
-            for (a, b), distance in zip(missing[done : done + len(batch)], batch, strict=True):
-                rows[a][b] = distance
-            done += len(batch)
-            session.progress(f"comparing by {measure}", done / len(missing))
-    if session.workspace.is_writable():
+    rank = {each: (not analysis_of[each].in_atlas, -len(row), each) for each, row in rows.items()}
+    unknown = ((a, b) for a in of_left for b in of_right if b not in rows[a] and a not in rows[b])
+    if missing := list(dict.fromkeys((a, b) if rank[a] > rank[b] else (b, a) for a, b in unknown)):
+        curves = {digest: analysis.h for digest, analysis in analysis_of.items()}
+        for (a, b), distance in zip(missing, comparing.distances(session, curves, missing, measure), strict=True):
+            rows[a][b] = distance
         for changed in {a for a, _ in missing}:
-            # Another process may be pruning the cache.
-            with suppress(FileNotFoundError):
-                cache.put(f"{measure}-{changed}", rows[changed])
-    for a, row in rows.items():
-        row[a] = 0.0
-    return [[rows[a][b] if b in rows[a] else rows[b][a] for b in digests] for a in digests]
+            _store(session, f"{measure}-{changed}", rows[changed])
+    return [[rows[a][b] if b in rows[a] else rows[b][a] for b in of_right] for a in of_left]
 
 
-def _digest(h: list[list[float]]) -> str:
-    return text_digest(f"{METHOD_VERSION} {len(h)} {array('d', chain(*h)).tobytes().hex()}")[:20]
+def _add_shipped(rows: _Rows, analysis_of: dict[str, Analysis], measure: str) -> None:
+    shipped = {analysis.network: digest for digest, analysis in analysis_of.items() if analysis.in_atlas}
+    if len(shipped) > 1:
+        estimator = next(iter(analysis_of.values())).settings.estimator
+        for a, b, distance in atlas.distances(measure, estimator):
+            if a in shipped and b in shipped:
+                rows[shipped[a]][shipped[b]] = distance
 
 
-def _similarity() -> ModuleType:
-    """Imported late, so that stored distances are shown without numpy."""
-    from pinf_tui.method import similarity
+def _domain_test(session: Session, analyses: Sequence[Analysis], matrix: Table, seed: int) -> DomainTest | None:
+    places = [place for place, analysis in enumerate(analyses) if analysis.domain]
+    labelled, matrix = [analyses[place] for place in places], _among(matrix, places)
+    domains = [each.domain for each in labelled]
+    if not 1 < len(set(domains)) < len(domains):
+        return None
+    families = [f"family {each.family}" if each.family else f"network {each.network}" for each in labelled]
+    stored_as = f"domains-{_digest(chain(*matrix), domains, families, seed)}"
+    if stored := session.cache().get(stored_as):
+        return DomainTest(**stored)
+    if test := comparing.permute_families(matrix, domains, families, seed):
+        _store(session, stored_as, asdict(test))
+    return test
 
-    return similarity
+
+def _among(matrix: Table, places: Sequence[int]) -> Table:
+    return [[matrix[row][column] for column in places] for row in places]
+
+
+def _digest(numbers: Iterable[float], *details: object) -> str:
+    return text_digest(f"{METHOD_VERSION} {details} {array('d', numbers).tobytes().hex()}")[:20]
+
+
+def _store(session: Session, key: str, value: object) -> None:
+    if session.workspace.is_writable():
+        # Another process may be pruning the cache.
+        with suppress(FileNotFoundError):
+            session.cache().put(key, value)

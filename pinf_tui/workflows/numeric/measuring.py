@@ -1,0 +1,13 @@
+"""Taking the statistics of a stored network's edges."""
+
+from pinf_tui.method.statistics import measure
+from pinf_tui.workflows.session import Session
+from store import statistics
+from store.engine import Engine, reading
+from store.records import Network
+
+
+def edge_statistics(session: Session, engine: Engine, network: Network) -> dict[str, float]:
+    with session.using([network]), reading(engine, session.workspace, network):
+        events, span = statistics.first_events(engine, network), statistics.time_span(engine)
+    return measure(events, span, statistics.seconds_in(network.report.time_unit))
