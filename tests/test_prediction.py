@@ -56,6 +56,8 @@ def test_one_file_gets_an_answer_and_a_repeat_loads_no_heavy_library(cli, sessio
     shown = cli("predict").stdout
     assert shown.startswith("papers: citation") and "For citation rather than" in shown
     assert shown.index("nearest known") < shown.index("In common with atlas:") < shown.index("Not used: ")
+    best, *_, worst = cli("export", "predictions").rows()
+    assert (best["domain"], best["candidate"], worst["candidate"]) == ("citation", "yes", "no")
     code = """if True:
         import sys
         from pinf_tui.workflows import comparison, prediction, reference, session

@@ -16,10 +16,11 @@ from pinf_tui.workflows.analysis import analyse, analyse_network
 from pinf_tui.workflows.importing import ImportRequest, import_network
 from pinf_tui.workflows.listed_networks import listed_networks
 from pinf_tui.workflows.prediction import predict
-from pinf_tui.workflows.reference import edge_statistics
+from pinf_tui.workflows.profiles import profiling
 from pinf_tui.workflows.store_types import ReadOptions
 
-NAMES = [name.removeprefix(atlas.PREFIX) for name in atlas.entries()]
+# The atlas begins with those that have independent results.
+NAMES = [name.removeprefix(atlas.PREFIX) for name in atlas.entries()][:31]
 
 
 @pytest.fixture(scope="session")
@@ -57,7 +58,8 @@ def test_a_network_as_published(session, shared, expected_curves, name):
     paper = analysis.curve("paper")
     assert paper.explained == pytest.approx(float(summary["explained"]), abs=1e-4)
     assert paper.effective_participants == pytest.approx(float(summary["effective_participants"]), abs=1e-3)
-    assert edge_statistics(session, network) == pytest.approx(shipped.statistics)
+    with profiling(session) as profile:
+        assert profile(network).statistics == pytest.approx(shipped.statistics)
 
 
 @pytest.mark.parametrize("name", ["CollegeMsg", "soc-sign-bitcoin-alpha", "email-Eu-Dept1"])

@@ -15,6 +15,7 @@ class Row(NamedTuple):
     domain: str
     score: float
     unusual: str
+    candidate: str
 
 
 def table(session: Session, request: ExportRequest) -> Rows:
@@ -23,11 +24,21 @@ def table(session: Session, request: ExportRequest) -> Rows:
         own = names or [network.name for network in session.workspace.networks()]
         names = tuple(dict.fromkeys([*own, *atlas.entries()]))
     rows = [
-        Row(prediction.network, domain, score, unusual="yes" if prediction.is_unusual else "no")
+        Row(
+            prediction.network,
+            domain,
+            score,
+            _yes_or_no(prediction.is_unusual),
+            _yes_or_no(domain in prediction.candidates),
+        )
         for prediction in predict(session, names, request.by)
         for domain, score in prediction.scores.items()
     ]
     return Rows(columns_of(Row), rows)
+
+
+def _yes_or_no(holds: bool) -> str:
+    return "yes" if holds else "no"
 
 
 KIND = ExportKind("the score of each domain", table, Stage(0), ("atlas", "by"))
