@@ -16,7 +16,7 @@ from pinf_tui.cli.options import (
     with_options,
 )
 from pinf_tui.cli.output import tell
-from pinf_tui.model.exports import FIGURE_SUFFIXES, TABLE_SUFFIXES, ExportRequest
+from pinf_tui.model.exports import FIGURE_SUFFIXES, SCALES, TABLE_SUFFIXES, ExportRequest
 from pinf_tui.workflows import exporting
 from pinf_tui.workflows.exports import KINDS
 
@@ -30,6 +30,8 @@ _KINDS_HELP = "\b\nKIND is one of:\n" + "\n".join(f"  {name:<12} {kind.help}" fo
 @click.option("--force", is_flag=True, help="Overwrite the file.")
 @click.option("--raw", is_flag=True, help="Leave text that a spreadsheet would run as a formula exact.")
 @click.option("--by-domain", is_flag=True, help="In a figure of curves, draw one panel for each domain.")
+@click.option("--age-scale", type=click.Choice(SCALES), default="auto", help="Of a figure's age axis.")
+@click.option("--y-scale", type=click.Choice(SCALES), default="auto", help="Of a figure's vertical axis.")
 @click.option("--horizon", metavar="AGE", help="For groups and forecast: such as 90d, 1y or a number.")
 @click.option("--cohorts", type=click.Choice(["year", "quarter", "month"]), help="For groups: by period of arrival.")
 @click.option("--group", metavar="COLUMN", help="For groups: by this attribute.")

@@ -11,7 +11,7 @@ if find_spec("matplotlib") is None:
         "An extra is missing",
     )
 
-from pinf_tui.figures.lines import by_domain, curves
+from pinf_tui.figures.h_curves import by_domain, curves
 from pinf_tui.figures.matrix import similarity
 from pinf_tui.figures.style import save
 

@@ -1,6 +1,7 @@
 """What the figures share: sizes, lines, legends and saving."""
 
 import math
+import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -25,7 +26,9 @@ GREY = "#555555"
 COLOURS = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#009E73", "#CC79A7")
 _DASHES: tuple[LineStyleType, ...] = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 _MARKERS = "os^Dv"
-_LONGEST_NAME = 40
+# In one panel. More cannot be told apart.
+MOST_LINES = 14
+_SMALL_LETTERS_IN_AN_INCH, _SMALL_LINES_IN_AN_INCH = 20.5, 9
 _PRINT_DPI, _SCREEN_DPI = 300, 130
 _STYLE = {
     "font.size": 8,
@@ -112,12 +115,20 @@ def legend_above(figure: Figure, lines: Sequence[Artist], names: Sequence[str]) 
         legend.remove()
 
 
-def plain(text: str) -> str:
+def footnote(figure: Figure, text: str) -> None:
+    """How the figure was made, beneath it. The figure grows by its height."""
+    width, height = figure.get_size_inches()
+    lines = textwrap.wrap(text, int(width * _SMALL_LETTERS_IN_AN_INCH))
+    figure.supxlabel("\n".join(lines), x=0.01, ha="left", color=GREY, fontsize=SMALL_TYPE - 1)
+    figure.set_size_inches(width, height + len(lines) / _SMALL_LINES_IN_AN_INCH)
+
+
+def plain(text: str, longest: int = 40) -> str:
     """Users' text, which matplotlib would read as mathematics between dollar signs."""
     text = printable(text)
-    if len(text) > _LONGEST_NAME:
+    if len(text) > longest:
         # Names that differ often do so at the end.
-        text = f"{text[: _LONGEST_NAME // 2]}…{text[1 - _LONGEST_NAME // 2 :]}"
+        text = f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
     return text.replace("$", r"\$")
 
 

@@ -25,6 +25,7 @@ KINDS = {
 COMPARING_KINDS = ("similarity", "distances", "clusters")
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".json", ".jsonl")
 FIGURE_SUFFIXES = (".svg", ".png", ".pdf")
+SCALES = ("auto", "linear", "log")
 _NOT_OPTIONS = ("kind", "names", "settings", "output", "force")
 
 
@@ -40,6 +41,8 @@ class ExportRequest:
     clusters: int | None = None
     by: str = "model"
     by_domain: bool = False
+    age_scale: str = "auto"
+    y_scale: str = "auto"
     force: bool = False
     raw: bool = False
     horizon: str | None = None

@@ -48,7 +48,9 @@ def _rows(analysis: Analysis) -> Iterator[Row]:
 
 def figure(session: Session, request: ExportRequest) -> "Figure":
     draw = figures.by_domain if request.by_domain else figures.curves
-    return draw(tested_analyses(session, request))
+    return draw(tested_analyses(session, request), request.age_scale, request.y_scale)
 
 
-KIND = ExportKind("H at each age, with its band", table, Stage.ALL, ("atlas",), figure, ("by_domain",))
+KIND = ExportKind(
+    "H at each age, with its band", table, Stage.ALL, ("atlas",), figure, ("by_domain", "age_scale", "y_scale")
+)

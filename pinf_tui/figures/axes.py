@@ -1,0 +1,64 @@
+"""Axes of age and of height, whose ticks a reader need not decode."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+
+from pinf_tui.model.settings import CALENDAR_SPLITS, Settings
+
+# Up to this many ages fit on a linear axis, and need no smoothing.
+FEW_AGES = 40
+_LOG_AGES = (0, 1, 3, 10, 30, 100, 300, 1000, 3000)
+# A peak this many times the usual height would flatten the rest of a curve.
+_FLATTENING_PEAK = 8
+_DEEPEST_FALL = 1e5
+_MARGIN = 1.3
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def snapshot_ages(axes: Axes, ages: int, settings: Settings, scale: str = "auto") -> None:
+    """For H. The log scale is linear near 0, so that it has room for that age."""
+    if scale == "log" or (scale == "auto" and ages > FEW_AGES):
+        axes.set_xscale("asinh")
+        axes.set_xticks(_LOG_AGES, [f"{age:,}" for age in _LOG_AGES])
+        axes.xaxis.set_minor_locator(NullLocator())
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.set_xlim(0, max(ages - 1, 1))
+    axes.set_xlabel(f"age ({settings.split if settings.split in CALENDAR_SPLITS else 'snapshot'}s)")
+
+
+def height_scale(curves: Sequence[Sequence[float]], asked: str) -> str:
+    """Unless told, logarithmic where a linear axis would hide a curve's shape."""
+    if asked != "auto":
+        return asked
+    return "log" if any(max(curve) > _FLATTENING_PEAK * median(curve) for curve in curves if curve) else "linear"
+
+
+def heights(axes: Axes, curves: Sequence[Sequence[float]], scale: str = "auto") -> None:
+    """Call it after drawing. `curves` are the lines, which must all be in view."""
+    positive = [value for curve in curves for value in curve if value > 0]
+    if height_scale(curves, scale) == "linear" or not positive:
+        axes.set_ylim(bottom=0)
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(FuncFormatter(number))
+        return
+    axes.set_yscale("log")
+    top = max(max(positive), axes.dataLim.y1) * _MARGIN
+    bottom = max(min(positive) / _MARGIN, top / _DEEPEST_FALL)
+    axes.set_ylim(bottom, top)
+    if top / bottom < 100:
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.yaxis.set_major_formatter(FuncFormatter(number))
+    axes.yaxis.set_minor_formatter(NullFormatter())
+
+
+def number(value: float, _position: int | None = None) -> str:
+    """A tick's label, as plain text: 0.01, 1,000 or 2×10⁻⁵."""
+    if value == 0 or 0.001 <= abs(value) < 1e6:
+        return f"{value:,.6g}"
+    digits, exponent = f"{value:.2e}".split("e")
+    power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
+    return power if float(digits) == 1 else f"{float(digits):g}×{power}"
