@@ -4,7 +4,6 @@ from itertools import groupby, product
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
 from pinf_tui.figures.style import ONE_COLUMN, SMALL_TYPE, TWO_COLUMNS, StyledFigure, plain, styled
@@ -36,7 +35,7 @@ def similarity(comparison: Comparison) -> Figure:
     axes.spines[:].set_visible(False)
     _frame_groups(axes, comparison.groups)
     if count <= _NUMBERED:
-        _number_cells(axes, image, comparison.distances)
+        _number_cells(axes, comparison.distances, largest)
     label = f"{comparison.measure} distance between {comparison.analyses[0].settings.estimator} curves"
     figure.colorbar(image, location="top", shrink=0.7, aspect=30, pad=0.02, label=label)
     return figure
@@ -58,8 +57,8 @@ def _frame_groups(axes: Axes, groups: list[str]) -> None:
     right.spines[:].set_visible(False)
 
 
-def _number_cells(axes: Axes, image: AxesImage, distances: list[list[float]]) -> None:
+def _number_cells(axes: Axes, distances: list[list[float]], largest: float) -> None:
     for row, column in product(range(len(distances)), repeat=2):
         distance = distances[row][column]
-        colour = "black" if image.norm(distance) > 0.5 else "white"
+        colour = "black" if distance > largest / 2 else "white"
         axes.text(column, row, f"{distance:.2g}", ha="center", va="center", color=colour, fontsize=SMALL_TYPE - 1)
