@@ -100,9 +100,9 @@ def rounded(value: float, digits: int = 2) -> str:
 def _natural(duration: float, unit: str) -> tuple[str, str]:
     """The count in the largest unit that suits it. Weeks and months are used where they come out nearly whole."""
     if unit == YEARS:
-        return rounded(duration), "year"
+        return rounded(float(duration)), "year"
     for name, (days, _) in reversed(_LENGTHS.items()):
-        count = duration / days
+        count = float(duration / days)
         is_nearly_whole = count > 0.5 and abs(count - round(count)) < 0.02
         if is_nearly_whole:
             return f"{round(count):,}", name

@@ -1,0 +1,146 @@
+"""Measuring a network's lifetime. Nothing here is stored."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from pinf_tui.method.lifetime import falls, views
+from pinf_tui.method.lifetime.tally import Digest, Frame, PartTally, Tally
+from pinf_tui.method.matrix import Array
+from pinf_tui.model import durations
+from pinf_tui.model.lifetime import LEAST_GAINS, LEAST_NEWCOMERS, LEAST_SHARE, AgeBin, Lack, Lifetime
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.numeric.job import Job
+from store import ageing, timeline
+from store.births import Births, find_births
+from store.selection import Edges
+
+_PERIODS = 100
+# Rungs under these shares of the span are skipped.
+_SHORTEST_UNDATED, _SHORTEST_DATED = 1 / 5000, 1 / 200
+# For undated participants, a fall from a bin that ends by this share of the span is only a first burst.
+_BURST = 1 / 100
+# A bin is shown if it has these gains, and this share of the newcomers reach it.
+_LEAST_GAINS_IN_A_BIN, _LEAST_REACHING = 50, 0.1
+
+
+def measure_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
+    births = find_births(job.engine, edges, settings.influence)
+    unit, unit_length = timeline.age_unit(edges.unit)
+    tally = _tally(job, births, _frame(job, births), settings.seed)
+    gains = int(tally.gains.sum())
+    lifetime = Lifetime(
+        unit,
+        span=float(births.span / unit_length),
+        is_dated=births.is_dated,
+        influence="in-degree" if births.is_dated else settings.influence,
+        newcomers=int(tally.newcomers.sum()),
+        gains=gains,
+        share=gains / (edges.count * len(births.ends)),
+        scope=edges.scope(),
+    )
+    shown = np.flatnonzero(
+        (tally.gains.sum(axis=(0, 1)) >= _LEAST_GAINS_IN_A_BIN)
+        & (tally.reached >= _LEAST_REACHING * lifetime.newcomers)
+    )
+    if not births.is_dated and (stay := _median_stay(tally)) is not None:
+        lifetime = replace(lifetime, median_stay=stay / float(unit_length))
+    if lack := _lack(lifetime, len(shown)):
+        return replace(lifetime, lack=lack)
+
+    rate = views.rate(tally)[:, shown] * float(unit_length)
+    same_time = views.same_time(tally, _edges_lived_through(job, births, tally))[:, shown]
+    bins = _bins(tally, shown, rate, same_time[0], unit_length)
+    in_rate = falls.sure_falls(rate)
+    in_both = np.minimum(in_rate, falls.sure_falls(same_time))
+    burst_bins = 0 if births.is_dated else sum(each.age_to <= _BURST * lifetime.span for each in bins)
+    return replace(
+        lifetime,
+        bins=bins,
+        lasting_fall=falls.largest_fall(in_both, burst_bins),
+        any_fall=falls.largest_fall(in_both),
+        rate_fall=falls.largest_fall(in_rate),
+    )
+
+
+def _frame(job: Job, births: Births) -> Frame:
+    edges, span = births.edges, births.span
+    unit, unit_length = timeline.age_unit(edges.unit)
+    shortest = births.tick
+    if unit != durations.YEARS:
+        shortest = max(shortest, span * (_SHORTEST_DATED if births.is_dated else _SHORTEST_UNDATED))
+    # The gains at an undated participant's birth define it, so its exposure starts a tick later.
+    start = 0 if births.is_dated else births.tick
+    ladder = durations.ladder(unit, float(Fraction(shortest) / unit_length), float(Fraction(span) / unit_length))
+    rungs = [rung for rung in (float(each * unit_length) for each in ladder) if start < rung < span]
+    last_of_each = [max(edges.count * period // _PERIODS - 1, 0) for period in range(1, _PERIODS + 1)]
+    return Frame(np.array([start, *rungs, span], float), ageing.times_at(job.engine, edges, last_of_each))
+
+
+def _tally(job: Job, births: Births, frame: Frame, seed: int) -> Tally:
+    tally = Tally(frame)
+    for part in ageing.parts(job.engine, births, births.newcomers):
+        tally.add(_count_part(job, births, frame, part, seed))
+    return tally
+
+
+def _count_part(job: Job, births: Births, frame: Frame, part: ageing.Part, seed: int) -> PartTally:
+    counted = PartTally(frame, part.births, part.name_ranks, seed)
+
+    def digest(batch: tuple[int, int]) -> Digest:
+        # Half a tick, since the difference of two fractional times may be a little less than a whole one.
+        gains = part.gains(batch, from_age=frame.bounds[0] / 2)
+        return counted.digest(gains.rows, gains.times, gains.ages)
+
+    for each in job.workers.map(digest, ageing.batches(births.edges), "counting gains by age"):
+        counted.add(each)
+    return counted
+
+
+def _lack(lifetime: Lifetime, bins: int) -> Lack | None:
+    if lifetime.newcomers < LEAST_NEWCOMERS:
+        return Lack.NEWCOMERS
+    if not lifetime.is_dated and lifetime.share < LEAST_SHARE:
+        return Lack.SHARE
+    if lifetime.gains < LEAST_GAINS:
+        return Lack.GAINS
+    return Lack.BINS if bins < 2 else None
+
+
+def _median_stay(tally: Tally) -> float | None:
+    """A longer one would mostly measure where the log ends."""
+    stays = np.concatenate(tally.stays)
+    if len(stays) < LEAST_NEWCOMERS:
+        return None
+    median = float(np.median(stays, overwrite_input=True))
+    return median if median < tally.frame.span / 4 else None
+
+
+def _edges_lived_through(job: Job, births: Births, tally: Tally) -> Array:
+    frame, points = tally.frame, tally.birth_points()
+    entering = [points.times + frame.bounds[0] / 2, *(points.times + bound for bound in frame.bounds[1:-1])]
+    after_periods = np.nextafter(frame.period_ends, np.inf)
+    *before_bounds, period_ends = ageing.edges_before(
+        job.engine, births.edges, [*entering, after_periods], job.workers.map
+    )
+    return views.edges_lived_through(points, before_bounds, period_ends)
+
+
+def _bins(tally: Tally, shown: Array, rate: Array, same_time: Array, unit_length: Fraction) -> list[AgeBin]:
+    bounds = [0.0, *(float(Fraction(bound) / unit_length) for bound in tally.frame.bounds[1:])]
+    gains, (low, high) = tally.gains.sum(axis=(0, 1)), falls.band(rate)
+    return [
+        AgeBin(
+            age_from=bounds[bin_],
+            age_to=bounds[bin_ + 1],
+            reached=int(tally.reached[bin_]),
+            gains=int(gains[bin_]),
+            rate=float(rate[0, place]),
+            low=float(low[place]),
+            high=float(high[place]),
+            same_time=float(rate[0, 0] * (same_time[place] / same_time[0])),
+            active=float(tally.active[bin_] / tally.lived[bin_]) if tally.lived[bin_] >= LEAST_NEWCOMERS else None,
+        )
+        for place, bin_ in enumerate(shown)
+    ]

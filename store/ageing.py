@@ -1,0 +1,147 @@
+"""The age of each gain, a batch of edges at a time. Times here count from the first edge.
+
+SQL finds the births and hands over the batches. Looking births up by id in an array is several times faster than
+a join, and lets memory go by the participants rather than by the edges.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from store.births import Births
+from store.engine import Engine
+from store.gains import OrderedMap
+from store.naming import name_ranks
+from store.quoting import literal
+from store.selection import Edges
+from store.spool import Array
+
+_BATCH_EDGES = 2 * 122_880
+# What a caller may keep for each participant of a part, with room for its temporary arrays.
+_BYTES_FOR_A_PARTICIPANT = 320
+# Ids that are further apart than this, on average, are searched for instead of being looked up.
+_SPARSEST_IDS = 16
+_ALWAYS_LOOKED_UP = 2**22
+
+
+@dataclass(frozen=True)
+class GainBatch:
+    """In time order. `rows` are places in a `Part`."""
+
+    rows: Array
+    times: Array
+    ages: Array
+
+
+class Part:
+    """Some of the participants. Only the largest networks have more than one part."""
+
+    def __init__(self, engine: Engine, births: Births, relation: str, ids: range) -> None:
+        self._engine, self._births = engine, births
+        edges = births.edges
+        own = f"(from {relation} where id >= {ids.start} and id < {ids.stop})"
+        if edges.integer_ids:
+            self.ids, self.births = engine.arrays(f"select id, {_since_first(edges, 'birth')} from {own}")
+            self.name_ranks = self.ids
+        else:
+            self.ids, self.births, self.name_ranks = engine.arrays(
+                f"select id, {_since_first(edges, 'birth')}, rank from {own} join {name_ranks(engine, edges)} using (id)"
+            )
+        self._rows = _RowFinder(self.ids)
+        # Everyone else has the row after the last, and is never born.
+        self._births_or_never = np.append(self.births, np.inf)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def gains(self, batch: tuple[int, int], *, from_age: float = 0) -> GainBatch:
+        """Those of this part's participants in a range of positions."""
+        edges, ends = self._births.edges, self._births.ends
+        *columns, times = self._engine.arrays(
+            f"select {', '.join(ends)}, {_since_first(edges, 'time')} from {edges.between(*batch)}"
+        )
+        rows = self._rows.of(np.stack(columns, axis=1).ravel())
+        times = np.repeat(times, len(ends))
+        ages = times - self._births_or_never.take(rows)
+        kept = np.flatnonzero(ages >= from_age)
+        return GainBatch(rows.take(kept), times.take(kept), ages.take(kept))
+
+
+class _RowFinder:
+    """The place of each id in an array of distinct ones, or its length for an id that is not there."""
+
+    def __init__(self, ids: Array) -> None:
+        self._missing = len(ids)
+        # One spare entry at each end takes the ids that are out of range.
+        self._below = int(ids.min(initial=np.iinfo(ids.dtype).max)) - 1
+        size = max(int(ids.max(initial=0)) - self._below + 2, 1)
+        self._table = None
+        if size <= max(_SPARSEST_IDS * len(ids), _ALWAYS_LOOKED_UP):
+            self._table = np.full(size, self._missing, np.int32)
+            self._table[ids.astype(np.intp) - self._below] = np.arange(len(ids), dtype=np.int32)
+        else:
+            self._order = np.argsort(ids)
+            self._sorted = ids[self._order]
+
+    def of(self, ids: Array) -> Array:
+        if self._table is not None:
+            return self._table.take(np.subtract(ids, self._below, dtype=np.intp), mode="clip").astype(np.intp)
+        # Searching for ids in rising order stays in the cache.
+        rising = np.argsort(ids)
+        places = np.empty(len(ids), np.intp)
+        places[rising] = np.searchsorted(self._sorted[:-1], ids[rising])
+        return np.where(self._sorted[places] == ids, self._order[places], self._missing)
+
+
+def parts(engine: Engine, births: Births, relation: str) -> Iterator[Part]:
+    """`relation` has the (id, birth) of those who are wanted."""
+    participants, lowest, highest = engine.row("select count(*), min(id), max(id) from network.participants")
+    count = participants * _BYTES_FOR_A_PARTICIPANT // engine.resources.memory + 1
+    cuts = []
+    if count > 1:
+        shares = [index / count for index in range(1, count)]
+        cuts = engine.value(f"select approx_quantile(id, {shares}) from network.participants")
+    for start, stop in pairwise([lowest, *cuts, highest + 1]):
+        yield Part(engine, births, relation, range(start, stop))
+
+
+def batches(edges: Edges) -> list[tuple[int, int]]:
+    return list(pairwise([*range(0, edges.count, _BATCH_EDGES), edges.count]))
+
+
+def times_at(engine: Engine, edges: Edges, positions: list[int]) -> Array:
+    """Each distinct one once, rising."""
+    rows = ", ".join(str(edges.start + position) for position in positions)
+    query = f"select {_since_first(edges, 'time')} from {edges.table} where rowid in (select unnest([{rows}]))"
+    return np.unique(engine.arrays(query)[0])
+
+
+def edges_before(engine: Engine, edges: Edges, moments: list[Array], in_parallel: OrderedMap) -> list[Array]:
+    """For each of several rising arrays of times, how many edges are earlier."""
+
+    def search(batch: tuple[int, int]) -> list[tuple[int, Array]]:
+        (times,) = engine.arrays(f"select {_since_first(edges, 'time')} from {edges.between(*batch)}")
+        found = []
+        for each in moments:
+            start, stop = np.searchsorted(each, [times[0], times[-1]], "right")
+            found.append((start, batch[0] + np.searchsorted(times, each[start:stop])))
+        return found
+
+    counts = [np.zeros(len(each), np.int64) for each in moments]
+    all_batches = batches(edges)
+    for (_, end), found in zip(all_batches, in_parallel(search, all_batches, "measuring exposure"), strict=True):
+        for count, (start, inside) in zip(counts, found, strict=True):
+            stop = start + len(inside)
+            count[start:stop] = inside
+            # Later moments have all of this batch before them. The running maximum carries that on.
+            count[stop : stop + 1] = end
+    return [np.maximum.accumulate(count) for count in counts]
+
+
+def _since_first(edges: Edges, time: str) -> str:
+    """Subtracted before it becomes a double, which could not hold a time in nanoseconds."""
+    if isinstance(edges.first, int) and edges.last - edges.first >= 2**63:
+        time += "::hugeint"
+    return f"({time} - {literal(edges.first)})::double"
