@@ -42,12 +42,13 @@ class Part:
         self._engine, self._births = engine, births
         edges = births.edges
         own = f"(from {relation} where id >= {ids.start} and id < {ids.stop})"
+        select = f"select id, {_since_first(edges, 'birth')}"
         if edges.integer_ids:
-            self.ids, self.births = engine.arrays(f"select id, {_since_first(edges, 'birth')} from {own}")
+            self.ids, self.births = engine.arrays(f"{select} from {own}")
             self.name_ranks = self.ids
         else:
             self.ids, self.births, self.name_ranks = engine.arrays(
-                f"select id, {_since_first(edges, 'birth')}, rank from {own} join {name_ranks(engine, edges)} using (id)"
+                f"{select}, rank from {own} join {name_ranks(engine, edges)} using (id)"
             )
         self._rows = _RowFinder(self.ids)
         # Everyone else has the row after the last, and is never born.

@@ -1,5 +1,6 @@
 """The results of analysing one network. Lists, not arrays, so that showing them needs no numpy."""
 
+from pinf_tui.model.lifetime import Lifetime
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
@@ -94,6 +95,8 @@ class Analysis:
     # Empty where only the curves were asked for.
     stability: dict[str, Stability]
     in_atlas: bool = False
+    # None where it was not asked for.
+    lifetime: Lifetime | None = None
 
     @property
     def h(self) -> list[list[float]]:
@@ -116,15 +119,19 @@ class Analysis:
         return "; ".join([self.grade(estimator), *self.caveats(estimator)])
 
     def caveats(self, estimator: str) -> list[str]:
+        return self.caveats_of_curve(estimator) + self.caveats_of_network()
+
+    def caveats_of_curve(self, estimator: str) -> list[str]:
         curve = self.curve(estimator)
         parts = []
         if not curve.is_unique:
             parts.append("H is not unique: another curve fits equally well")
         if curve.early_late is not None and curve.early_late < EARLY_LATE_AGREE:
             parts.append("early and late arrivals differ")
-        if self.fit.opening_share > MOSTLY_OPENING:
-            parts.append("age is mostly calendar time (try --burn-in)")
         return parts
+
+    def caveats_of_network(self) -> list[str]:
+        return ["age is mostly calendar time (try --burn-in)"] if self.fit.opening_share > MOSTLY_OPENING else []
 
 
 @dataclass(frozen=True)

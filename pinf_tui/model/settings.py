@@ -165,6 +165,10 @@ class Settings:
     def for_resampling(self) -> "Settings":
         return self.only(Stage.UP_TO_RESAMPLING)
 
+    def for_lifetime(self) -> "Settings":
+        """Beside the curve of a centrality, the lifetime counts degree."""
+        return self if self.influence in DEGREES else Settings(**self.changed(Stage.SELECTION | Stage.DRAWS))
+
     def fits_as_default(self) -> bool:
         return not self.changed(Stage.UP_TO_FIT)
 

@@ -1,5 +1,7 @@
 """Results as rows of text, the same in the app and on the command line. The first row is the header."""
 
+from pinf_tui.model.durations import briefly, per_unit, rounded
+from pinf_tui.model.lifetime import AgeBin, Lifetime
 from collections.abc import Callable
 
 from pinf_tui.model import wording
@@ -24,13 +26,35 @@ def figures(analysis: Analysis) -> TextRows:
     ]
     if analysis.settings.roles == 1:
         rows.append(row("peak age", lambda _, curve: curve.peak_age()))
-        rows.append(row("half-life", lambda _, curve: wording.half_life(analysis, curve)))
     return rows
+
+
+def lifetime(measured: Lifetime) -> TextRows:
+    def row(bin_: AgeBin) -> list[str]:
+        ages = " to ".join(briefly(age, measured.unit) if age else "0" for age in (bin_.age_from, bin_.age_to))
+        return [
+            ages,
+            f"{bin_.reached:,}",
+            f"{bin_.gains:,}",
+            rounded(bin_.rate, 3),
+            f"{rounded(bin_.low)} to {rounded(bin_.high)}",
+            rounded(bin_.same_time, 3),
+            "-" if bin_.active is None else f"{bin_.active:.0%}",
+        ]
+
+    return [["age", "reached", "gains", "rate", "95% band", "same time", "active"], *map(row, measured.bins)]
+
+
+def lifetime_legend(measured: Lifetime) -> list[str]:
+    return [
+        f"rate: what a newcomer gains {per_unit(measured.unit)}, following the same ones as they get older.",
+        "same time: the same, from young and old at one moment. active: the share who gain at that age.",
+    ]
 
 
 def roles(analysis: Analysis) -> TextRows:
     curve = analysis.fit.main_curve
-    return [["role", "share", "peak age", "half-life"]] + [
+    return [["role", "share", "peak age", "half of H by"]] + [
         [str(role + 1), f"{share:.0%}", str(curve.peak_age(role)), wording.half_life(analysis, curve, role)]
         for role, share in enumerate(curve.shares)
     ]

@@ -1,5 +1,6 @@
 """A network's analysis: from the stored results where they exist, else computed and stored."""
 
+from pinf_tui.workflows.lifetime import stored_lifetime
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,20 +25,20 @@ else:
 
 @workflow
 def analyse(session: Session, name: str, settings: Settings) -> Analysis:
-    """With whichever estimators have a curve."""
+    """All of it: the lifetime, and the tested curves of whichever estimators have one."""
     if split_names(session, [name])[1]:
         return atlas.entries()[name].analysis_for(settings, resampled=True)
-    return analyse_network(session, session.workspace.find(name), settings, resample=True)
+    return analyse_network(session, session.workspace.find(name), settings, resample=True, with_lifetime=True)
 
 
 @workflow
 def analyse_all(
-    session: Session, names: Sequence[str], settings: Settings, *, resample: bool, with_atlas: bool = False
+    session: Session, names: Sequence[str], settings: Settings, *, resample: bool, with_lifetime: bool = False, with_atlas: bool = False
 ) -> list[Analysis]:
     """Each has a curve by the chosen estimator. No names means all of the user's networks."""
 
     def of_own(network: Network) -> Analysis:
-        analysis = analyse_network(session, network, settings, resample)
+        analysis = analyse_network(session, network, settings, resample, with_lifetime)
         analysis.curve(settings.estimator)
         session.report_scope(network, analysis.fit.scope)
         return analysis
@@ -48,21 +49,24 @@ def analyse_all(
     return for_each_named(session, names, of_own, of_shipped, with_atlas=with_atlas)
 
 
-def analyse_network(session: Session, network: Network, settings: Settings, resample: bool) -> Analysis:
+def analyse_network(
+    session: Session, network: Network, settings: Settings, resample: bool, with_lifetime: bool = False
+) -> Analysis:
     stored = stored_analysis(session, network, settings)
-    if stored and (stored.stability or not resample):
+    if stored and (stored.stability or not resample) and (stored.lifetime or not with_lifetime):
         return stored
-    fit, stability = storing.analyse(session, network, settings, stored.fit if stored else None, resample=resample)
-    return Analysis(network.name, network.domain, network.family, settings, fit, stability)
+    return storing.complete(session, network, settings, stored, resample=resample, with_lifetime=with_lifetime)
 
 
 def stored_analysis(session: Session, network: Network, settings: Settings) -> Analysis | None:
+    """With whichever other parts are stored beside its fit."""
     results = session.results(network)
     if (stored := results.get(key(Kind.FIT, settings))) is None:
         return None
     resampled = results.get(key(Kind.STABILITY, settings)) or {}
     stability = {name: Stability.from_json(values) for name, values in resampled.items()}
-    return Analysis(network.name, network.domain, network.family, settings, Fit.from_json(stored["fit"]), stability)
+    fit, lifetime = Fit.from_json(stored["fit"]), stored_lifetime(session, network, settings)
+    return Analysis(network.name, network.domain, network.family, settings, fit, stability, lifetime=lifetime)
 
 
 def stored_options(session: Session, network: Network) -> list[str]:

@@ -10,8 +10,8 @@ import numpy as np
 from pinf_tui.method.matrix import Array
 
 GROUPS = 20
-# Newcomers whose exposures are within about 1% of each other are fitted as one, which moves a rate by about 1e-5.
-_CLASSES_IN_AN_OCTAVE = 64
+# Newcomers whose exposures are within 0.3% of each other are fitted as one, which moves a rate by under 1e-5.
+_CLASSES_IN_AN_OCTAVE = 256
 _OCTAVES = 48
 # Above this many newcomers, those of one group who are born within span / _BIRTH_CELLS share their mean birth.
 _MOST_SEPARATE_BIRTHS = 150_000

@@ -6,6 +6,7 @@ from pinf_tui.model.errors import PinfError
 from pinf_tui.workflows.exports.kind import ExportKind
 
 _NAMES = (
+    "lifetime",
     "curves",
     "summary",
     "uniqueness",

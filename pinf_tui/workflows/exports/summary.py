@@ -1,5 +1,6 @@
 """One row for each network, with its figures of trust."""
 
+from pinf_tui.workflows.analysis import analyse_all
 from typing import NamedTuple
 
 from pinf_tui.model.exports import ExportRequest
@@ -26,16 +27,21 @@ class Row(NamedTuple):
     gains_share: float | None
     sampled_sources: int | None
     role_shares: str
+    ageing: str | None = None
+    fall: float | None = None
+    median_stay: float | None = None
+    unit: str | None = None
 
 
 def table(session: Session, request: ExportRequest) -> Rows:
-    return Rows(columns_of(Row), [_row(analysis) for analysis in tested_analyses(session, request)])
+    analyses = analyse_all(session, request.names, request.settings, resample=True, with_lifetime=True, with_atlas=request.atlas)
+    return Rows(columns_of(Row), [_row(analysis) for analysis in analyses])
 
 
 def _row(analysis: Analysis) -> Row:
     estimator = analysis.settings.estimator
     fit, curve = analysis.fit, analysis.curve(estimator)
-    return Row(
+    row = Row(
         network=analysis.network,
         estimator=estimator,
         explained=curve.explained,
@@ -52,6 +58,9 @@ def _row(analysis: Analysis) -> Row:
         sampled_sources=fit.sampled_sources,
         role_shares=" ".join(map(repr, curve.shares)),
     )
+    if life := analysis.lifetime:
+        return row._replace(ageing=life.ageing.value, fall=life.fall, median_stay=life.median_stay, unit=life.unit)
+    return row
 
 
-KIND = ExportKind("the figures of trust and the verdict", table, Stage.ALL, ("atlas",))
+KIND = ExportKind("the verdicts on ageing and on H, with their figures", table, Stage.ALL, ("atlas",))

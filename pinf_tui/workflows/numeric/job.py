@@ -1,5 +1,6 @@
 """What a computation on one network works with."""
 
+from store.results import Results
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,6 +26,10 @@ class Job:
     engine: Engine
     workers: Workers
 
+    @property
+    def results(self) -> Results:
+        return self.session.results(self.network)
+
     def select(self, settings: Settings) -> Edges:
         return select_edges(self.engine, self.network, settings.since, settings.until, settings.exclude)
 
@@ -35,7 +40,7 @@ class Job:
     def store_table(self, key: str, pieces: Iterable[dict[str, Array]]) -> Path:
         with self.session.workspace.scratch() as folder:
             tables.write_table(self.engine, pieces, folder / "table.parquet")
-            return self.session.results(self.network).put_table(key, folder / "table.parquet")
+            return self.results.put_table(key, folder / "table.parquet")
 
 
 @contextmanager

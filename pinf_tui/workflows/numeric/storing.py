@@ -1,5 +1,10 @@
 """Computing the results that `analysis` does not find, and storing them."""
 
+from pinf_tui.model.lifetime import Lifetime
+from pinf_tui.model.results import Analysis
+from pinf_tui.workflows.lifetime import stored_lifetime
+from pinf_tui.workflows.numeric.lifetime import measure_lifetime
+from store.selection import Edges
 from dataclasses import asdict
 from pathlib import Path
 
@@ -15,21 +20,24 @@ from pinf_tui.workflows.session import Session
 from store.records import Network
 
 
-def analyse(
-    session: Session, network: Network, settings: Settings, fit: Fit | None, *, resample: bool
-) -> tuple[Fit, dict[str, Stability]]:
-    """`fit` is the stored one, if any."""
+def complete(
+    session: Session, network: Network, settings: Settings, stored: Analysis | None, *, resample: bool, with_lifetime: bool
+) -> Analysis:
+    """Adds whatever is wanted and not yet stored."""
+    fit, stability = (stored.fit, stored.stability) if stored else (None, {})
+    measured = stored_lifetime(session, network, settings)
     with start_job(session, network) as job:
-        gains = find_gains(job, job.select(settings), settings)
-        fitter = Fitter(job, gains, settings)
-        fit = fit or _store_fit(job, gains, fitter, settings)[0]
-        if not resample:
-            return fit, {}
-        stability = fitter.resample(fit)
-        session.results(network).put(
-            key(Kind.STABILITY, settings), {name: asdict(each) for name, each in stability.items()}
-        )
-        return fit, stability
+        edges = job.select(settings)
+        if fit is None or (resample and not stability):
+            fit, stability = _fit_and_test(job, edges, settings, fit, resample=resample)
+        if with_lifetime and not measured:
+            measured = _store_lifetime(job, edges, settings.for_lifetime())
+    return Analysis(network.name, network.domain, network.family, settings, fit, stability, lifetime=measured)
+
+
+def lifetime(session: Session, network: Network, settings: Settings) -> Lifetime:
+    with start_job(session, network) as job:
+        return _store_lifetime(job, job.select(settings), settings)
 
 
 def weights(session: Session, network: Network, settings: Settings) -> Path:
@@ -58,7 +66,7 @@ def snapshot_table(session: Session, network: Network, settings: Settings) -> Sn
     with start_job(session, network) as job:
         taken = job.snapshots(job.select(settings), settings)
         table = SnapshotTable(taken.starts, taken.ends, taken.edges, taken.arrivals, taken.scope)
-        session.results(network).put(key(Kind.SNAPSHOTS, settings), asdict(table))
+        job.results.put(key(Kind.SNAPSHOTS, settings), asdict(table))
         return table
 
 
@@ -70,7 +78,7 @@ def role_scores(session: Session, network: Network, settings: Settings, counts: 
         for count in counts:
             if count <= fitter.most_roles:
                 scores.append(fitter.score(count))
-                session.results(network).put(key(Kind.ROLE_SCORE, settings, count), asdict(scores[-1]))
+                job.results.put(key(Kind.ROLE_SCORE, settings, count), asdict(scores[-1]))
         return scores
 
 
@@ -82,5 +90,24 @@ def _store_fit(job: Job, gains: Gains, fitter: Fitter, settings: Settings) -> tu
         columns |= {weight_column(name, role): np.ascontiguousarray(w[:, role]) for role in range(w.shape[1])}
     table = job.store_table(key(Kind.WEIGHTS, settings), [columns])
     record = {"method": METHOD_VERSION, "options": settings.for_fit().options(), "fit": asdict(fit)}
-    job.session.results(job.network).put(key(Kind.FIT, settings), record)
+    job.results.put(key(Kind.FIT, settings), record)
     return fit, table
+
+
+def _fit_and_test(
+    job: Job, edges: Edges, settings: Settings, fit: Fit | None, *, resample: bool
+) -> tuple[Fit, dict[str, Stability]]:
+    gains = find_gains(job, edges, settings)
+    fitter = Fitter(job, gains, settings)
+    fit = fit or _store_fit(job, gains, fitter, settings)[0]
+    if not resample:
+        return fit, {}
+    stability = fitter.resample(fit)
+    job.results.put(key(Kind.STABILITY, settings), {name: asdict(each) for name, each in stability.items()})
+    return fit, stability
+
+
+def _store_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
+    measured = measure_lifetime(job, edges, settings)
+    job.results.put(key(Kind.LIFETIME, settings), asdict(measured))
+    return measured

@@ -1,0 +1,49 @@
+"""Networks' lifetimes, on their own: they need no snapshots and no fit of H."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pinf_tui import atlas
+from pinf_tui.model.errors import InvalidSettings, PinfError
+from pinf_tui.model.lifetime import Lifetime
+from pinf_tui.model.settings import DEGREES, Settings
+from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.keys import Kind, key
+from pinf_tui.workflows.naming import for_each_named
+from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.session import Session
+from store.records import Network
+
+if TYPE_CHECKING:
+    from pinf_tui.workflows.numeric import storing
+else:
+    storing = on_demand("pinf_tui.workflows.numeric.storing")
+
+
+@workflow
+def lifetimes(
+    session: Session, names: Sequence[str], settings: Settings, *, with_atlas: bool = False
+) -> dict[str, Lifetime]:
+    """By name. No names means all of the user's networks."""
+    if settings.influence not in DEGREES:
+        message = f"The lifetime counts links, so --influence takes {', '.join(DEGREES)}."
+        raise InvalidSettings(message, options=("influence",))
+
+    def of_own(network: Network) -> tuple[str, Lifetime]:
+        lifetime = stored_lifetime(session, network, settings) or storing.lifetime(session, network, settings)
+        session.report_scope(network, lifetime.scope)
+        if settings.influence not in (lifetime.influence, Settings.influence):
+            session.notify(f"{network.name}: its participants are dated, so the lifetime counts {lifetime.influence}.")
+        return network.name, lifetime
+
+    def of_shipped(entry: atlas.Entry) -> tuple[str, Lifetime]:
+        if settings.changed(Kind.LIFETIME.stages) or not entry.analysis.lifetime:
+            raise PinfError("The atlas holds lifetimes for the default settings only. Leave those or the atlas out.")
+        return entry.analysis.network, entry.analysis.lifetime
+
+    return dict(for_each_named(session, names, of_own, of_shipped, with_atlas=with_atlas))
+
+
+def stored_lifetime(session: Session, network: Network, settings: Settings) -> Lifetime | None:
+    stored = session.results(network).get(key(Kind.LIFETIME, settings.for_lifetime()))
+    return Lifetime.from_json(stored) if stored else None
