@@ -21,20 +21,25 @@ from pinf_tui.cli.options import (
 from pinf_tui.cli.output import for_each, say_table, tell
 from pinf_tui.model import tables
 from pinf_tui.model.errors import NoNetworks
+from pinf_tui.model.ranking import ranking_settings
 from pinf_tui.model.settings import MOST_ROLES, Stage
 from pinf_tui.workflows import analysis, comparison, importing, networks, participants
 from pinf_tui.workflows.analysis import scan_roles
 from pinf_tui.workflows.importing import ImportRequest
+from pinf_tui.workflows.keys import Kind
+from pinf_tui.workflows.lifetime import lifetimes
 
 
 @click.command()
 @click.argument("given", metavar="[NAME|FILE]...", nargs=-1, type=click.Path(allow_dash=True, readable=False))
-@click.option("--top", type=click.IntRange(1), metavar="N", help="Also rank the N participants with most weight.")
+@click.option(
+    "--top", type=click.IntRange(1), metavar="N", help="Also rank the N participants who gain most for their age."
+)
 @click.option("--participant", metavar="NAME", help="Also show this participant's trajectory against W times H.")
 @with_options(SETTINGS_OPTIONS, IMPORT_OPTIONS, MACHINE_OPTIONS)
 def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **options: Any) -> None:
-    """Fit H, and say whether it can be trusted. Files are imported first."""
-
+    """Say whether gains age, and fit and test H. Files are imported first."""
+    is_estimator_given = options["estimator"] is not None
     session, settings = chosen_session(), take_settings(options)
     own = [network.name for network in networks.list_networks(session)]
     files = [each for each in given if os.path.exists(each) or (each not in own and (each == "-" or "/" in each))]
@@ -48,16 +53,28 @@ def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **
             imported = importing.import_network(session, item)
             tell(*imported.summary())
             item = imported.network.name
-        reports.show_analysis(analysis.analyse(session, item, settings))
+        analysed = analysis.analyse(session, item, settings)
+        reports.show_analysis(analysed)
+        ranked_by = ranking_settings(analysed, is_estimator_given)
         if top:
-            reports.show_ranking(participants.ranking(session, item, settings, count=top)[0])
+            reports.show_ranking(participants.ranking(session, item, ranked_by, count=top)[0], ranked_by)
         if participant is not None:
-            found = participants.find(session, item, settings, participant)
-            reports.show_ranking([found])
-            reports.show_trajectory(participants.trajectory(session, item, settings, found))
+            found = participants.find(session, item, ranked_by, participant)
+            reports.show_ranking([found], ranked_by)
+            reports.show_trajectory(participants.trajectory(session, item, ranked_by, found))
 
     items: list[str | ImportRequest] = [*import_requests(files, options), *names]
     for_each(items, analyze_one)
+
+
+@click.command()
+@names_argument()
+@with_options(SETTINGS_OPTIONS, MACHINE_OPTIONS)
+def lifetime(names: tuple[str, ...], **options: Any) -> None:
+    """Show gains by age in real time, and whether they fall."""
+    settings = take_settings(options, Kind.LIFETIME.stages)
+    for name, measured in lifetimes(chosen_session(), names, settings).items():
+        reports.show_lifetime(name, measured)
 
 
 @click.command()
@@ -66,8 +83,7 @@ def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **
 @with_options(SETTINGS_OPTIONS, MACHINE_OPTIONS)
 def roles(name: str, up_to: int, **options: Any) -> None:
     """Fit 1 to K roles, to help choose --roles."""
-
-    scan = scan_roles(chosen_session(), name, take_settings(options, Stage.UP_TO_MATRIX | Stage.DRAWS), up_to)
+    scan = scan_roles(chosen_session(), name, take_settings(options, Kind.ROLE_SCORE.stages), up_to)
     say_table(tables.role_scan(scan))
     if len(scan) < up_to:
         tell(f"{name} supports 1 to {len(scan)} roles.")
@@ -78,9 +94,8 @@ def roles(name: str, up_to: int, **options: Any) -> None:
 @with_options(COMPARING_OPTIONS, SETTINGS_OPTIONS, MACHINE_OPTIONS)
 def compare(names: tuple[str, ...], measure: str, atlas: bool, **options: Any) -> None:
     """Show the distances between networks' curves."""
-
-    settings = take_settings(options, Stage.UP_TO_FIT | Stage.DISPLAY)
+    settings = take_settings(options, Stage.UP_TO_FIT | Stage.DRAWS | Stage.DISPLAY)
     reports.show_comparison(comparison.compare(chosen_session(), names, settings, measure, with_atlas=atlas, **options))
 
 
-COMMANDS = [analyze, roles, compare]
+COMMANDS = [analyze, lifetime, roles, compare]

@@ -1,58 +1,66 @@
 """How each kind of result is laid out as text."""
 
+import shutil
 import sys
+import textwrap
 
 from pinf_tui.cli.output import say, say_section, say_table
-from pinf_tui.model import tables, wording
+from pinf_tui.model import answers, ranking_text, tables, wording
 from pinf_tui.model.comparison import Comparison
+from pinf_tui.model.lifetime import Lifetime
+from pinf_tui.model.ranking import Ranked, Trajectory
 from pinf_tui.model.results import Analysis
-from pinf_tui.workflows.participants import Trajectory
-from pinf_tui.workflows.store_types import Ranked
+from pinf_tui.model.settings import Settings
 
 _SPARKLINE_WIDTH = 32
+_TOPIC_WIDTH = 10
+_WIDEST_PROSE = 110
 
 
 def show_analysis(analysis: Analysis) -> None:
     fit, options = analysis.fit, analysis.settings.options()
     analysis.curve(analysis.settings.estimator)
-    heading = f"{analysis.network}: {fit.participants:,} participants, {fit.edges:,} edges, {len(fit.observed):,} ages"
-    say(f"{heading} ({options})" if options else heading)
+    say(f"{answers.heading(analysis)} ({options})" if options else answers.heading(analysis))
+    for line in fit.scope:
+        say(f"  {line}")
+    _show_answers(answers.of_analysis(analysis))
     lines = [
         [f"role {role + 1}" if len(curve.h) > 1 else name, _sparkline(h)]
         for name, curve in fit.curves.items()
         for role, h in enumerate(curve.h)
     ]
-    say_section([["H", "(ages on a log scale)"], *lines], right_from=None)
+    say_section([["H", f"({len(fit.observed):,} ages, on a log scale)"], *lines], right_from=None)
     if analysis.settings.roles > 1:
         say_section(tables.roles(analysis))
     say_section(tables.figures(analysis))
     say_section(tables.uniqueness(analysis))
     say_section([[f"Verdict, {name}:", analysis.verdict(name)] for name in fit.curves], right_from=None)
-    for remark in wording.remarks(analysis):
+    for remark in wording.remarks_on_method(analysis):
         say(f"  {remark}")
     say()
 
 
-def show_ranking(ranked: list[Ranked]) -> None:
-    roles = len(ranked[0].weights)
-    header = [
-        "participant",
-        "rank",
-        "arrival",
-        *([f"W{role + 1}" for role in range(roles)] if roles > 1 else ["W"]),
-    ]
-    rows = [[each.participant, each.rank, each.arrival, *(f"{w:.4g}" for w in each.weights)] for each in ranked]
-    say_table([header, *rows], right_from=1, indent="  ")
+def show_lifetime(name: str, lifetime: Lifetime) -> None:
+    say(f"{name}: {lifetime.period}")
+    _show_answers([*answers.of_lifetime(lifetime), answers.basis(lifetime)])
+    if lifetime.bins:
+        say_section(tables.lifetime(lifetime))
+        say()
+        for line in tables.lifetime_legend(lifetime):
+            _say_wrapped(line, "  ")
+    say()
+
+
+def show_ranking(ranked: list[Ranked], settings: Settings) -> None:
+    _say_wrapped(ranking_text.caption(settings), "  ")
+    say_table(ranking_text.ranking(ranked, settings.roles), right_from=1, indent="  ")
     say()
 
 
 def show_trajectory(trajectory: Trajectory) -> None:
-    rows = [
-        [f"{start}" if end == start + 1 else f"{start}-{end - 1}"]
-        + [f"{sum(values[start:end]):.4g}" for values in (trajectory.actual, trajectory.fitted)]
-        for start, end in wording.log_bins(len(trajectory.actual), 12)
-    ]
-    say_table([["ages", "actual", "W times H"], *rows], right_from=1, indent="  ")
+    say_table(ranking_text.trajectory(trajectory), right_from=1, indent="  ")
+    if outlook := ranking_text.outlook(trajectory):
+        _say_wrapped(outlook, "  ")
 
 
 def show_comparison(comparison: Comparison) -> None:
@@ -73,8 +81,23 @@ def show_comparison(comparison: Comparison) -> None:
         for index, name in enumerate(comparison.names)
     ]
     say_table([header, *rows], right_from=3)
-    if means := comparison.within_and_between():
-        say(f"\nMean distance, without pairs from one family: {means[0]:.3g} within domains, {means[1]:.3g} between.")
+    if comparison.domain_test:
+        say()
+        _say_wrapped(comparison.domain_test.sentence())
+
+
+def _show_answers(found: list[answers.Answer]) -> None:
+    for answer in found:
+        _say_wrapped(answer.text, f"  {answer.topic:<{_TOPIC_WIDTH}}")
+
+
+def _say_wrapped(text: str, lead: str = "") -> None:
+    """A pipe gets one line, which a script can search."""
+    if not sys.stdout.isatty():
+        say(lead + text)
+        return
+    width = min(shutil.get_terminal_size().columns, _WIDEST_PROSE)
+    say(textwrap.fill(text, width, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False))
 
 
 def _sparkline(h: list[float]) -> str:

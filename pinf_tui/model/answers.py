@@ -1,11 +1,22 @@
 """A network's results as answers in plain words, the same on the command line, in the app and in reports."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from pinf_tui.model import durations
 from pinf_tui.model.durations import in_words, rounded
-from pinf_tui.model.lifetime import LEAST_FALL, LEAST_GAINS, LEAST_NEWCOMERS, AgeBin, Ageing, Fall, Lack, Lifetime, is_finding
+from pinf_tui.model.lifetime import (
+    LEAST_FALL,
+    LEAST_GAINS,
+    LEAST_NEWCOMERS,
+    AgeBin,
+    Ageing,
+    Fall,
+    Lack,
+    Lifetime,
+    is_finding,
+)
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.wording import counted
 
@@ -47,16 +58,21 @@ def pace_cell(lifetime: Lifetime) -> str:
     fall = lifetime.lasting_fall if lifetime.ageing is Ageing.AGES else lifetime.any_fall
     if not fall or not is_finding(fall):
         return ""
-    return f"{rounded(fall.fold)}x by {durations.briefly(lifetime.bins[fall.older].age_from, lifetime.unit)}"
+    return f"{_fold(fall)}x by {durations.briefly(lifetime.bins[fall.older].age_to, lifetime.unit)}"
 
 
-def basis(lifetime: Lifetime) -> str:
+def heading(analysis: Analysis) -> str:
+    parts = [counted(analysis.fit.participants, "participant"), counted(analysis.fit.edges, "edge")]
+    if analysis.lifetime:
+        parts.append(analysis.lifetime.period)
+    return f"{analysis.network}: {', '.join(parts)}"
+
+
+def basis(lifetime: Lifetime) -> Answer:
     """Whom the lifetime is about."""
-    birth = "dated, as papers are" if lifetime.is_dated else "born with a first edge"
-    return (
-        f"The lifetime counts the {_GAINS[lifetime.influence]} of {counted(lifetime.newcomers, 'newcomer')}, each "
-        f"{birth}. They hold {lifetime.share:.0%} of all {_GAINS[lifetime.influence]}."
-    )
+    born = "dated, as papers are" if lifetime.is_dated else "born with their first edge"
+    brief = f"{counted(lifetime.newcomers, 'newcomer')}, {born}."
+    return Answer("Basis", brief, [brief, f"They hold {lifetime.share:.0%} of all {_GAINS[lifetime.influence]}."])
 
 
 def _ages(lifetime: Lifetime) -> Answer:
@@ -64,18 +80,18 @@ def _ages(lifetime: Lifetime) -> Answer:
     assert fall
     sentences = [
         f"Yes. {_describe(fall, lifetime)}.",
-        "That much holds both for the same participants over time and for young and old at one moment, so growth, "
-        "shocks and weaker cohorts do not explain it.",
+        "That much is not the doing of growth, the calendar or weaker cohorts.",
         *_closeness(fall),
     ]
-    older = in_words(lifetime.bins[fall.older].age_from, lifetime.unit)
-    return Answer("Ageing", f"Yes: gains fall at least {rounded(fall.fold)}-fold by an age of {older}.", sentences)
+    older = in_words(lifetime.bins[fall.older].age_to, lifetime.unit)
+    return Answer("Ageing", f"Yes: gains fall at least {_fold(fall)}-fold by an age of {older}.", sentences)
 
 
 def _burst(lifetime: Lifetime) -> Answer:
     assert lifetime.any_fall
     sentences = [
-        f"Only a first burst. {_describe(lifetime.any_fall, lifetime)}, but no ageing is shown after that first stretch.",
+        "Only a first burst.",
+        f"{_describe(lifetime.any_fall, lifetime)}, but once the first rush is over no ageing is shown.",
         *_closeness(lifetime.any_fall),
     ]
     return Answer("Ageing", "Only a first burst, with no ageing shown after it.", sentences)
@@ -89,8 +105,8 @@ def _none(lifetime: Lifetime) -> Answer:
             "growth can explain it."
         )
     else:
-        brief = "None shown: the same participants gain no less as they get older."
-        reason = f"The same participants do not clearly gain {LEAST_FALL} times less as they get older."
+        brief = "None shown: gains do not clearly fall with age."
+        reason = f"Gains do not clearly fall with age, not even {LEAST_FALL}-fold."
     return Answer("Ageing", brief, ["None shown.", reason, *_closeness(lifetime.any_fall)])
 
 
@@ -133,8 +149,14 @@ _AGEING_ANSWERS: dict[Ageing, Callable[[Lifetime], Answer]] = {
 
 
 def _describe(fall: Fall, lifetime: Lifetime) -> str:
-    younger, older = (_when(lifetime.bins[each], lifetime.unit) for each in (fall.younger, fall.older))
-    return f"A participant gains at least {rounded(fall.fold)} times as fast {younger} as {older}"
+    start, end = lifetime.bins[fall.younger].age_from, in_words(lifetime.bins[fall.older].age_to, lifetime.unit)
+    ages = f"between the ages of {in_words(start, lifetime.unit)} and {end}" if start else f"by an age of {end}"
+    return f"Gains fall at least {_fold(fall)}-fold {ages}"
+
+
+def _fold(fall: Fall) -> str:
+    """Rounded down, since it is said to be the least."""
+    return rounded(math.floor(fall.fold * 10) / 10 if fall.fold < 10 else math.floor(fall.fold))
 
 
 def _closeness(fall: Fall | None) -> list[str]:
@@ -144,12 +166,9 @@ def _closeness(fall: Fall | None) -> list[str]:
 
 
 def _when(bin_: AgeBin, unit: str) -> str:
-    start, end = in_words(bin_.age_from, unit), in_words(bin_.age_to, unit)
-    if not bin_.age_from:
-        return f"in its first {end.removeprefix('1 ')}"
-    start_count, start_unit = start.split(" ", 1)
-    is_one_unit = start_unit.removesuffix("s") == end.split(" ", 1)[1].removesuffix("s")
-    return f"at {start_count if is_one_unit else start} to {end}"
+    if bin_.age_from:
+        return f"after {in_words(bin_.age_from, unit)}"
+    return f"in its first {in_words(bin_.age_to, unit).removeprefix('1 ')}"
 
 
 def _pace(lifetime: Lifetime) -> Answer:
@@ -167,7 +186,7 @@ def _pace(lifetime: Lifetime) -> Answer:
     if is_finding(lifetime.rate_fall) or bins[last].rate > LEAST_FALL * first.rate:
         sentences.append("These rates include whatever the calendar did.")
     start, end = rounded(first.rate), rounded(bins[last].rate)
-    brief = f"{start} links {durations.per_unit(unit)} at first, {end} after {in_words(bins[last].age_from, unit)}."
+    brief = f"{start} links {durations.per_unit(unit)} at first, {end} {_when(bins[last], unit)}."
     return Answer("Pace", brief, sentences)
 
 

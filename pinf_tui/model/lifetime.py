@@ -59,6 +59,8 @@ class Lifetime:
     # "days", "years", or "" for plain numbers.
     unit: str
     span: float
+    # Such as "2009-09-29 to 2016-03-06".
+    period: str
     is_dated: bool
     # The degree whose gains are counted.
     influence: str

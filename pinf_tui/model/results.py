@@ -1,11 +1,11 @@
 """The results of analysing one network. Lists, not arrays, so that showing them needs no numpy."""
 
-from pinf_tui.model.lifetime import Lifetime
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
 from pinf_tui.model.errors import PinfError
+from pinf_tui.model.lifetime import Lifetime
 from pinf_tui.model.settings import Settings
 
 STABLE, FAIRLY_STABLE = 0.95, 0.8

@@ -1,10 +1,10 @@
 """Results as rows of text, the same in the app and on the command line. The first row is the header."""
 
-from pinf_tui.model.durations import briefly, per_unit, rounded
-from pinf_tui.model.lifetime import AgeBin, Lifetime
 from collections.abc import Callable
 
 from pinf_tui.model import wording
+from pinf_tui.model.durations import briefly, per_unit, rounded
+from pinf_tui.model.lifetime import AgeBin, Lifetime
 from pinf_tui.model.results import Analysis, Curve, RoleScore, suggested_roles
 
 TextRows = list[list[str]]

@@ -76,9 +76,14 @@ def remarks(analysis: Analysis) -> list[str]:
     for name, curve in fit.curves.items():
         if effective := curve.effective_participants:
             found.append(f"The {name} curve is set by about {effective:,.0f} of {fit.participants:,} participants.")
+    return [*found, *fit.obstacles.values(), *remarks_on_method(analysis)]
+
+
+def remarks_on_method(analysis: Analysis) -> list[str]:
+    """Those that the answers in words leave out."""
+    fit, found = analysis.fit, []
     if max(analysis.settings.rho) > fit.participants:
         found.append(f"With so few participants, --rho may be 2 to {fit.participants}; larger ones are left out.")
-    found += fit.obstacles.values()
     if fit.tie_share >= 0.005:
         rule = "File order decides those" if analysis.settings.ties == "split" else "Those are sorted by their ends"
         found.append(f"{fit.tie_share:.0%} of snapshot boundaries fall among edges with one time. {rule}.")

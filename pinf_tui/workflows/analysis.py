@@ -1,6 +1,5 @@
 """A network's analysis: from the stored results where they exist, else computed and stored."""
 
-from pinf_tui.workflows.lifetime import stored_lifetime
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from pinf_tui.model.results import Analysis, Fit, RoleScore, SnapshotTable, Stab
 from pinf_tui.model.settings import CALENDAR_SPLITS, METHOD_VERSION, MOST_ROLES, Settings
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.keys import Kind, key
+from pinf_tui.workflows.lifetime import stored_lifetime
 from pinf_tui.workflows.naming import for_each_named
 from pinf_tui.workflows.naming import split_names as split_names
 from pinf_tui.workflows.on_demand import on_demand
@@ -33,7 +33,13 @@ def analyse(session: Session, name: str, settings: Settings) -> Analysis:
 
 @workflow
 def analyse_all(
-    session: Session, names: Sequence[str], settings: Settings, *, resample: bool, with_lifetime: bool = False, with_atlas: bool = False
+    session: Session,
+    names: Sequence[str],
+    settings: Settings,
+    *,
+    resample: bool,
+    with_lifetime: bool = False,
+    with_atlas: bool = False,
 ) -> list[Analysis]:
     """Each has a curve by the chosen estimator. No names means all of the user's networks."""
 

@@ -39,7 +39,9 @@ def _lifetimes(session: Session, request: ExportRequest) -> dict[str, Lifetime]:
     found = lifetimes(session, request.names, request.settings, with_atlas=request.atlas)
     for name, lifetime in found.items():
         if lifetime.lack:
-            session.notify(f"{name} has no lifetime to show. {' '.join(answers.of_lifetime(lifetime)[0].sentences[1:])}")
+            session.notify(
+                f"{name} has no lifetime to show. {' '.join(answers.of_lifetime(lifetime)[0].sentences[1:])}"
+            )
     return found
 
 

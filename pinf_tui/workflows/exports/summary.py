@@ -1,13 +1,12 @@
 """One row for each network, with its figures of trust."""
 
-from pinf_tui.workflows.analysis import analyse_all
 from typing import NamedTuple
 
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Stage
+from pinf_tui.workflows.analysis import analyse_all
 from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of
-from pinf_tui.workflows.exports.shared import tested_analyses
 from pinf_tui.workflows.session import Session
 
 
@@ -34,7 +33,9 @@ class Row(NamedTuple):
 
 
 def table(session: Session, request: ExportRequest) -> Rows:
-    analyses = analyse_all(session, request.names, request.settings, resample=True, with_lifetime=True, with_atlas=request.atlas)
+    analyses = analyse_all(
+        session, request.names, request.settings, resample=True, with_lifetime=True, with_atlas=request.atlas
+    )
     return Rows(columns_of(Row), [_row(analysis) for analysis in analyses])
 
 

@@ -1,6 +1,5 @@
 """What a computation on one network works with."""
 
-from store.results import Results
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from store import tables
 from store.engine import Engine
 from store.errors import Impossible
 from store.records import Network
+from store.results import Results
 from store.selection import Edges, select_edges
 from store.snapshots import Slicing, Snapshots, take_snapshots
 

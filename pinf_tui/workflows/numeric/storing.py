@@ -1,27 +1,32 @@
 """Computing the results that `analysis` does not find, and storing them."""
 
-from pinf_tui.model.lifetime import Lifetime
-from pinf_tui.model.results import Analysis
-from pinf_tui.workflows.lifetime import stored_lifetime
-from pinf_tui.workflows.numeric.lifetime import measure_lifetime
-from store.selection import Edges
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
-from pinf_tui.model.results import Fit, RoleScore, SnapshotTable, Stability
+from pinf_tui.model.lifetime import Lifetime
+from pinf_tui.model.results import Analysis, Fit, RoleScore, SnapshotTable, Stability
 from pinf_tui.model.settings import METHOD_VERSION, Settings
 from pinf_tui.workflows.keys import Kind, key, weight_column
+from pinf_tui.workflows.lifetime import stored_lifetime
 from pinf_tui.workflows.numeric.fitting import Fitter, find_gains
 from pinf_tui.workflows.numeric.gains import Gains
 from pinf_tui.workflows.numeric.job import Job, start_job
+from pinf_tui.workflows.numeric.lifetime import measure_lifetime
 from pinf_tui.workflows.session import Session
 from store.records import Network
+from store.selection import Edges
 
 
 def complete(
-    session: Session, network: Network, settings: Settings, stored: Analysis | None, *, resample: bool, with_lifetime: bool
+    session: Session,
+    network: Network,
+    settings: Settings,
+    stored: Analysis | None,
+    *,
+    resample: bool,
+    with_lifetime: bool,
 ) -> Analysis:
     """Adds whatever is wanted and not yet stored."""
     fit, stability = (stored.fit, stored.stability) if stored else (None, {})
