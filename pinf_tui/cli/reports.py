@@ -1,10 +1,9 @@
 """How each kind of result is laid out as text."""
 
-import shutil
 import sys
-import textwrap
 
 from pinf_tui.cli.output import say, say_section, say_table
+from pinf_tui.cli.prose import say_topics, say_wrapped
 from pinf_tui.model import answers, ranking_text, tables, wording
 from pinf_tui.model.comparison import Comparison
 from pinf_tui.model.lifetime import Lifetime
@@ -13,8 +12,6 @@ from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
 
 _SPARKLINE_WIDTH = 32
-_TOPIC_WIDTH = 10
-_WIDEST_PROSE = 110
 
 
 def show_analysis(analysis: Analysis) -> None:
@@ -47,12 +44,12 @@ def show_lifetime(name: str, lifetime: Lifetime) -> None:
         say_section(tables.lifetime(lifetime))
         say()
         for line in tables.lifetime_legend(lifetime):
-            _say_wrapped(line, "  ")
+            say_wrapped(line, "  ")
     say()
 
 
 def show_ranking(ranked: list[Ranked], settings: Settings) -> None:
-    _say_wrapped(ranking_text.caption(settings), "  ")
+    say_wrapped(ranking_text.caption(settings), "  ")
     say_table(ranking_text.ranking(ranked, settings.roles), right_from=1, indent="  ")
     say()
 
@@ -60,7 +57,7 @@ def show_ranking(ranked: list[Ranked], settings: Settings) -> None:
 def show_trajectory(trajectory: Trajectory) -> None:
     say_table(ranking_text.trajectory(trajectory), right_from=1, indent="  ")
     if outlook := ranking_text.outlook(trajectory):
-        _say_wrapped(outlook, "  ")
+        say_wrapped(outlook, "  ")
 
 
 def show_comparison(comparison: Comparison) -> None:
@@ -83,21 +80,11 @@ def show_comparison(comparison: Comparison) -> None:
     say_table([header, *rows], right_from=3)
     if comparison.domain_test:
         say()
-        _say_wrapped(comparison.domain_test.sentence())
+        say_wrapped(comparison.domain_test.sentence())
 
 
 def _show_answers(found: list[answers.Answer]) -> None:
-    for answer in found:
-        _say_wrapped(answer.text, f"  {answer.topic:<{_TOPIC_WIDTH}}")
-
-
-def _say_wrapped(text: str, lead: str = "") -> None:
-    """A pipe gets one line, which a script can search."""
-    if not sys.stdout.isatty():
-        say(lead + text)
-        return
-    width = min(shutil.get_terminal_size().columns, _WIDEST_PROSE)
-    say(textwrap.fill(text, width, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False))
+    say_topics([(answer.topic, answer.text) for answer in found])
 
 
 def _sparkline(h: list[float]) -> str:
