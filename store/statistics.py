@@ -1,5 +1,6 @@
-"""A network's edges in the form that its statistics are taken from: bounded in size, and free of row order."""
+"""The edges that a network's statistics are taken from: bounded in number, and free of row order."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from store import timeline
@@ -7,32 +8,38 @@ from store.engine import Engine
 from store.records import Network
 
 # A larger network is judged by its beginning. Unlike a sample of edges, that keeps triangles and repeats whole.
-MOST_EVENTS = 600_000
+MOST_EDGES = 1_000_000
 _SECONDS_IN_A_YEAR = 365.25 * 86_400
 
 
-def first_events(engine: Engine, network: Network) -> dict[str, Any]:
-    """The columns of `method.events.Events`. Participants are numbered by name, as ids can follow row order."""
-    # Twice as many rows, for a file that lists each edge both ways.
-    last_row = min(network.report.edges, 2 * MOST_EVENTS) - 1
-    last_time = f"(select time from network.edges where rowid = {last_row})"
+@dataclass(frozen=True)
+class Beginning:
+    # Arrays of source, target and time, in time order.
+    edges: list[Any]
+    # The ids of at least their participants, in the order of their names. The ids themselves can follow row order.
+    ids: Any
+    # Of the whole network.
+    span: float
+
+
+def beginning(engine: Engine, network: Network) -> Beginning:
+    """Of the attached network."""
+    if network.report.edges <= MOST_EDGES:
+        edges = engine.arrays("select source, target, time from network.edges")
+        [ids] = engine.arrays("select id from network.participants order by name, id")
+        return Beginning(edges, ids, float(edges[2][-1]) - float(edges[2][0]))
     engine.run(
-        f"""create or replace table first_events as
-        with numbered as materialized (
-            select id, row_number() over (order by name, id)::integer as number from network.participants
-            where id in (select unnest([source, target]) from network.edges where time <= {last_time})
-        )
-        select least(a.number, b.number) as low, greatest(a.number, b.number) as high, time, count(*) as edges,
-            bool_or(a.number < b.number) as upward, bool_or(a.number > b.number) as downward
-        from network.edges join numbered as a on a.id = source join numbered as b on b.id = target
-        where time <= {last_time} group by low, high, time order by time, low, high limit {MOST_EVENTS}""",
+        f"""create or replace table beginning as
+        select source, target, time from network.edges
+        join network.participants as a on a.id = source join network.participants as b on b.id = target
+        where time <= (select time from network.edges where rowid = {MOST_EDGES - 1})
+        order by time, a.name, source, b.name, target limit {MOST_EDGES}""",
         "edge statistics",
     )
-    return engine.columns("from first_events")
-
-
-def time_span(engine: Engine) -> float:
-    return engine.value("select max(time)::double - min(time)::double from network.edges")
+    [ids] = engine.arrays("""select id from network.participants
+        where id in (select unnest([source, target]) from beginning) order by name, id""")
+    span = engine.value("select max(time)::double - min(time)::double from network.edges")
+    return Beginning(engine.arrays("from beginning"), ids, span)
 
 
 def seconds_in(unit: str | None) -> float | None:

@@ -108,13 +108,14 @@ def test_every_statistic_equals_its_literal_version(session, monkeypatch):
     assert measured(session, EDGES) == [pytest.approx(literal_statistics(EDGES))]
 
 
-def test_row_order_changes_nothing_even_in_samples(session, monkeypatch):
+@pytest.mark.parametrize("most_edges", [200, len(EDGES)])
+def test_row_order_changes_nothing_even_in_samples(session, monkeypatch, most_edges):
     monkeypatch.setattr("pinf_tui.method.statistics._SAMPLED_LINKS", 50)
-    monkeypatch.setattr(statistics, "MOST_EVENTS", 200)
+    monkeypatch.setattr(statistics, "MOST_EDGES", most_edges)
     named = [(f"p{a}", f"p{b}", time // 900) for a, b, time in EDGES]
     shuffled = [named[index] for index in np.random.default_rng(0).permutation(len(named))]
     first, second = measured(session, named, shuffled)
-    assert first == second and first["events"] <= 200
+    assert first == second and first["edges"] == most_edges
 
 
 def test_a_rewriting_only_takes_away_the_traits_that_it_spoils(session):

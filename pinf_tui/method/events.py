@@ -1,10 +1,8 @@
 """A network as events, links and visits: the tables that its statistics are read from.
 
-An event is a pair at a time, however many edges repeat it and whichever way they point. So only `way` can tell
-how a file wrote its edges.
+An event is a pair at a time, however many edges repeat it and whichever way they point. So only `upward`,
+`downward` and `way` can tell how a file wrote its edges.
 """
-
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -14,26 +12,27 @@ from pinf_tui.method.matrix import Array
 class Events:
     """Ordered by pair and then by time, without self-loops. Every array is of shape (events,), or as noted."""
 
-    def __init__(self, columns: Mapping[str, Array]) -> None:
-        """`columns` are in time order: low, high, time, and whether an edge ran upward or downward between them."""
-        kept = np.flatnonzero(columns["low"] != columns["high"])
-        order = kept[np.argsort(pair_keys(columns["low"][kept], columns["high"][kept]), kind="stable")]
-        low, high = columns["low"][order], columns["high"][order]
-        is_member = np.bincount(np.concatenate([low, high])) > 0
-        numbers = np.cumsum(is_member, dtype=np.int32) - 1
-        self.participants = int(is_member.sum())
-        self.low, self.high = numbers[low], numbers[high]
-        self.upward, self.downward = columns["upward"][order], columns["downward"][order]
+    def __init__(self, source: Array, target: Array, time: Array) -> None:
+        """Edges in time order, none a self-loop, between participants numbered from 0 without gaps."""
+        self.participants = int(max(source.max(), target.max())) + 1
+        is_new_time = run_starts(time)
+        # (distinct times,), as `moments` is. `step` is each event's place in them.
+        self.times = time[is_new_time].astype(float)
+        steps = np.cumsum(is_new_time, dtype=np.int32) - 1
+        low, high = np.minimum(source, target), np.maximum(source, target)
+        keys = np.ravel_multi_index((low, high, steps), (self.participants, self.participants, len(self.times)))
+        order = np.argsort(keys)
+        starts = np.flatnonzero(run_starts(keys[order]))
+        self.low, self.high, self.step = (column[order[starts]] for column in (low, high, steps))
+        runs_upward = (source < target)[order]
+        self.upward = np.logical_or.reduceat(runs_upward, starts)
+        self.downward = np.logical_or.reduceat(~runs_upward, starts)
         # 1 or -1, or 0 where edges ran both ways at once.
         self.way = self.upward.astype(np.int8) - self.downward
 
-        # (distinct times,) for `times` and `moments`; `step` is each event's place in them.
-        is_new_time = run_starts(columns["time"][kept])
-        self.times = columns["time"][kept][is_new_time].astype(float)
-        self.step = (np.cumsum(is_new_time, dtype=np.int32) - 1)[np.searchsorted(kept, order)]
         counts = np.bincount(self.step)
         # A moment is the share of the events that came before, which needs no unit.
-        self.moments = (np.cumsum(counts) - counts / 2) / len(order)
+        self.moments = (np.cumsum(counts) - counts / 2) / len(starts)
 
         self.opens_link = run_starts(pair_keys(self.low, self.high))
         # (links,)
@@ -68,6 +67,13 @@ class Visits:
         self.count = np.bincount(self.participant)
         self.arrival = self.moment[self.is_first]
         self.departure = self.moment[np.cumsum(self.count) - 1]
+
+
+def numbered(ends: Array, ids: Array) -> Array:
+    """Ids as numbers from 0 without gaps, which follow the order of `ids`."""
+    present, places = np.unique(ends, return_inverse=True)
+    ranks = np.argsort(ids[np.isin(ids, present)]).astype(np.int32)
+    return ranks[places].reshape(ends.shape)
 
 
 def pair_keys(first: Array, second: Array) -> Array:

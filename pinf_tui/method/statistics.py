@@ -1,10 +1,10 @@
 """The statistics that a domain is predicted from. `model.traits` says in words what each one is."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 
-from pinf_tui.method.events import Events, Visits, pair_keys
+from pinf_tui.method.events import Events, Visits, numbered, pair_keys
 from pinf_tui.method.matrix import Array
 
 _SAMPLED_LINKS = 3_000
@@ -16,19 +16,21 @@ _BRIEF = 0.01
 Statistics = dict[str, float]
 
 
-def measure(columns: Mapping[str, Array], span: float, seconds: float | None) -> Statistics:
-    """`columns` are those of `Events`, and each event's number of `edges`. `seconds` is the length of a unit of time.
+def measure(edges: Sequence[Array], ids: Array, span: float, seconds: float | None) -> Statistics:
+    """`edges` are sources, targets and times in time order, and `seconds` is the length of a unit of time.
 
-    Empty where every edge is a self-loop.
+    The sample of links follows the order of `ids`. The result is empty where every edge is a self-loop.
     """
-    is_loop = columns["low"] == columns["high"]
+    source, target, time = edges
+    is_loop = source == target
     if is_loop.all():
         return {}
-    events = Events(columns)
+    source, target = numbered(np.array([source[~is_loop], target[~is_loop]]), ids)
+    events = Events(source, target, time[~is_loop])
     visits = Visits(events)
     found = {
-        "edges": columns["edges"].sum(),
-        "self_loops": columns["edges"][is_loop].sum() / columns["edges"].sum(),
+        "edges": len(is_loop),
+        "self_loops": _mean(is_loop),
         **_shape(events),
         **_triangles(events),
         **_repeats(events, visits),
@@ -69,6 +71,9 @@ def _triangles(events: Events) -> Statistics:
     drawn = np.sort(np.random.default_rng(0).choice(len(low), min(len(low), _SAMPLED_LINKS), replace=False))
     low, high = low[drawn], high[drawn]
     small, large = np.where(degree[low] <= degree[high], [low, high], [high, low])
+    # Look-ups are quicker in rising order.
+    order = np.argsort(large, kind="stable")
+    small, large = small[order], large[order]
 
     def common_partners(links: Array) -> Array:
         sizes = degree[small[links]]
@@ -146,7 +151,9 @@ def _direction(events: Events) -> Statistics:
     turns = events.way[1:] * events.way[:-1] < 0
     return {
         "mirrored": _mean(up & down),
-        "mutual": _mean(np.maximum.reduceat(up, events.link_starts) & np.maximum.reduceat(down, events.link_starts)),
+        "mutual": _mean(
+            np.logical_or.reduceat(up, events.link_starts) & np.logical_or.reduceat(down, events.link_starts)
+        ),
         "replies": _mean(turns[~events.opens_link[1:]]),
         "both_ends": _mean((sent > 0) & (received > 0)),
         "one_sided": np.abs(sent - received).sum() / (sent + received).sum(),

@@ -9,5 +9,5 @@ from store.records import Network
 
 def edge_statistics(session: Session, engine: Engine, network: Network) -> dict[str, float]:
     with session.using([network]), reading(engine, session.workspace, network):
-        events, span = statistics.first_events(engine, network), statistics.time_span(engine)
-    return measure(events, span, statistics.seconds_in(network.report.time_unit))
+        found = statistics.beginning(engine, network)
+    return measure(found.edges, found.ids, found.span, statistics.seconds_in(network.report.time_unit))
