@@ -1,6 +1,6 @@
 """How close the default H of a path measure is to the exact one, for networks in the workspace.
 
-python benchmarks/sampled_sources.py NAME... [--influence betweenness] [--seeds 5] [--exact-steps N]
+python benchmarks/sampled_sources.py NAME... [--influence betweenness] [--snapshots T] [--seeds 5] [--exact-steps N]
 """
 
 import argparse
@@ -17,6 +17,7 @@ from pinf_tui.workflows.session import Session
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("names", nargs="+")
 parser.add_argument("--influence", choices=PATH_MEASURES, default="betweenness")
+parser.add_argument("--snapshots", type=int, default=Settings.snapshots)
 parser.add_argument("--seeds", type=int, default=5)
 parser.add_argument("--threads", type=int)
 parser.add_argument(
@@ -32,7 +33,7 @@ session = Session(threads=arguments.threads)
 
 def timed_fit(name, **settings):
     started = time.process_time()
-    fit = analyse(session, name, Settings(influence=arguments.influence, **settings)).fit
+    fit = analyse(session, name, Settings(arguments.snapshots, influence=arguments.influence, **settings)).fit
     return fit, time.process_time() - started
 
 

@@ -95,7 +95,7 @@ class Workspace:
         """Publish a finished edges file, which must be in this workspace's scratch space."""
         check_name(network.name)
         files.sync(edges)
-        with self._changing():
+        with self.changing():
             old = self.lookup(network.name)
             if old is None:
                 folder = edges.parent / network.id
@@ -118,7 +118,7 @@ class Workspace:
 
     def update(self, current_name: str, **labels: str) -> Network:
         """Change the name, domain or family."""
-        with self._changing():
+        with self.changing():
             network = replace(self.find(current_name), **labels)  # type: ignore[arg-type]
             check_name(network.name)
             if network.name != current_name and self.lookup(network.name):
@@ -135,7 +135,7 @@ class Workspace:
 
         A network with a damaged record goes by its id, and cannot be put back.
         """
-        with self._changing():
+        with self.changing():
             damaged_ids = self.damaged().keys() & names
             networks = self.find_all([name for name in names if name not in damaged_ids])
             for id_ in [*damaged_ids, *(network.id for network in networks)]:
@@ -143,7 +143,7 @@ class Workspace:
             return networks
 
     def put_back(self, networks: Sequence[Network], bin_: Path) -> None:
-        with self._changing():
+        with self.changing():
             taken = {network.name for network in self._scan().networks}
             for network in networks:
                 if network.name in taken:
@@ -152,14 +152,15 @@ class Workspace:
                 (bin_ / network.id).rename(self._networks / network.id)
 
     def drop_results(self, networks: list[Network]) -> None:
-        with self.scratch() as bin_, self._changing():
+        with self.scratch() as bin_, self.changing():
             os.utime(self._networks)
             for folder in [self.cache, *map(self.results_folder, networks)]:
                 with suppress(FileNotFoundError):
                     folder.rename(bin_ / folder.name)
 
     @contextmanager
-    def _changing(self) -> Iterator[None]:
+    def changing(self) -> Iterator[None]:
+        """Keep other writers out during one short change, and let running apps know of it."""
         with self.scratch() as folder, locks.exclusive(self.home, folder):
             # A replacement that was killed leaves a version that no record names.
             for network in self._scan().networks:
