@@ -1,6 +1,5 @@
 """The command that says who gains next."""
 
-import textwrap
 from dataclasses import fields
 from typing import Any
 
@@ -15,12 +14,12 @@ from pinf_tui.cli.options import (
     with_options,
 )
 from pinf_tui.cli.output import say, say_section
+from pinf_tui.cli.prose import say_topics
 from pinf_tui.model import forecast_text
 from pinf_tui.model.forecast import FOLLOWED_SETTINGS
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows import forecasting
 
-_WIDTH = 79
 _FOLLOWED_OPTIONS = [
     option for each, option in zip(fields(Settings), SETTINGS_OPTIONS, strict=True) if each.name in FOLLOWED_SETTINGS
 ]
@@ -37,9 +36,7 @@ def forecast(name: str, horizon: str | None, top: int, **options: Any) -> None:
     found = forecasting.forecast(session, name, settings, horizon)
     rows, _ = forecasting.expected_gains(session, name, settings, horizon, count=top)
     say(forecast_text.headline(found))
-    for topic, sentences in forecast_text.summary(found):
-        label = f"  {topic:<11}"
-        say(textwrap.fill(sentences, _WIDTH, initial_indent=label, subsequent_indent=" " * len(label)))
+    say_topics(forecast_text.summary(found))
     say_section(forecast_text.leaders(rows))
     say_section(forecast_text.backtest(found))
 
