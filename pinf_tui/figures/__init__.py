@@ -12,7 +12,8 @@ if find_spec("matplotlib") is None:
     )
 
 from pinf_tui.figures.h_curves import by_domain, curves
+from pinf_tui.figures.lifetime import lifetimes, lifetimes_of
 from pinf_tui.figures.matrix import similarity
-from pinf_tui.figures.style import save
+from pinf_tui.figures.style import as_svg, save
 
-__all__ = ["by_domain", "curves", "save", "similarity"]
+__all__ = ["as_svg", "by_domain", "curves", "lifetimes", "lifetimes_of", "save", "similarity"]

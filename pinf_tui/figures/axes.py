@@ -1,11 +1,13 @@
 """Axes of age and of height, whose ticks a reader need not decode."""
 
+import math
 from collections.abc import Sequence
 from statistics import median
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
+from pinf_tui.model import durations
 from pinf_tui.model.settings import CALENDAR_SPLITS, Settings
 
 # Up to this many ages fit on a linear axis, and need no smoothing.
@@ -15,6 +17,10 @@ _LOG_AGES = (0, 1, 3, 10, 30, 100, 300, 1000, 3000)
 _FLATTENING_PEAK = 8
 _DEEPEST_FALL = 1e5
 _MARGIN = 1.3
+# Real ages that span less than this factor fit on a linear axis.
+_NARROW_SPAN = 20
+# Labels closer than this share of the axis would touch.
+_LABEL_WIDTH = 0.14
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -28,6 +34,40 @@ def snapshot_ages(axes: Axes, ages: int, settings: Settings, scale: str = "auto"
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.set_xlim(0, max(ages - 1, 1))
     axes.set_xlabel(f"age ({settings.split if settings.split in CALENDAR_SPLITS else 'snapshot'}s)")
+
+
+def middle_age(start: float, end: float) -> float:
+    """Where a range of ages is drawn."""
+    return math.sqrt(start * end) if start else end / 2
+
+
+def real_ages(axes: Axes, youngest: float, oldest: float, unit: str, scale: str = "auto") -> None:
+    """For points from `youngest`, which is above 0, to `oldest`. On a log scale the ticks read "1 day", "1 week"."""
+    if scale == "linear" or (scale == "auto" and oldest < _NARROW_SPAN * youngest):
+        _linear_ages(axes, oldest, unit)
+        return
+    low, high = youngest / _MARGIN**2, oldest * _MARGIN**2
+    ticks: list[tuple[float, str]] = []
+    for age, label in durations.axis_ticks(youngest / _MARGIN, oldest * _MARGIN, unit):
+        if not ticks or math.log(age / ticks[-1][0]) > _LABEL_WIDTH * math.log(high / low):
+            ticks.append((age, label))
+    axes.set_xscale("log")
+    axes.set_xticks([age for age, _ in ticks], [label for _, label in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlim(low, high)
+    axes.set_xlabel("age" if unit else "age (the network's time units)")
+
+
+def _linear_ages(axes: Axes, oldest: float, unit: str) -> None:
+    name, length = "the network's time units", 1.0
+    for name in ("years", "days", "hours", "minutes", "seconds") if unit else ():
+        length = float(durations.parse_horizon(f"1 {name}", unit))
+        if oldest >= 2 * length:
+            break
+    counts = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, oldest / length)
+    axes.set_xticks([count * length for count in counts], [number(count) for count in counts])
+    axes.set_xlim(0, oldest * 1.05)
+    axes.set_xlabel(f"age ({name})")
 
 
 def height_scale(curves: Sequence[Sequence[float]], asked: str) -> str:

@@ -11,17 +11,20 @@ from matplotlib.lines import Line2D
 
 from pinf_tui.figures.axes import FEW_AGES, height_scale, heights, snapshot_ages
 from pinf_tui.figures.style import (
+    LINE_HEIGHT,
     MOST_LINES,
     SMALL_TYPE,
     TWO_COLUMNS,
     StyledFigure,
     band,
     footnote,
+    heading,
     line_style,
     panels,
     plain,
     styled,
 )
+from pinf_tui.model.durations import in_words
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import ESTIMATORS
 from pinf_tui.model.wording import counted, log_bins
@@ -29,7 +32,7 @@ from pinf_tui.model.wording import counted, log_bins
 _BINS = 22
 _CHOSEN_WIDTH, _OTHER_WIDTH = 1.4, 1.0
 # In inches.
-_PLOT_HEIGHT, _LINE_HEIGHT = 1.9, 0.135
+_PLOT_HEIGHT = 1.9
 # For each number of panels across, the letters that fit on a line above one.
 _LETTERS = {1: 44, 2: 46, 3: 27}
 
@@ -46,27 +49,14 @@ def curves(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: str =
     across = 2 if len(analyses) == 4 else min(len(analyses), 3)
     labels = [[textwrap.fill(label, _LETTERS[across]) for label in _labels(each)] for each in analyses]
     text_lines = 2 + max(sum(len(label.splitlines()) for label in each) for each in labels)
-    figure, places = panels(len(analyses), across, _PLOT_HEIGHT + text_lines * _LINE_HEIGHT)
+    figure, places = panels(len(analyses), across, _PLOT_HEIGHT + text_lines * LINE_HEIGHT)
     y_scale = _common_scale(analyses, y_scale)
     for analysis, axes, names in zip(analyses, places, labels, strict=True):
         series = [(name, role) for name, curve in analysis.fit.curves.items() for role in range(len(curve.h))]
         drawn = [_draw(axes, analysis, *each, line_style(index)) for index, each in enumerate(series)]
         for (estimator, _), each in zip(series, drawn, strict=True):
             each.line.set_linewidth(_CHOSEN_WIDTH if estimator == analysis.settings.estimator else _OTHER_WIDTH)
-        absent = [Line2D([], [], linestyle="none") for _ in names[len(drawn) :]]
-        axes.legend(
-            [*(each.line for each in drawn), *absent],
-            names,
-            title=_title(analysis, across),
-            title_fontproperties={"weight": "bold"},
-            alignment="left",
-            loc="lower left",
-            bbox_to_anchor=(0, 1.02),
-            borderaxespad=0,
-            borderpad=0,
-            labelspacing=0.25,
-            handlelength=2,
-        )
+        heading(axes, _title(analysis, across), [each.line for each in drawn], names)
         _finish(axes, [analysis], drawn, age_scale, y_scale)
     for axes in places[::across]:
         axes.set_ylabel(_height_label(analyses[0]))
@@ -80,7 +70,7 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
     estimators = [name for name in ESTIMATORS if any(name in each.fit.curves for each in analyses)]
     estimators.sort(key=lambda name: name != analyses[0].settings.estimator)
     rows, y_scale = _domain_rows(analyses), _common_scale(analyses, y_scale)
-    row_heights = [max(_PLOT_HEIGHT, (len(members) + 3) * _LINE_HEIGHT) for _, members in rows]
+    row_heights = [max(_PLOT_HEIGHT, (len(members) + 3) * LINE_HEIGHT) for _, members in rows]
     figure = StyledFigure(figsize=(TWO_COLUMNS, sum(row_heights)), layout="constrained")
     grid = figure.subplots(len(rows), len(estimators), squeeze=False, sharey="row", height_ratios=row_heights)
     role = ", role 1" if analyses[0].settings.roles > 1 else ""
@@ -148,6 +138,8 @@ def _finish(axes: Axes, analyses: list[Analysis], drawn: list[_Drawn], age_scale
 def _snapshot_size(analysis: Analysis) -> str | None:
     if analysis.settings.split == "edges":
         return counted(round(analysis.fit.edges / analysis.settings.snapshots), "edge")
+    if analysis.settings.split == "time" and (lifetime := analysis.lifetime):
+        return in_words(lifetime.span / analysis.settings.snapshots, lifetime.unit)
     return None
 
 

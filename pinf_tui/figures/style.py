@@ -13,6 +13,7 @@ import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.typing import LineStyleType
 
 from pinf_tui.model.wording import printable
@@ -20,6 +21,8 @@ from pinf_tui.model.wording import printable
 # A journal's single and double column, 89 and 183 mm, in inches.
 ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
 SMALL_TYPE = 7
+# Of a legend, in inches.
+LINE_HEIGHT = 0.135
 BAND_OPACITY = 0.2
 GREY = "#555555"
 # From Okabe and Ito's palette, which colour-blind readers can tell apart. Dark and light alternate, for grey print.
@@ -115,6 +118,24 @@ def legend_above(figure: Figure, lines: Sequence[Artist], names: Sequence[str]) 
         legend.remove()
 
 
+def heading(axes: Axes, title: str, lines: Sequence[Artist], labels: Sequence[str]) -> None:
+    """A title and a legend above a panel, where they hide no data. Labels beyond the lines stand alone."""
+    blanks = [Line2D([], [], linestyle="none") for _ in labels[len(lines) :]]
+    axes.legend(
+        [*lines, *blanks],
+        labels,
+        title=title,
+        title_fontproperties={"weight": "bold"},
+        alignment="left",
+        loc="lower left",
+        bbox_to_anchor=(0, 1.02),
+        borderaxespad=0,
+        borderpad=0,
+        labelspacing=0.25,
+        handlelength=2,
+    )
+
+
 def footnote(figure: Figure, text: str) -> None:
     """How the figure was made, beneath it. The figure grows by its height."""
     width, height = figure.get_size_inches()
@@ -134,3 +155,9 @@ def plain(text: str, longest: int = 40) -> str:
 
 def save(figure: Figure, target: Path | BinaryIO, suffix: str) -> None:
     figure.savefig(target, format=suffix.removeprefix("."), metadata=_METADATA.get(suffix))
+
+
+def as_svg(figure: Figure) -> bytes:
+    picture = BytesIO()
+    save(figure, picture, ".svg")
+    return picture.getvalue()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Stage
+from pinf_tui.workflows.analysis import analyse_all
 from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of, figures
 from pinf_tui.workflows.exports.shared import tested_analyses
 from pinf_tui.workflows.session import Session
@@ -48,7 +49,11 @@ def _rows(analysis: Analysis) -> Iterator[Row]:
 
 def figure(session: Session, request: ExportRequest) -> "Figure":
     draw = figures.by_domain if request.by_domain else figures.curves
-    return draw(tested_analyses(session, request), request.age_scale, request.y_scale)
+    # The lifetime's span tells how long such a snapshot is.
+    is_timed = request.settings.split == "time"
+    names, settings = request.names, request.settings
+    analyses = analyse_all(session, names, settings, resample=True, with_lifetime=is_timed, with_atlas=request.atlas)
+    return draw(analyses, request.age_scale, request.y_scale)
 
 
 KIND = ExportKind(

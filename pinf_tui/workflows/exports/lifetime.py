@@ -1,15 +1,18 @@
 """Gains by age in real time."""
 
 from dataclasses import asdict
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pinf_tui.model import answers
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.lifetime import Lifetime
-from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of
+from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of, figures
 from pinf_tui.workflows.keys import Kind
 from pinf_tui.workflows.lifetime import lifetimes
 from pinf_tui.workflows.session import Session
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Row(NamedTuple):
@@ -35,6 +38,10 @@ def table(session: Session, request: ExportRequest) -> Rows:
     return Rows(columns_of(Row), rows)
 
 
+def figure(session: Session, request: ExportRequest) -> "Figure":
+    return figures.lifetimes(_lifetimes(session, request), request.age_scale, request.y_scale)
+
+
 def _lifetimes(session: Session, request: ExportRequest) -> dict[str, Lifetime]:
     found = lifetimes(session, request.names, request.settings, with_atlas=request.atlas)
     for name, lifetime in found.items():
@@ -45,4 +52,6 @@ def _lifetimes(session: Session, request: ExportRequest) -> dict[str, Lifetime]:
     return found
 
 
-KIND = ExportKind("gains by age in real time, in two views", table, Kind.LIFETIME.stages, ("atlas",))
+KIND = ExportKind(
+    "gains by age in real time, in two views", table, Kind.LIFETIME.stages, ("atlas",), figure, ("age_scale", "y_scale")
+)
