@@ -112,13 +112,6 @@ def batches(edges: Edges) -> list[tuple[int, int]]:
     return list(pairwise([*range(0, edges.count, _BATCH_EDGES), edges.count]))
 
 
-def times_at(engine: Engine, edges: Edges, positions: list[int]) -> Array:
-    """Each distinct one once, rising."""
-    rows = ", ".join(str(edges.start + position) for position in positions)
-    query = f"select {_since_first(edges, 'time')} from {edges.table} where rowid in (select unnest([{rows}]))"
-    return np.unique(engine.arrays(query)[0])
-
-
 def edges_before(engine: Engine, edges: Edges, moments: list[Array], in_parallel: OrderedMap) -> list[Array]:
     """For each of several rising arrays of times, how many edges are earlier."""
 

@@ -55,6 +55,11 @@ class Edges:
         return f"""(select {position} as position, source, target, time from {self.table}
             where rowid >= {self.start + start} and rowid < {self.start + end})"""
 
+    def times_at(self, engine: "Engine", positions: list[int]) -> dict[int, float]:
+        rows = ", ".join(str(self.start + position) for position in set(positions))
+        query = f"select rowid - {self.start}, time from {self.table} where rowid in (select unnest([{rows}]))"
+        return dict(engine.rows(query))
+
     def scope(self) -> list[str]:
         """The window that was used, where one was asked for."""
         window = self.window.describe()
@@ -62,7 +67,7 @@ class Edges:
 
     def head(self, engine: "Engine", edges: int) -> "Edges":
         """The earliest of these."""
-        last = engine.value(f"select time from {self.between(edges - 1, edges)}")
+        last = self.times_at(engine, [edges - 1])[edges - 1]
         return replace(self, count=edges, last=last, is_whole=self.is_whole and edges == self.count)
 
 

@@ -1,6 +1,8 @@
 """Cutting edges into snapshots, and finding when each participant arrives."""
 
+import math
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import accumulate, pairwise
 
 from store import splits, ties, timeline
@@ -38,9 +40,15 @@ class Assignment:
         listed = f"select source, target, time, ({self.by_time or self.of_rank('position')})::integer as snapshot"
         if not self.cut_ties:
             return f"({listed} from {edges})"
-        return f"""({listed} from {self.cut_ties.others(edges)} union all
+        # An edge can be in a cut tie only at the two boundaries of its snapshot.
+        first, last = (position * self.count // self.edges.count for position in (start, end - 1))
+        return f"""({listed} from {self.cut_ties.others(edges, range(first, last + 2))} union all
             select source, target, time, {self.of_rank("rank")} from {self.cut_ties.table}
             where position >= {start} and position < {end})"""
+
+    def first_position(self, snapshot: int) -> int:
+        """Where each snapshot has equally many edges."""
+        return math.ceil(Fraction(snapshot * self.edges.count, self.count))
 
     def of_rank(self, rank: str) -> str:
         return f"({rank}::bigint * {self.count} // {self.edges.count})::integer"
@@ -81,7 +89,7 @@ def take_snapshots(engine: Engine, edges: Edges, slicing: Slicing) -> Snapshots:
         assignment = Assignment(edges, slicing.snapshots)
     _check_size(assignment)
     contents = _contents(engine, assignment)
-    if (cut := sorted(set(_cut_times(contents)))) and slicing.ties == "sorted":
+    if (cut := _cut_times(contents)) and slicing.ties == "sorted":
         assignment = replace(assignment, cut_ties=ties.sort_ties(engine, edges, cut))
     elif cut and slicing.ties == "together":
         assignment = replace(assignment, cut_ties=ties.gather_ties(engine, edges, cut))
@@ -125,16 +133,23 @@ def _check_size(assignment: Assignment) -> None:
 
 
 def _contents(engine: Engine, assignment: Assignment) -> list[_Content]:
+    if not assignment.by_time and not assignment.cut_ties:
+        # The positions are known, so only the times at their ends need to be read.
+        bounds = [assignment.first_position(snapshot) for snapshot in range(assignment.count + 1)]
+        time = assignment.edges.times_at(engine, [*bounds[:-1], *(end - 1 for end in bounds[1:])])
+        return [_Content(time[start], time[end - 1], end - start) for start, end in pairwise(bounds)]
     rows = engine.rows(f"select snapshot, min(time), max(time), count(*) from {assignment.relation} group by snapshot")
     filled = {snapshot: _Content(first, last, edges) for snapshot, first, last, edges in rows}
     return [filled.get(snapshot, _Content(None, None, 0)) for snapshot in range(assignment.count)]
 
 
-def _cut_times(contents: list[_Content]) -> list[float]:
-    """The time at each boundary that falls inside a tie."""
-    return [
-        before.last for before, after in pairwise(contents) if before.last is not None and before.last == after.first
-    ]
+def _cut_times(contents: list[_Content]) -> dict[int, float]:
+    """For each snapshot that starts inside a tie, the time of that tie."""
+    return {
+        snapshot: after.first
+        for snapshot, (before, after) in enumerate(pairwise(contents), 1)
+        if after.first is not None and after.first == before.last
+    }
 
 
 def _participants(engine: Engine, assignment: Assignment) -> str:

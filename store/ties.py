@@ -1,5 +1,6 @@
 """Edges with one time, where a boundary between snapshots runs through them. No other tie matters."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from store.engine import Engine
@@ -7,20 +8,23 @@ from store.naming import name_ranks
 from store.quoting import literal
 from store.selection import Edges, new_table
 
+_WORTH_A_JOIN = 8
+
 
 @dataclass(frozen=True)
 class CutTies:
-    times: list[float]
+    # For each snapshot that starts inside a tie, the time of that tie.
+    times: dict[int, float]
     # Their edges, as (was, position, rank, source, target, time). `was` is the position in file order, and
     # `rank` decides the snapshot.
     table: str
 
-    def others(self, relation: str) -> str:
-        """The edges of a relation that are in none of these ties."""
-        return f"(from {relation} where time not in (select unnest({literal(self.times)})))"
+    def others(self, relation: str, snapshots: range) -> str:
+        """The edges of a relation that are not in the ties in which these snapshots start."""
+        return f"(from {relation} where not {_is_among(self.times[each] for each in snapshots if each in self.times)})"
 
 
-def sort_ties(engine: Engine, edges: Edges, times: list[float]) -> CutTies:
+def sort_ties(engine: Engine, edges: Edges, times: dict[int, float]) -> CutTies:
     """By source, and then by target."""
     tied, order = _tied(edges, times), "source, target"
     if not edges.integer_ids:
@@ -40,7 +44,7 @@ def sort_ties(engine: Engine, edges: Edges, times: list[float]) -> CutTies:
     return CutTies(times, table)
 
 
-def gather_ties(engine: Engine, edges: Edges, times: list[float]) -> CutTies:
+def gather_ties(engine: Engine, edges: Edges, times: dict[int, float]) -> CutTies:
     """Each edge goes where the first of its tie does."""
     tied = _tied(edges, times)
     leaders = f"select time, min(position) as rank from {tied} group by time"
@@ -48,5 +52,12 @@ def gather_ties(engine: Engine, edges: Edges, times: list[float]) -> CutTies:
     return CutTies(times, new_table(engine, query, "grouping ties"))
 
 
-def _tied(edges: Edges, times: list[float]) -> str:
-    return f"(from {edges.relation} where time in (select unnest({literal(times)})))"
+def _tied(edges: Edges, times: dict[int, float]) -> str:
+    return f"(from {edges.relation} where {_is_among(times.values())})"
+
+
+def _is_among(times: Iterable[float]) -> str:
+    distinct = sorted(set(times))
+    if len(distinct) > _WORTH_A_JOIN:
+        return f"time in (select unnest({literal(distinct)}))"
+    return f"time in ({', '.join(map(literal, distinct))})" if distinct else "false"

@@ -76,7 +76,8 @@ def _frame(job: Job, births: Births) -> Frame:
     ladder = durations.ladder(unit, float(Fraction(shortest) / unit_length), float(Fraction(span) / unit_length))
     rungs = [rung for rung in (float(each * unit_length) for each in ladder) if start < rung < span]
     last_of_each = [max(edges.count * period // _PERIODS - 1, 0) for period in range(1, _PERIODS + 1)]
-    return Frame(np.array([start, *rungs, span], float), ageing.times_at(job.engine, edges, last_of_each))
+    period_ends = sorted({time - edges.first for time in edges.times_at(job.engine, last_of_each).values()})
+    return Frame(np.array([start, *rungs, span], float), np.array(period_ends, float))
 
 
 def _tally(job: Job, births: Births, frame: Frame, seed: int) -> Tally:
