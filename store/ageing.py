@@ -50,7 +50,7 @@ class Part:
             self.ids, self.births, self.name_ranks = engine.arrays(
                 f"{select}, rank from {own} join {name_ranks(engine, edges)} using (id)"
             )
-        self._rows = _RowFinder(self.ids)
+        self._rows = RowFinder(self.ids)
         # Everyone else has the row after the last, and is never born.
         self._births_or_never = np.append(self.births, np.inf)
 
@@ -70,7 +70,7 @@ class Part:
         return GainBatch(rows.take(kept), times.take(kept), ages.take(kept))
 
 
-class _RowFinder:
+class RowFinder:
     """The place of each id in an array of distinct ones, or its length for an id that is not there."""
 
     def __init__(self, ids: Array) -> None:

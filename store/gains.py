@@ -50,6 +50,7 @@ class RowBlock:
     starts: Array | Spilled
     ages: Array | Spilled
     gains: Array | Spilled
+    totals: Array | Spilled
 
 
 def participants_of(engine: Engine, snapshots: Snapshots) -> Participants:
@@ -134,7 +135,10 @@ def _aligned(
 ) -> RowBlock:
     starts = np.append(starts, len(gains))
     ages = snapshots - np.repeat(participants.arrivals[rows], np.diff(starts))
-    return RowBlock(rows, spool.keep(starts), spool.keep(ages), spool.keep(gains))
+    totals = np.zeros(len(starts) - 1)
+    filled = starts[:-1] < starts[1:]
+    totals[filled] = np.add.reduceat(gains, starts[:-1][filled])
+    return RowBlock(rows, *map(spool.keep, (starts, ages, gains, totals)))
 
 
 def _row_ranges(participants: int, cells: int) -> list[slice]:

@@ -28,6 +28,8 @@ class Block:
     starts: Array
     age: Array
     gain: Array
+    # Each row's gain, where that has been added up already.
+    known_totals: Array | None = None
 
     def __len__(self) -> int:
         return len(self.arrival)
@@ -38,14 +40,16 @@ class Block:
 
     @cached_property
     def totals(self) -> Array:
-        return self.row_sums(self.gain)
+        return self.row_sums(self.gain) if self.known_totals is None else self.known_totals
 
     def spread(self, per_row: Array) -> Array:
         return np.repeat(per_row, self.lengths)
 
     def row_sums(self, per_cell: Array) -> Array:
-        sums = np.zeros(len(self))
         filled = self.lengths > 0
+        if len(self) and filled.all():
+            return np.add.reduceat(per_cell, self.starts[:-1], dtype=np.float64)
+        sums = np.zeros(len(self))
         sums[filled] = np.add.reduceat(per_cell, self.starts[:-1][filled], dtype=np.float64)
         return sums
 
@@ -58,7 +62,9 @@ class Block:
         starts = np.concatenate([[0], np.cumsum(lengths)])
         cells = np.repeat(self.starts[rows] - starts[:-1], lengths)
         cells += np.arange(len(cells))
-        return Block(self.ages, self.arrival[rows], self.present[rows], starts, self.age[cells], self.gain[cells])
+        age, gain = self.age.take(cells), self.gain.take(cells)
+        totals = None if self.known_totals is None else self.known_totals[rows]
+        return Block(self.ages, self.arrival[rows], self.present[rows], starts, age, gain, totals)
 
     @classmethod
     def stack(cls, blocks: Sequence["Block"]) -> "Block":

@@ -10,7 +10,6 @@ from pinf_tui.method.matrix import Array, Block
 FITS_M_STAR = True
 # Above this many cells, a row is cheaper in a dense product than as pairs of cells.
 _HEAVY_ROW = 24
-_DENSE_CELLS = 200_000
 _FEW_ROWS = 256
 
 
@@ -18,23 +17,26 @@ def sums(block: Block, row_weights: Array | None = None) -> Array:
     """G, of shape (ages, ages). It adds up over participants; a row of weight w counts w times."""
     scale = (1 if row_weights is None else np.sqrt(row_weights)) / block.present
     if len(block) <= _FEW_ROWS:
-        dense = _densify(block, scale)[scale > 0]
+        dense = _densify(block, scale, block.ages)[scale > 0]
         return dense.T @ dense
     heavy = block.lengths > _HEAVY_ROW * max(1, block.ages // 400)
     gram = _pair_products(block, scale, np.flatnonzero(~heavy & (scale > 0)))
     rows = np.flatnonzero(heavy & (scale > 0))
-    step = max(_DENSE_CELLS // block.ages, _FEW_ROWS)
-    for first in range(0, len(rows), step):
-        chosen = rows[first : first + step]
-        dense = _densify(block.take(chosen), scale[chosen])
-        gram += dense.T @ dense
+    # Rows that end at about the same age go together, since a product's cost goes as the square of its width.
+    widths = block.age[block.starts[rows + 1] - 1] + 1
+    order = np.argsort(widths, kind="stable")
+    for first in range(0, len(rows), _FEW_ROWS):
+        chosen = order[first : first + _FEW_ROWS]
+        width = int(widths[chosen[-1]])
+        dense = _densify(block.take(rows[chosen]), scale[rows[chosen]], width)
+        gram[:width, :width] += dense.T @ dense
     return gram
 
 
-def _densify(block: Block, scale: Array) -> Array:
+def _densify(block: Block, scale: Array, ages: int) -> Array:
     """A few rows of gains, each times its scale, of shape (rows, ages)."""
-    dense = np.zeros((len(block), block.ages))
-    dense.ravel()[block.spread(np.arange(len(block)) * block.ages) + block.age] = block.gain * block.spread(scale)
+    dense = np.zeros((len(block), ages))
+    dense.ravel()[block.spread(np.arange(len(block)) * ages) + block.age] = block.gain * block.spread(scale)
     return dense
 
 
@@ -68,7 +70,7 @@ def curve(gram: Array) -> Array:
 
 def weights(block: Block, h: Array) -> Array:
     """W, of shape (rows,): each row's least-squares multiple of H."""
-    return block.row_sums(block.gain * h[block.age]) / block.present / (h @ h)
+    return block.row_sums(block.gain * h.take(block.age)) / block.present / (h @ h)
 
 
 def obstacle(_gram: Array, _h: Array, _observed: Array) -> None:

@@ -12,9 +12,12 @@ _FEW_OBSERVED = 0.01
 
 def sums(block: Block, row_weights: Array | None = None) -> Array:
     """Total gain by age and by arrival, of shape (2, ages). The chain ladder needs nothing else."""
-    gain = block.gain if row_weights is None else block.gain * block.spread(row_weights)
-    by_age = np.bincount(block.age, gain, block.ages)
-    return np.stack([by_age, np.bincount(block.arrival, block.row_sums(gain), block.ages)]).astype(float)
+    gain, totals = block.gain, block.totals
+    if row_weights is not None:
+        gain, totals = gain * block.spread(row_weights), totals * row_weights
+    return np.stack(
+        [np.bincount(block.age, gain, block.ages), np.bincount(block.arrival, totals, block.ages)], dtype=float
+    )
 
 
 def curve(totals: Array) -> Array:

@@ -83,7 +83,8 @@ def _fitted_rows(
 
     def load(stored: RowBlock) -> Block:
         arrival, kept = participants.arrivals[stored.rows], is_fitted[stored.rows]
-        block = Block(ages, arrival - burn_in, present[arrival], stored.starts[:], stored.ages[:], stored.gains[:])
+        cells = stored.starts[:], stored.ages[:], stored.gains[:]
+        block = Block(ages, arrival - burn_in, present[arrival], *cells, stored.totals[:])
         return block if kept.all() else block.take(np.flatnonzero(kept))
 
     loaders: list[tuple[slice, Callable[[], Block]]] = []
