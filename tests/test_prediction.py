@@ -55,6 +55,7 @@ def test_one_file_gets_an_answer_and_a_repeat_loads_no_heavy_library(cli, sessio
     add(session, "papers", generated("citation", 1))
     shown = cli("predict").stdout
     assert shown.startswith("papers: citation") and "For citation rather than" in shown
+    assert "ages " in shown and all(entry.analysis.lifetime for entry in atlas.entries().values())
     assert shown.index("nearest known") < shown.index("In common with atlas:") < shown.index("Not used: ")
     best, *_, worst = cli("export", "predictions").rows()
     assert (best["domain"], best["candidate"], worst["candidate"]) == ("citation", "yes", "no")
@@ -87,6 +88,23 @@ def test_a_copy_in_the_family_keeps_the_originals_family_from_voting(session, do
     add(session, "part", edges[:2000], family="ours")
     [found] = predict(session, ["part"])
     assert "mine" not in found.scores and {"original", "cousin"} <= set(found.held_out)
+
+
+def test_strangers_of_one_size_with_flat_curves_are_no_copies(session):
+    for seed, name in enumerate(["one", "other"]):
+        rng = np.random.default_rng(seed)
+        appeal = rng.dirichlet(np.full(12, 8))
+        ends = rng.choice(12, (2, 20_000), p=appeal).tolist()
+        add(session, name, list(zip(*ends, range(20_000), strict=True)), domain="mine")
+    [found] = predict(session, ["one"])
+    assert not found.held_out and (found.nearest[0].network, found.nearest[0].lifetime) == ("other", "unknown")
+
+
+def test_no_words_about_repeats_where_there_are_hardly_any(session):
+    assert not any(
+        "replies" in words for each in predict(session, ["atlas:cora"])[0].nearest for words in each.in_common
+    )
+    assert "many replies" in predict(session, ["atlas:list-r-devel"])[0].nearest[0].in_common
 
 
 def test_a_stored_prediction_follows_names_and_labels(session):

@@ -52,6 +52,7 @@ def literal_statistics(edges):
         return np.mean([combine(holds(end, time) for end in ends) for time, *ends in events])
 
     return {
+        **dict(zip(traits.BUSIEST, sorted(activity.values(), reverse=True), strict=False)),
         "edges": len(edges),
         "self_loops": np.mean([a == b for a, b, _ in edges]),
         "participants": len(graph),

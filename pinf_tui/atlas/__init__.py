@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from pinf_tui.model.errors import PinfError
+from pinf_tui.model.lifetime import Lifetime
 from pinf_tui.model.prediction import Calibration
 from pinf_tui.model.results import Analysis, Fit, Stability
 from pinf_tui.model.settings import Settings
@@ -42,8 +43,10 @@ class Entry:
     def analysis(self) -> Analysis:
         values = _read(_analysis_file(self.name))
         stability = {name: Stability.from_json(each) for name, each in values["stability"].items()}
-        fit = Fit.from_json(values["fit"])
-        return Analysis(self.name, self.domain, self.family, Settings(), fit, stability, in_atlas=True)
+        fit, lifetime = Fit.from_json(values["fit"]), Lifetime.from_json(values["lifetime"])
+        return Analysis(
+            self.name, self.domain, self.family, Settings(), fit, stability, in_atlas=True, lifetime=lifetime
+        )
 
     def analysis_for(self, settings: Settings, *, resampled: bool) -> Analysis:
         if (settings.for_resampling() if resampled else settings.for_fit()) != Settings():
@@ -86,6 +89,7 @@ def write(
             values = {
                 "fit": _rounded(asdict(analysis.fit), _DIGITS),
                 "stability": _rounded(stability, _DIGITS_OF_ESTIMATES),
+                "lifetime": analysis.lifetime and _rounded(asdict(analysis.lifetime), _DIGITS),
             }
             yield _analysis_file(entry.name), values
 

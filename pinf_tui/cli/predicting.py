@@ -14,6 +14,7 @@ from pinf_tui.cli.options import (
     with_options,
 )
 from pinf_tui.cli.output import say, say_section, tell
+from pinf_tui.cli.prose import say_wrapped
 from pinf_tui.model import prediction_text
 from pinf_tui.model.prediction import Prediction
 
@@ -43,7 +44,7 @@ def evaluate() -> None:
 
     say("Each network is predicted, and every choice made, without its family.\n")
     for evaluation in prediction.evaluate(chosen_session()):
-        say(prediction_text.evaluation_summary(evaluation))
+        say_wrapped(prediction_text.evaluation_summary(evaluation))
         say_section(prediction_text.confusion(evaluation))
         say()
 
@@ -65,7 +66,9 @@ def build(folder: Path, output: Path | None) -> None:
 def show_prediction(prediction: Prediction) -> None:
     say(prediction_text.headline(prediction))
     say_section(prediction_text.neighbours(prediction), right_from=None)
-    say_section([[line] for line in prediction_text.explanation(prediction)], right_from=None)
+    say()
+    for line in prediction_text.explanation(prediction):
+        say_wrapped(line, "  ")
     say()
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from pinf_tui.method.events import Events, Visits, numbered, pair_keys
 from pinf_tui.method.matrix import Array
+from pinf_tui.model.traits import BUSIEST
 
 _SAMPLED_LINKS = 3_000
 # Bounds the memory of the search for triangles.
@@ -49,7 +50,9 @@ def _shape(events: Events) -> Statistics:
     degree = events.degree
     ends = np.log(degree)[np.concatenate([events.link_low, events.link_high])]
     activity = events.count(events.low, events.high)
+    busiest = np.sort(np.pad(activity, len(BUSIEST)))[::-1]
     return {
+        **dict(zip(BUSIEST, busiest, strict=False)),
         "participants": events.participants,
         "links": len(events.link_starts),
         "events": len(events),

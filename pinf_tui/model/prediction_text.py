@@ -2,10 +2,20 @@
 
 from collections.abc import Sequence
 
+from pinf_tui.model import durations
+from pinf_tui.model.answers import pace_cell
+from pinf_tui.model.lifetime import Ageing, Lifetime
 from pinf_tui.model.prediction import Evaluation, Prediction
 from pinf_tui.model.tables import TextRows
 
 _DESCRIBED_NEIGHBOURS = 3
+_NAMED_RELATIVES = 8
+_AGEING = {
+    Ageing.AGES: "ages {}",
+    Ageing.BURST: "first burst only",
+    Ageing.NONE: "no ageing shown",
+    Ageing.UNKNOWN: "unknown",
+}
 
 
 def headline(prediction: Prediction) -> str:
@@ -21,8 +31,17 @@ def scores(prediction: Prediction) -> TextRows:
 
 
 def neighbours(prediction: Prediction) -> TextRows:
-    rows = [[each.network, each.domain] for each in prediction.nearest]
-    return [["nearest known", "domain"], *rows]
+    rows = [[each.network, each.domain, each.lifetime] for each in prediction.nearest]
+    return [["nearest known", "domain", "lifetime"], *rows]
+
+
+def lifetime_cell(lifetime: Lifetime) -> str:
+    ageing = _AGEING[lifetime.ageing].format(pace_cell(lifetime))
+    if lifetime.median_stay is None:
+        return ageing
+    if not lifetime.median_stay:
+        return f"{ageing}; half never return"
+    return f"{ageing}; half gone in {durations.briefly(lifetime.median_stay, lifetime.unit)}"
 
 
 def explanation(prediction: Prediction) -> list[str]:
@@ -41,7 +60,10 @@ def explanation(prediction: Prediction) -> list[str]:
         lines += [f"  - {reason}" for reason in prediction.reasons]
     lines += prediction.notes
     if prediction.held_out:
-        lines.append(f"Left out as copies or family: {', '.join(prediction.held_out)}.")
+        named = prediction.held_out[:_NAMED_RELATIVES]
+        if more := len(prediction.held_out) - len(named):
+            named.append(f"{more} more")
+        lines.append(f"Left out as copies or family: {_listed(named, 'and')}.")
     return lines
 
 

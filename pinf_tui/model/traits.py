@@ -5,8 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 DIRECTION, SELF_LOOPS, TIME_UNIT = "direction", "self-loops", "unit of time"
+# Not traits, but a fingerprint: the events of the most active participants.
+BUSIEST = tuple(f"busiest_{rank}" for rank in range(1, 11))
 # From this share of events written both ways at once, the file is taken to be undirected.
 _MIRRORED = 0.9
+_ABOUT_REPEATS, _FEW_REPEATS = ("replies", "brief_links", "wait"), 0.05
 _UNITS = (("years", 365.25 * 86_400), ("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
 
 Statistics = Mapping[str, float]
@@ -34,6 +37,10 @@ class Trait:
     # Spreads the values evenly enough for a distance to mean something.
     scale: Callable[[float], float] = float
     needs: str | None = None
+
+    def can_be_told(self, statistics: Statistics) -> bool:
+        """Words about repeats would mislead where pairs hardly ever meet again."""
+        return self.name in statistics and (self.name not in _ABOUT_REPEATS or statistics["repeated"] >= _FEW_REPEATS)
 
     def shown(self, value: float) -> str:
         if self.needs == TIME_UNIT:

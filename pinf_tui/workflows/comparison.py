@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -43,13 +43,18 @@ def compare(
     if clusters and clusters > len(analyses):
         raise PinfError(f"--clusters may be at most {len(analyses)}, the number of networks.")
     analyses.sort(key=lambda each: (not each.domain, each.domain))
+    found = compare_analyses(session, analyses, measure)
+    if order != "cluster" and not clusters:
+        return found
+    places, labels = comparing.clustered(found.distances, clusters)
+    ordered = [analyses[place] for place in places]
+    return replace(found, analyses=ordered, distances=_among(found.distances, places), clusters=labels)
+
+
+def compare_analyses(session: Session, analyses: Sequence[Analysis], measure: str) -> Comparison:
+    """In the order given."""
     matrix = distance_matrix(session, analyses, measure)
-    domain_test = _domain_test(session, analyses, matrix, settings.seed)
-    labels: list[int] = []
-    if order == "cluster" or clusters:
-        places, labels = comparing.clustered(matrix, clusters)
-        analyses, matrix = [analyses[place] for place in places], _among(matrix, places)
-    return Comparison(measure, analyses, matrix, labels, domain_test)
+    return Comparison(measure, list(analyses), matrix, [], _domain_test(session, analyses, matrix))
 
 
 @workflow
@@ -98,13 +103,14 @@ def _add_shipped(rows: _Rows, analysis_of: dict[str, Analysis], measure: str) ->
                 rows[shipped[a]][shipped[b]] = distance
 
 
-def _domain_test(session: Session, analyses: Sequence[Analysis], matrix: Table, seed: int) -> DomainTest | None:
+def _domain_test(session: Session, analyses: Sequence[Analysis], matrix: Table) -> DomainTest | None:
     places = [place for place, analysis in enumerate(analyses) if analysis.domain]
     labelled, matrix = [analyses[place] for place in places], _among(matrix, places)
     domains = [each.domain for each in labelled]
     if not 1 < len(set(domains)) < len(domains):
         return None
     families = [f"family {each.family}" if each.family else f"network {each.network}" for each in labelled]
+    seed = labelled[0].settings.seed
     stored_as = f"domains-{_digest(chain(*matrix), domains, families, seed)}"
     if stored := session.cache().get(stored_as):
         return DomainTest(**stored)

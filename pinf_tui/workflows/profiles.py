@@ -7,18 +7,21 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from pinf_tui import atlas
+from pinf_tui.model.lifetime import Lifetime
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.analysis import analyse_network
 from pinf_tui.workflows.keys import Kind, key
+from pinf_tui.workflows.lifetime import stored_lifetime
 from pinf_tui.workflows.on_demand import on_demand
 from pinf_tui.workflows.session import Session
 from store.records import Network
 
 if TYPE_CHECKING:
-    from pinf_tui.workflows.numeric import measuring
+    from pinf_tui.workflows.numeric import measuring, storing
 else:
     measuring = on_demand("pinf_tui.workflows.numeric.measuring")
+    storing = on_demand("pinf_tui.workflows.numeric.storing")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +43,18 @@ class Profile:
             return analyse_network(session, self.own, Settings(), resample=False)
         return atlas.entries()[self.name].analysis
 
+    def lifetime(self, session: Session) -> Lifetime:
+        if self.own:
+            return stored_lifetime(session, self.own, Settings()) or storing.lifetime(session, self.own, Settings())
+        lifetime = self.analysis(session).lifetime
+        assert lifetime
+        return lifetime
+
 
 @contextmanager
 def profiling(session: Session) -> Iterator[Callable[[Network], Profile]]:
     """Gives a function from a network to its profile. All that are not stored yet share one engine."""
-    stored_as = key(Kind.STATISTICS, Settings(), "traits")
+    stored_as = key(Kind.STATISTICS, Settings(), "edges")
     with ExitStack() as stack:
         engine = cache(lambda: stack.enter_context(session.engine()))
 

@@ -38,7 +38,7 @@ def build(session: Session, folder: Path, output: Path) -> int:
         session = replace(session, home=Path(home))
         for request, credit in requests:
             network = import_network(session, request).network
-            analysis = analyse_network(session, network, Settings(), resample=True)
+            analysis = analyse_network(session, network, Settings(), resample=True, with_lifetime=True)
             with profiling(session) as profile:
                 statistics = profile(network).statistics
             if not statistics:

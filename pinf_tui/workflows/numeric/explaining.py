@@ -1,11 +1,11 @@
 """What a prediction rests on, in words."""
 
-import math
 from collections.abc import Sequence
 from statistics import median
 
 import numpy as np
 
+from pinf_tui.method.domains import DomainModel
 from pinf_tui.method.matrix import Array
 from pinf_tui.model import traits
 from pinf_tui.model.traits import TRAITS, Trait
@@ -16,23 +16,25 @@ _SHOWN = 3
 _STANDS_OUT = 0.5
 
 
-def in_common(ours: Array, theirs: Array) -> list[str]:
+def in_common(model: DomainModel, target: Profile, neighbour: Profile) -> list[str]:
     """The traits in which both lie furthest to one side of the known networks, and close together."""
+    ours, theirs = (model.standard(np.array(traits.as_question(each.statistics))) for each in (target, neighbour))
     shared = np.minimum(np.abs(ours), np.abs(theirs))
     strength = np.where((ours * theirs > 0) & (shared >= _STANDS_OUT), shared - np.abs(ours - theirs), 0)
-    return [TRAITS[index].high if ours[index] > 0 else TRAITS[index].low for index in _strongest(strength)]
+    strongest = _strongest(strength, [target, neighbour])
+    return [TRAITS[index].high if ours[index] > 0 else TRAITS[index].low for index in strongest]
 
 
 def reasons(evidence: Array, target: Profile, voters: Sequence[Profile], rivals: Sequence[str]) -> list[str]:
     def typical(trait: Trait, domain: str) -> str:
-        values = [each.statistics.get(trait.name, math.nan) for each in voters if each.domain == domain]
-        known = [value for value in values if not math.isnan(value)]
+        members = [each.statistics for each in voters if each.domain == domain]
+        known = [statistics[trait.name] for statistics in members if trait.can_be_told(statistics)]
         return f"{domain} {trait.shown(median(known)) if known else 'unknown'}"
 
     return [
         f"{trait.meaning}: {trait.shown(target.statistics[trait.name])} "
         f"(typical: {', '.join(typical(trait, domain) for domain in rivals)})"
-        for trait in (TRAITS[index] for index in _strongest(evidence))
+        for trait in (TRAITS[index] for index in _strongest(evidence, [target]))
     ]
 
 
@@ -48,5 +50,6 @@ def notes(target: Profile, voters: Sequence[Profile], by: str) -> list[str]:
     return found
 
 
-def _strongest(strength: Array) -> list[int]:
-    return [int(index) for index in np.argsort(-strength, kind="stable")[:_SHOWN] if strength[index] > 0]
+def _strongest(strength: Array, about: Sequence[Profile]) -> list[int]:
+    ranked = [index for index in np.argsort(-strength, kind="stable").tolist() if strength[index] > 0]
+    return [index for index in ranked if all(TRAITS[index].can_be_told(each.statistics) for each in about)][:_SHOWN]

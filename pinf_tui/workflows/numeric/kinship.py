@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from pinf_tui.method.matrix import Array
+from pinf_tui.model.traits import BUSIEST
 from pinf_tui.workflows.profiles import Profile
 from pinf_tui.workflows.session import Session
 
@@ -14,12 +15,14 @@ _COUNTS = ("participants", "links", "events")
 # Copies from different publishers differ by a few rows. The more the counts differ, the closer the curves must be.
 _NEAR, _COSINE_IF_NEAR = 0.02, 0.95
 _FAR, _COSINE_IF_FAR = 0.1, 0.995
+_HUB_SLACK, _HUB_GAP_PER_MISSING_EVENT = 0.01, 3
 
 
 class Kinship:
     def __init__(self, session: Session, known: Sequence[Profile]) -> None:
         self._known = known
-        self._counts = np.array([_counts(each) for each in known])
+        self._counts = np.array([_values(each, _COUNTS) for each in known])
+        self._busiest = np.array([_values(each, BUSIEST) for each in known])
         self._families = np.array([each.family for each in known])
         self._direction = cache(lambda profile: _direction(session, profile))
         # Related networks share a number.
@@ -44,17 +47,21 @@ class Kinship:
         return (self._families == profile.family) & bool(profile.family)
 
     def _copies(self, profile: Profile) -> Array:
-        counts = _counts(profile)
+        counts, busiest = _values(profile, _COUNTS), _values(profile, BUSIEST)
         gaps = (np.abs(self._counts - counts) / np.maximum(self._counts, counts)).max(axis=1)
-        is_copy = gaps == 0
-        for index in np.flatnonzero(~is_copy & (gaps <= _FAR)).tolist():
+        # Networks of one size and with flat curves still differ in how active their hubs are.
+        hub_gaps = np.abs(self._busiest - busiest).sum(axis=1) / busiest.sum()
+        missing_events = np.abs(self._counts[:, -1] / counts[-1] - 1)
+        may_be_copy = (gaps <= _FAR) & (hub_gaps <= _HUB_SLACK + _HUB_GAP_PER_MISSING_EVENT * missing_events)
+        is_copy = may_be_copy & (gaps == 0)
+        for index in np.flatnonzero(may_be_copy & ~is_copy).tolist():
             cosine = self._direction(profile) @ self._direction(self._known[index])
             is_copy[index] = cosine > (_COSINE_IF_NEAR if gaps[index] <= _NEAR else _COSINE_IF_FAR)
         return is_copy
 
 
-def _counts(profile: Profile) -> Array:
-    return np.array([profile.statistics[name] for name in _COUNTS])
+def _values(profile: Profile, names: Sequence[str]) -> Array:
+    return np.array([profile.statistics[name] for name in names])
 
 
 def _direction(session: Session, profile: Profile) -> Array:

@@ -1,7 +1,7 @@
 """The known networks' vote on a domain, and how that vote fares on the atlas."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,6 +13,7 @@ from pinf_tui.method.matrix import Array
 from pinf_tui.model import traits
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.prediction import Calibration, Evaluation, Neighbour, Prediction
+from pinf_tui.model.prediction_text import lifetime_cell
 from pinf_tui.workflows.comparison import distance_matrix, distance_table
 from pinf_tui.workflows.numeric import explaining
 from pinf_tui.workflows.numeric.kinship import Kinship
@@ -66,6 +67,7 @@ class _Vote:
         self._known = as_known(self._voters, self._kinship.clans[self._kinship.votes].tolist())
         # Most targets have no relatives, and so share a model.
         self._model_of = lru_cache(2)(lambda places: DomainModel(self._known.only(np.array(places))))
+        self._lifetime_of = cache(lambda voter: lifetime_cell(voter.lifetime(session)))
 
     def predictions(self, targets: Sequence[Profile], by: str) -> Iterator[Prediction]:
         dtw = None
@@ -96,7 +98,8 @@ class _Vote:
                 voters[index].name,
                 voters[index].domain,
                 float(distances[index]),
-                explaining.in_common(model.standard(question), model.standard(self._known.questions[places[index]])),
+                explaining.in_common(model, target, voters[index]),
+                self._lifetime_of(voters[index]),
             )
             for index in np.argsort(distances, kind="stable")[:_NEIGHBOURS]
         ]
