@@ -125,6 +125,12 @@ def test_planted_truths(session, world, verdict, words):
     assert Lifetime.from_json(json.loads(json.dumps(asdict(found)))) == found
 
 
+def test_gains_that_halve_every_180_days_are_said_to_in_the_bin_that_follows(session):
+    """The bin from 3 to 6 months has 0.62 of the gains of that from 1 to 2 weeks, and the next 0.37."""
+    import_network(session, ImportRequest(name="n", data=planted(lambda age: np.exp(-age / 260))))
+    assert answers.pace_cell(lifetime_of(session)) == "halves by 1 y"
+
+
 def test_a_planted_rate_comes_back_in_links_a_day(session):
     import_network(session, ImportRequest(name="n", data=planted(np.ones_like)))
     bins = lifetime_of(session).bins

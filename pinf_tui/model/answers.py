@@ -54,7 +54,9 @@ def of_lifetime(lifetime: Lifetime) -> list[Answer]:
 
 
 def pace_cell(lifetime: Lifetime) -> str:
-    """How fast it ages, in about 14 characters, such as "2x by 1 y"."""
+    """How fast it ages, in about 14 characters, such as "halves by 6 mo" or "1.9x by 1 y"."""
+    if lifetime.halved_by:
+        return f"halves by {durations.briefly(lifetime.halved_by, lifetime.unit)}"
     fall = lifetime.lasting_fall if lifetime.ageing is Ageing.AGES else lifetime.any_fall
     if not fall or not is_finding(fall):
         return ""
@@ -83,6 +85,11 @@ def _ages(lifetime: Lifetime) -> Answer:
         "That much is not the doing of growth, the calendar or weaker cohorts.",
         *_closeness(fall),
     ]
+    if lifetime.halved_by:
+        age = in_words(lifetime.halved_by, lifetime.unit)
+        rush = ", even without the first rush" if lifetime.burst_bins else ""
+        sentences.insert(1, f"They halve by an age of {age}{rush}.")
+        return Answer("Ageing", f"Yes: gains halve by an age of {age}.", sentences)
     older = in_words(lifetime.bins[fall.older].age_to, lifetime.unit)
     return Answer("Ageing", f"Yes: gains fall at least {_fold(fall)}-fold by an age of {older}.", sentences)
 

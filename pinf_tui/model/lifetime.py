@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import combinations
 from typing import Any
 
 # A sure fall of this much is a finding.
@@ -9,6 +10,8 @@ LEAST_FALL = 1.5
 LEAST_NEWCOMERS = 40
 LEAST_GAINS = 200
 LEAST_SHARE = 0.1
+# For undated participants, a fall from a bin that ends by this share of the span is only a first burst.
+_BURST = 1 / 100
 
 
 class Ageing(StrEnum):
@@ -89,6 +92,20 @@ class Lifetime:
     @property
     def fall(self) -> float | None:
         return self.lasting_fall.fold if self.lasting_fall else None
+
+    @property
+    def burst_bins(self) -> int:
+        return 0 if self.is_dated else sum(each.age_to <= _BURST * self.span for each in self.bins)
+
+    @property
+    def halved_by(self) -> float | None:
+        """The end of the first bin that has half the gains of an earlier one after the burst, in both views."""
+        if not self.fall or self.fall < 2:
+            return None
+        pairs = combinations(self.bins[self.burst_bins :], 2)
+        return min(
+            old.age_to for young, old in pairs if min(young.rate / old.rate, young.same_time / old.same_time) >= 2
+        )
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Lifetime":

@@ -19,8 +19,6 @@ from store.selection import Edges
 _PERIODS = 100
 # Rungs under these shares of the span are skipped.
 _SHORTEST_UNDATED, _SHORTEST_DATED = 1 / 5000, 1 / 200
-# For undated participants, a fall from a bin that ends by this share of the span is only a first burst.
-_BURST = 1 / 100
 # A bin is shown if it has these gains, and this share of the newcomers reach it.
 _LEAST_GAINS_IN_A_BIN, _LEAST_REACHING = 50, 0.1
 
@@ -52,14 +50,12 @@ def measure_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
 
     rate = views.rate(tally)[:, shown] * float(unit_length)
     same_time = views.same_time(tally, _edges_lived_through(job, births, tally))[:, shown]
-    bins = _bins(tally, shown, rate, same_time[0], unit_length)
+    lifetime = replace(lifetime, bins=_bins(tally, shown, rate, same_time[0], unit_length))
     in_rate = falls.sure_falls(rate)
     in_both = np.minimum(in_rate, falls.sure_falls(same_time))
-    burst_bins = 0 if births.is_dated else sum(each.age_to <= _BURST * lifetime.span for each in bins)
     return replace(
         lifetime,
-        bins=bins,
-        lasting_fall=falls.largest_fall(in_both, burst_bins),
+        lasting_fall=falls.largest_fall(in_both, lifetime.burst_bins),
         any_fall=falls.largest_fall(in_both),
         rate_fall=falls.largest_fall(in_rate),
     )
