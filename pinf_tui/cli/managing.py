@@ -16,8 +16,10 @@ from pinf_tui.cli.output import for_each, say, say_table, tell
 from pinf_tui.model.errors import NoNetworks
 from pinf_tui.workflows import networks
 from pinf_tui.workflows.analysis import stored_options
+from pinf_tui.workflows.attributes import describe_attributes, set_attributes
 from pinf_tui.workflows.importing import ImportRequest, describe_import, import_network
 from pinf_tui.workflows.networks import damage_warnings, describe_workspace, list_networks
+from pinf_tui.workflows.store_types import Network, ReadOptions
 
 
 @click.command("import")
@@ -70,14 +72,34 @@ def rename(name: str, new_name: str) -> None:
 @names_argument()
 @click.option("--domain", help="Such as citation or email; '' clears it.")
 @click.option("--family", help="Shared by networks from one source; '' clears it.")
+@click.option("--attributes", metavar="FILE", help="A table of participants, id first, for `groups`; '' clears it.")
+@click.option("--delimiter", metavar="C", help="Of that table: one character, or tab or space.")
+@click.option("--encoding", metavar="E", help="Of that table, such as cp1251.")
 @with_options(MACHINE_OPTIONS)
-def label(names: tuple[str, ...], domain: str | None, family: str | None) -> None:
-    """Set the domain or family of networks."""
+def label(
+    names: tuple[str, ...], domain: str | None, family: str | None, attributes: str | None, **reading: Any
+) -> None:
+    """Set the domain or family of networks, or their participants' attributes."""
 
-    if domain is None and family is None:
-        raise click.UsageError("Give the label as an option: pinf-tui label NAME --domain D, or --family F.")
-    for network in networks.label(chosen_session(), names, domain, family):
-        tell(f"{network.name}: domain {network.domain or '(none)'}, family {network.family or '(none)'}")
+    if domain is None and family is None and attributes is None:
+        raise click.UsageError(
+            "Give the label as an option: pinf-tui label NAME --domain D, --family F or --attributes FILE."
+        )
+    if any(reading.values()) and not attributes:
+        raise click.UsageError("--delimiter and --encoding say how to read --attributes FILE.")
+    if attributes is not None and not names:
+        raise click.UsageError("--attributes replaces those that a network has, so it needs the network's NAME.")
+    session = chosen_session()
+
+    def give_attributes(network: Network) -> None:
+        summary = set_attributes(session, network.name, attributes, ReadOptions(**reading))
+        tell(network.name, *(f"  {line}" for line in (summary.describe() if summary else ["attributes: none"])))
+
+    if attributes is not None:
+        for_each(list_networks(session, names), give_attributes)
+    if domain is not None or family is not None:
+        for network in networks.label(session, names, domain, family):
+            tell(f"{network.name}: domain {network.domain or '(none)'}, family {network.family or '(none)'}")
 
 
 @click.command()
@@ -110,7 +132,8 @@ def info(names: tuple[str, ...]) -> None:
         say_table(describe_workspace(session).items())
     for network in list_networks(session, names) if names else []:
         say(network.name)
-        for line in [*describe_import(network), f"file: {session.workspace.edges_file(network)}"]:
+        lines = [*describe_import(network), *describe_attributes(session, network.name)]
+        for line in [*lines, f"file: {session.workspace.edges_file(network)}"]:
             say(f"  {line}")
     for warning in damage_warnings(session):
         tell(warning)

@@ -1,0 +1,80 @@
+"""Each group's gains by age, and for an attribute its H."""
+
+from itertools import pairwise
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
+
+from pinf_tui.figures.axes import heights, snapshot_ages
+from pinf_tui.figures.h_curves import _smoothed as smoothed
+from pinf_tui.figures.style import MOST_LINES, footnote, line_style, panels, plain, styled
+from pinf_tui.model import durations, groups_text
+from pinf_tui.model.groups import Group, Groups
+
+_ROW_HEIGHT = 2.6
+
+
+@styled
+def groups(found: Groups) -> Figure:
+    """Groups beyond the lines that one panel can hold go on in further rows."""
+    rows = [found.groups[start : start + MOST_LINES] for start in range(0, len(found.groups), MOST_LINES)]
+    figure, places = panels(2 * len(rows), across=2, height=_ROW_HEIGHT)
+    for members, left, right in zip(rows, places[::2], places[1::2], strict=True):
+        _rates(left, found, members)
+        draw_right = _gains if found.grouping.cohorts else _curves
+        draw_right(right, found, members)
+        lines = [Line2D([], [], **line_style(index)) for index in range(len(members))]
+        names = [plain(groups_text.marked_name(group), 24) for group in members]
+        right.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1))
+    figure.suptitle(plain(groups_text.headline(found), 120), x=0.01, ha="left", fontweight="bold")
+    footnote(figure, _method(found))
+    return figure
+
+
+def _rates(axes: Axes, found: Groups, members: list[Group]) -> None:
+    middles = [(start + end) / 2 for start, end in pairwise(found.ages)]
+    for index, group in enumerate(members):
+        if group.rates:
+            axes.plot(middles, group.rates, **line_style(index, marked=True))
+    axes.set_xscale("log")
+    axes.set_xlim(middles[0] / 2, found.horizon)
+    ticks = durations.axis_ticks(middles[0] / 2, found.horizon, found.unit)
+    axes.set_xticks([age for age, _ in ticks], [label for _, label in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlabel("age")
+    axes.set_ylabel(f"{groups_text.gains_noun(found)} gained {durations.per_unit(found.unit)}, per member")
+    heights(axes, [group.rates for group in found.groups])
+
+
+def _gains(axes: Axes, found: Groups, members: list[Group]) -> None:
+    for index, group in enumerate(members):
+        colour = line_style(index)["color"]
+        axes.plot([index], [group.gain or 0], "o", color=colour)
+        if group.low is not None and group.high is not None:
+            axes.vlines(index, group.low, group.high, color=colour)
+    axes.set_xticks(range(len(members)), list(map(groups_text.marked_name, members)), rotation=45, ha="right")
+    axes.set_xlabel(found.grouping.title)
+    axes.set_ylabel(f"mean {groups_text.gains_noun(found)} by {groups_text.horizon(found)}")
+    heights(axes, [[group.gain or 0 for group in found.groups]])
+
+
+def _curves(axes: Axes, found: Groups, members: list[Group]) -> None:
+    for index, group in enumerate(members):
+        if group.h:
+            axes.plot(smoothed(range(len(group.h))), smoothed(group.h), **line_style(index))
+    snapshot_ages(axes, max(len(group.h or []) for group in found.groups), found.settings)
+    axes.set_ylabel(f"pooled H: share of {found.settings.influence} gains")
+    heights(axes, [smoothed(group.h) for group in found.groups if group.h])
+
+
+def _method(found: Groups) -> str:
+    sentences = [f"Left: among members observed for {groups_text.horizon(found)}; the first point includes the birth."]
+    if found.grouping.cohorts:
+        sentences.append("Right: with 95% intervals.")
+    else:
+        sentences.append("Right: each curve sums to 1, and long ones are smoothed over log-spaced ages.")
+    if any(group.may_hold_veterans for group in found.groups):
+        sentences.append(groups_text.VETERANS_NOTE)
+    return " ".join(sentences)

@@ -1,0 +1,62 @@
+"""Each group's mean gain up to the horizon, and whether it differs from that of the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pinf_tui.method import permutation
+from pinf_tui.method.matrix import Array
+from pinf_tui.model.groups import FEWEST_TESTED
+
+_NORMAL_95 = 1.959964
+_APART = 0.25
+# Enough that a p-value can reach 0.02 after Holm's correction, with two tails.
+_PERMUTATIONS_A_GROUP, _FEWEST_PERMUTATIONS = 100, 4_000
+
+
+@dataclass(frozen=True)
+class GainComparison:
+    """One entry for each group, NaN where it has too few members."""
+
+    members: Array
+    mean: Array
+    low: Array
+    high: Array
+    # The mean under permuted labels.
+    expected: Array
+    p: Array
+    # Whether so few labels can move that a test has little chance.
+    are_apart: Array
+
+
+def compare_gains(gains: Array, labels: Array, groups: int, order: Array, rng: np.random.Generator) -> GainComparison:
+    """gains, labels: (participants,). `order` lists those to compare; labels move among its neighbours."""
+    members = np.bincount(labels[order], minlength=groups)
+    stratified = permutation.strata(order)
+    permutations = max(_PERMUTATIONS_A_GROUP * groups, _FEWEST_PERMUTATIONS) - 1
+    sums = permutation.permuted_sums(gains[:, None], labels, groups, stratified, permutations, rng)[..., 0]
+    # Gains are skewed, so each tail is counted on its own.
+    p = 2 * np.minimum(permutation.share_as_large(sums), permutation.share_as_large(-sums))
+    p[~are_testable(members)] = np.nan
+
+    divisor = np.where(members > 0, members, np.nan)
+    mean = sums[:, 0] / divisor
+    low, high = _interval(gains[order], labels[order], mean, np.where(members >= FEWEST_TESTED, members, np.nan))
+    expected = sums[:, 1:].mean(axis=1) / divisor
+    smaller_side = np.minimum(members, members.sum() - members)
+    are_apart = are_testable(members) & (permutation.movable(labels, groups, stratified) < _APART * smaller_side)
+    return GainComparison(members, mean, low, high, expected, permutation.holm(p), are_apart)
+
+
+def are_testable(members: Array) -> Array:
+    return np.minimum(members, members.sum() - members) >= FEWEST_TESTED
+
+
+def _interval(gains: Array, labels: Array, mean: Array, members: Array) -> tuple[Array, Array]:
+    """Student's 95% interval on the log scale, which leans upward as the mean of skewed counts does."""
+    squares = np.bincount(labels, (gains - mean[labels]) ** 2, len(mean))
+    relative_error = np.sqrt(squares / (members - 1) / members) / np.where(mean > 0, mean, 1)
+    # The first terms of Fisher's expansion of Student's quantile.
+    quantile = _NORMAL_95 + (_NORMAL_95**3 + _NORMAL_95) / (4 * (members - 1))
+    factor = np.exp(quantile * relative_error)
+    return mean / factor, mean * factor

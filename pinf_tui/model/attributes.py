@@ -1,0 +1,44 @@
+"""What a network's attributes hold, and how well they fit its participants."""
+
+from dataclasses import dataclass
+
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.wording import counted
+
+_COLUMNS_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Attributes:
+    # The number of groups that each column makes of the participants, those without a value included.
+    columns: dict[str, int]
+    with_row: int
+    without_row: int
+    # Ids of the table that match no participant, and the first few of them.
+    unmatched: int
+    examples: list[str]
+    # In a network with two sides, "source" or "target": the side that bare ids were taken to be of.
+    side: str | None
+
+    def describe(self) -> list[str]:
+        listed = [f"{name} ({counted(groups, 'group')})" for name, groups in self.columns.items()]
+        fit = f"{counted(self.with_row, 'participant')} with a row, {self.without_row:,} without"
+        if self.side:
+            fit += f"; ids read as {self.side}s"
+        unmatched = f"ids that match no participant: {self.unmatched:,}"
+        if self.examples:
+            unmatched += f", such as {', '.join(map(repr, self.examples))}"
+        return [f"attributes: {_first_of(listed)}", fit, unmatched]
+
+    def column(self, given: str) -> str:
+        """By name, else by its position in the file, where the id is 1."""
+        wanted, names = given.strip().casefold(), list(self.columns)
+        positions = {str(position): name for position, name in enumerate(names, 2)}
+        if name := (positions | {name.casefold(): name for name in names}).get(wanted):
+            return name
+        raise PinfError(f"There is no attribute {given!r}. Choose from {_first_of(names)}.", options=("group",))
+
+
+def _first_of(items: list[str]) -> str:
+    listed = ", ".join(items[:_COLUMNS_LISTED])
+    return listed if len(items) <= _COLUMNS_LISTED else f"{listed} and {len(items) - _COLUMNS_LISTED:,} more"

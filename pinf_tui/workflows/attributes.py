@@ -1,0 +1,99 @@
+"""Giving a network its participants' attributes, and saying what they hold."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pinf_tui.model.attributes import Attributes
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.keys import Kind, key
+from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.session import Session
+from store.attributes import keeping
+from store.options import ReadOptions
+from store.records import Network
+
+if TYPE_CHECKING:
+    from store.attributes import matching, reading
+    from store.engine import Engine
+else:
+    matching, reading = on_demand("store.attributes.matching"), on_demand("store.attributes.reading")
+
+
+class Draft(NamedTuple):
+    """Attributes that have been accepted, in a scratch folder."""
+
+    path: Path
+    summary: Attributes
+
+
+@workflow
+def set_attributes(session: Session, name: str, given: Any, options: ReadOptions | None = None) -> Attributes | None:
+    """`given` is a path or a data frame, and an empty text removes the attributes. `options` say how to read it."""
+    network = session.workspace.find(name)
+    if isinstance(given, str) and not given:
+        keeping.publish(session.workspace, network, None)
+        return None
+    with session.workspace.scratch() as folder:
+        with session.reading(network) as engine:
+            draft = draft_attributes(engine, network, given, folder, options)
+        return keep_attributes(session, network, draft)
+
+
+def draft_attributes(
+    engine: "Engine", network: Network, given: Any, folder: Path, options: ReadOptions | None = None
+) -> Draft:
+    """Whatever can refuse them happens here. The engine must be reading the network, which need not be stored yet."""
+    path = folder / "attributes.parquet"
+    label = reading.read_attributes(engine, network, given, options or ReadOptions(), path)
+    summary = Attributes(**matching.summarise(engine, network, matching.match(engine, network, path), label))
+    if not summary.with_row:
+        names = engine.rows("select coalesce(name, id::varchar) from network.participants order by 1 limit 3")
+        raise PinfError(
+            f"{label}: no id in its first column is a participant of {network.name}. It has ids such as "
+            f"{', '.join(map(repr, summary.examples))}, and the network has {', '.join(repr(n) for (n,) in names)}.",
+            "Cannot read the file",
+            options=("attributes",),
+        )
+    return Draft(keeping.named(path), summary)
+
+
+def keep_attributes(session: Session, network: Network, draft: Draft) -> Attributes:
+    session.results(network).put(_summary_key(draft.path), asdict(draft.summary))
+    keeping.publish(session.workspace, network, draft.path)
+    return draft.summary
+
+
+@workflow
+def attributes_of(session: Session, name: str) -> Attributes | None:
+    network = session.workspace.find(name)
+    path = keeping.find(session.workspace, network)
+    return summary_of(session, network, path) if path else None
+
+
+def describe_attributes(session: Session, name: str) -> list[str]:
+    """Attributes that are damaged, or do not fit new edges, are no reason to fail what only mentions them."""
+    try:
+        summary = attributes_of(session, name)
+    except PinfError as error:
+        return [f"attributes: {error}"]
+    return summary.describe() if summary else []
+
+
+def summary_of(session: Session, network: Network, path: Path) -> Attributes:
+    """It is a stored result, so it is made anew for new edges."""
+    if stored := session.results(network).get(_summary_key(path)):
+        return Attributes(**stored)
+    with session.reading(network) as engine:
+        keeping.check(path, network)
+        label = f"The attributes of {network.name}"
+        summary = matching.summarise(engine, network, matching.match(engine, network, path), label)
+    if session.workspace.is_writable():
+        session.results(network).put(_summary_key(path), summary)
+    return Attributes(**summary)
+
+
+def _summary_key(path: Path) -> str:
+    return key(Kind.GROUPS, Settings(), "summary", path.name)

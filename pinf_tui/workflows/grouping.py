@@ -1,0 +1,116 @@
+"""Comparing a network's groups: from the stored results where they exist, else computed and stored."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pinf_tui.model import durations
+from pinf_tui.model.errors import PinfError, option_name
+from pinf_tui.model.groups import MOST_GROUPS, PERIODS, Grouping, Groups, applicable, check_influence
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.attributes import attributes_of, summary_of
+from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.keys import Kind, key
+from pinf_tui.workflows.naming import split_names
+from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.session import Session
+from store import timeline
+from store.attributes import keeping
+from store.records import Network
+
+if TYPE_CHECKING:
+    from pinf_tui.workflows.numeric import groups as measuring
+else:
+    measuring = on_demand("pinf_tui.workflows.numeric.groups")
+
+_FEWEST_DEFAULT_COHORTS = 3
+
+
+@workflow
+def compare_groups(
+    session: Session,
+    name: str,
+    settings: Settings,
+    *,
+    cohorts: str | None = None,
+    group: str | None = None,
+    horizon: str | None = None,
+) -> Groups:
+    """`horizon` is a duration such as "90d". Without it, it is a round one within a quarter of the span."""
+    grouping = Grouping(cohorts, None if group is None else str(group))
+    if split_names(session, [name])[1]:
+        raise PinfError(f"The atlas has no participants, so {name} has no groups. Import the network itself.")
+    return compare_in(session, session.workspace.find(name), settings, grouping, horizon)
+
+
+def compare_in(
+    session: Session, network: Network, settings: Settings, grouping: Grouping, horizon: str | None
+) -> Groups:
+    check_influence(settings)
+    followed = applicable(settings, grouping.cohorts)
+    for name in sorted(settings.changed().keys() - followed.changed().keys()):
+        session.notify(f"{option_name(name)} has no effect on these groups.")
+    unit, _ = timeline.age_unit(network.report.time_unit)
+    duration = None if horizon is None else durations.parse_horizon(horizon, unit)
+    attributes = None
+    if grouping.group is not None:
+        attributes, grouping = _column(session, network, grouping.group)
+
+    key_ = key(Kind.GROUPS, followed, grouping, duration, attributes and attributes.name)
+    if stored := session.results(network).get(key_):
+        found = Groups.from_json(stored, network.name, followed)
+    else:
+        found = measuring.measure_groups(session, network, followed, grouping, duration, attributes)
+        session.results(network).put(key_, asdict(found))
+    if found.influence != settings.influence != Settings.influence:
+        effect = "has no effect" if grouping.cohorts else "changes only H"
+        session.notify(f"--influence {effect}: the participants of {network.name} are dated, and gain in-degree.")
+    return found
+
+
+@workflow
+def groupings(session: Session, name: str) -> list[Grouping]:
+    """The periods that the network's times allow, and the attributes that make neither one group nor too many."""
+    if split_names(session, [name])[1]:
+        return []
+    unit, _ = timeline.age_unit(session.workspace.find(name).report.time_unit)
+    periods = {durations.DAYS: PERIODS, durations.YEARS: ("year",), durations.PLAIN: ()}[unit]
+    columns = summary.columns if (summary := attributes_of(session, name)) else {}
+    return [
+        *(Grouping(cohorts=period) for period in periods),
+        *(Grouping(group=column) for column, groups in columns.items() if 1 < groups <= MOST_GROUPS),
+    ]
+
+
+@workflow
+def default_groups(session: Session, name: str, settings: Settings) -> list[Groups]:
+    """Cohorts by the coarsest period that gives a few, and each attribute. What cannot be compared is left out."""
+    found: list[Groups] = []
+    for grouping in groupings(session, name):
+        if grouping.cohorts and found:
+            continue
+        with suppress(PinfError):
+            followed = applicable(settings, grouping.cohorts)
+            compared = compare_groups(session, name, followed, cohorts=grouping.cohorts, group=grouping.group)
+            if grouping.group or len(compared.groups) >= _FEWEST_DEFAULT_COHORTS:
+                found.append(compared)
+    return found
+
+
+def _column(session: Session, network: Network, given: str) -> tuple[Path, Grouping]:
+    """The file of attributes, and the grouping by the column's own name."""
+    if not (path := keeping.find(session.workspace, network)):
+        raise PinfError(
+            f"{network.name} has no attributes. Add them with `pinf-tui label NAME --attributes FILE`.",
+            options=("group",),
+        )
+    summary = summary_of(session, network, path)
+    column = summary.column(given)
+    if summary.columns[column] > MOST_GROUPS:
+        raise PinfError(
+            f"{network.name}: the attribute {column} makes {summary.columns[column]:,} groups; the limit is "
+            f"{MOST_GROUPS}. Choose another, or merge its values into fewer.",
+            options=("group",),
+        )
+    return path, Grouping(group=column)

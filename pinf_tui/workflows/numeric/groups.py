@@ -1,0 +1,187 @@
+"""Measuring and testing a network's groups. Nothing here is stored."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from pinf_tui.method.group_curves import CurveComparison, compare_curves
+from pinf_tui.method.group_gains import compare_gains
+from pinf_tui.method.matrix import Array
+from pinf_tui.model import durations
+from pinf_tui.model.errors import PinfError
+from pinf_tui.model.groups import Group, Grouping, Groups
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.numeric.fitting import find_gains
+from pinf_tui.workflows.numeric.gains import Gains
+from pinf_tui.workflows.numeric.group_members import (
+    Labelling,
+    Members,
+    by_attribute,
+    by_cohort,
+    count_members,
+    looked_up,
+)
+from pinf_tui.workflows.numeric.job import Job, start_job
+from pinf_tui.workflows.session import Session
+from store import timeline
+from store.births import Births, find_births
+from store.records import Network
+
+# The first bin of age ends no sooner than at this share of the horizon.
+_SHORTEST_BIN = 1 / 400
+
+
+def measure_groups(
+    session: Session,
+    network: Network,
+    settings: Settings,
+    grouping: Grouping,
+    horizon: Fraction | None,
+    attributes: Path | None,
+) -> Groups:
+    with start_job(session, network) as job:
+        edges = job.select(settings)
+        births = find_births(job.engine, edges, settings.influence)
+        ages = age_bounds(births, horizon)
+        if attributes:
+            labelling = by_attribute(job, attributes, str(grouping.group))
+            gains = find_gains(job, edges, settings)
+        else:
+            labelling = by_cohort(job, births, str(grouping.cohorts), _as_stored(births, ages)[-1])
+            gains = None
+        return compare(job, births, ages, labelling, gains, settings, grouping)
+
+
+def age_bounds(births: Births, horizon: Fraction | None) -> list[Fraction]:
+    """The ladder from 0 to the horizon, in the unit of ages."""
+    unit, unit_length = timeline.age_unit(births.edges.unit)
+    tick, span = Fraction(births.tick) / unit_length, Fraction(births.span) / unit_length
+    if horizon is None:
+        horizon = max(durations.ladder(unit, float(tick), float(span / 4)), default=max(span / 4, tick))
+    rungs = durations.ladder(unit, max(float(tick), float(horizon) * _SHORTEST_BIN), float(horizon))
+    return [Fraction(0), *(rung for rung in rungs if rung < horizon), horizon]
+
+
+def compare(
+    job: Job,
+    births: Births,
+    ages: list[Fraction],
+    labelling: Labelling,
+    gains: Gains | None,
+    settings: Settings,
+    grouping: Grouping,
+) -> Groups:
+    """With `gains`, H is tested too."""
+    unit, _ = timeline.age_unit(births.edges.unit)
+    members = count_members(job, births, labelling, _as_stored(births, ages))
+    if not members.is_compared.any():
+        raise _nobody_observed(members, births, float(ages[-1]))
+    job.session.progress("permuting labels", None)
+    rng = np.random.default_rng(settings.seed)
+    groups = _with_gains(members, births, labelling.names, ages, grouping, rng)
+    if gains:
+        curves = _compare_curves(gains, members, labelling, rng)
+        groups = [_with_curve(group, curves, label) for label, group in enumerate(groups)]
+    too_young = [group for group in groups if grouping.cohorts and not group.participants]
+    return Groups(
+        job.network.name,
+        settings,
+        grouping,
+        unit,
+        ages=list(map(float, ages)),
+        influence="in-degree" if births.is_dated else settings.influence,
+        groups=[group for group in groups if (group.members or group.h) and group not in too_young],
+        too_young=[group.name for group in too_young],
+        unborn=job.network.report.nodes - len(members.ids) if births.edges.is_whole else 0,
+        scope=gains.snapshots.scope if gains else births.edges.scope(),
+    )
+
+
+def _as_stored(births: Births, ages: list[Fraction]) -> Array:
+    _, unit_length = timeline.age_unit(births.edges.unit)
+    return np.array([float(age * unit_length) for age in ages])
+
+
+def _with_gains(
+    members: Members,
+    births: Births,
+    names: list[str],
+    ages: list[Fraction],
+    grouping: Grouping,
+    rng: np.random.Generator,
+) -> list[Group]:
+    order = rng.permutation(np.flatnonzero(members.is_compared))
+    if not grouping.cohorts:
+        order = order[np.argsort(members.births[order], kind="stable")]
+    # Cohorts that are too young come last, and take no part.
+    tested = int(members.labels[order].max()) + 1 if grouping.cohorts else len(names)
+    found = compare_gains(members.gains, members.labels, tested, order, rng)
+
+    def count(rows: Array | slice) -> Array:
+        return np.bincount(members.labels[rows], minlength=len(names))
+
+    sizes, retained, opening = count(slice(None)), count(members.is_retained), count(members.births < births.opening)
+    # With a horizon of one tick, no time at all falls in its second half.
+    can_retain = _as_stored(births, ages)[-1] > births.tick
+    widths = np.diff(np.array(ages, float))
+    groups = []
+    for label, name in enumerate(names):
+        compared = int(found.members[label]) if label < tested else 0
+        group = Group(name, int(sizes[label]), compared)
+        if compared:
+            group = replace(
+                group,
+                gain=float(found.mean[label]),
+                low=_known(found.low[label]),
+                high=_known(found.high[label]),
+                retained=float(retained[label] / compared) if can_retain else None,
+                p=_known(found.p[label]),
+                expected=float(found.expected[label]),
+                rates=(members.gains_by_age[label] / compared / widths).tolist(),
+                may_hold_veterans=bool(grouping.cohorts and opening[label]),
+                arrived_apart=not grouping.cohorts and bool(found.are_apart[label]),
+            )
+        groups.append(group)
+    return groups
+
+
+def _compare_curves(gains: Gains, members: Members, labelling: Labelling, rng: np.random.Generator) -> CurveComparison:
+    matrix = gains.matrix
+    born = looked_up(gains.ids, members.ids, members.births, default=0)
+    order = np.empty(len(matrix), int)
+    order[matrix.in_row_order(rng.permutation(len(matrix)))] = np.arange(len(matrix))
+    for key in (born, matrix.arrival):
+        order = order[np.argsort(key[order], kind="stable")]
+    labels = labelling.of(gains.ids, born).astype(np.int16)
+    return compare_curves(matrix, labels, len(labelling.names), order, rng)
+
+
+def _with_curve(group: Group, curves: CurveComparison, label: int) -> Group:
+    half_life, half_life_of_rest = curves.half_lives[label]
+    return replace(
+        group,
+        h=curves.h[label].tolist(),
+        cosine=_known(curves.cosine[label]),
+        p_curve=_known(curves.p[label]),
+        half_life=half_life,
+        half_life_of_rest=half_life_of_rest,
+    )
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
+def _nobody_observed(members: Members, births: Births, horizon: float) -> PinfError:
+    if not len(members.ids):
+        return PinfError("Nobody is born during these edges. Use an earlier --since.", options=("since",))
+    unit, unit_length = timeline.age_unit(births.edges.unit)
+    longest = (births.span - members.births.min()) / float(unit_length)
+    return PinfError(
+        f"Nobody has been observed for {durations.in_words(horizon, unit)}; the longest is "
+        f"{durations.in_words(longest, unit)}. Choose a shorter --horizon.",
+        options=("horizon",),
+    )

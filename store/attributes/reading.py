@@ -1,0 +1,137 @@
+"""Reading a table of attributes into a Parquet file of text, with the ids first."""
+
+import os
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from store.attributes.matching import keys_for
+from store.engine import Engine
+from store.errors import ReadError
+from store.options import ReadOptions
+from store.quoting import identifier, literal
+from store.readers import cells, frame, open_table
+from store.readers.table import Row, Table
+from store.readers.unpack import unpack
+from store.records import Network
+from store.selection import new_table
+
+_ID_HEADING = re.compile(r"(?i:(.*[\W_])?(id|node|name|label|user|participant|vertex|key|email))|.*[a-z](Id|ID)")
+# "None" is left out, since it is a common answer.
+_MISSING = [word for word in cells.MISSING if word != "none"]
+
+
+def read_attributes(engine: Engine, network: Network, given: Any, options: ReadOptions, path: Path) -> str:
+    """`given` is a path or a data frame. Gives what messages call it. The engine must be reading the network."""
+    tables = _open(engine, given, options)
+    first = tables[0]
+    known = _participants_among(engine, network, [cell for row in first.sample for cell in row[:2]])
+    titles, header = ([], first.header) if first.header else _top(first.sample, known)
+    width = max(len(row) for row in [header or [], *first.sample])
+    id_column = 1 if header and _has_row_numbers(header, first.sample, known) else 0
+    if width - id_column < 2:
+        raise _refusal(f"{first.label} has one column. Attributes need the participant's id, and then a value.")
+    for other in tables[1:]:
+        if (other.header, other.width) != (first.header, first.width):
+            raise _refusal(f"{other.label} has other columns than {first.label}. Give one table of attributes.")
+
+    skipped = titles if first.header or not header else [*titles, header]
+    rows = " union all ".join(f"from {_staged(engine, table, id_column, skipped)}" for table in tables)
+    id_name, *names = _distinct_names(header or [], range(id_column, first.width))
+    values = [f"{_value(first, index)} as {identifier(name)}" for index, name in enumerate(names, id_column + 1)]
+    query = f"select {_id(f'c{id_column}')} as {identifier(id_name)}, {', '.join(values)} from ({rows})"
+    engine.run(f"copy ({query}) to {literal(path)} (format parquet)", "storing attributes")
+    return first.label
+
+
+def _open(engine: Engine, given: Any, options: ReadOptions) -> list[Table]:
+    if isinstance(given, str | os.PathLike):
+        label = os.fspath(given)
+        found = [open_table(engine, member, options, 2) for member in unpack(engine, [label])]
+    else:
+        label, found = frame.LABEL, [frame.read_frame(engine, given)]
+    if tables := [table for table in found if table and table.sample]:
+        return tables
+    raise _refusal(f"{label} is empty: it has no rows of attributes.")
+
+
+def _id(cell: str) -> str:
+    return rf"regexp_replace({cell}, '^(\d+)\.0$', '\1')"
+
+
+def _participants_among(engine: Engine, network: Network, texts: list[str]) -> set[str]:
+    ids = f"(select cell, {_id('cell')} as given from (select unnest({literal(texts)}) as cell))"
+    keys = keys_for(engine, network, ids)
+    return {
+        cell for (cell,) in engine.rows(f"select cell from {ids} join {keys.participants} on key = {keys.of_given}")
+    }
+
+
+def _top(sample: list[Row], known: set[str]) -> tuple[list[Row], Row | None]:
+    """The titles above the table, and its header. Only the network's ids can tell a header from a row of words."""
+    start = next((index for index, row in enumerate(sample) if any(row[1:]) or row[0] in known), 0)
+    first, rest = sample[start], sample[start + 1 :]
+    is_value = any(
+        cell and row[index : index + 1] == [cell] for row in rest for index, cell in enumerate(first) if index
+    )
+    # As pandas heads columns that have no names.
+    is_numbering = len(first) > 1 and first == [str(index) for index in range(len(first))]
+    if first[0] in known:
+        is_header = is_numbering and any(row[0] == first[0] for row in rest)
+    elif not first[0] or _ID_HEADING.fullmatch(first[0]):
+        is_header = True
+    elif all(cells.is_number(row[0]) for row in rest if row[0] in known) and known:
+        is_header = not cells.is_number(first[0])
+    else:
+        is_header = not is_value and not any(map(cells.is_number, first[1:]))
+    return sample[:start], first if is_header else None
+
+
+def _has_row_numbers(header: Row, sample: list[Row], known: set[str]) -> bool:
+    """R and pandas write them under an empty heading, before the ids. But there they also write ids."""
+    if header[0] or len(header) < 3:
+        return False
+    second = [row[1] for row in sample if len(row) > 1 and row != header]
+    are_ids = len(set(second)) == len(second) and 2 * len(known.intersection(second)) > len(second)
+    return are_ids or bool(_ID_HEADING.fullmatch(header[1]) and known.intersection(second))
+
+
+def _staged(engine: Engine, table: Table, id_column: int, skipped: list[Row]) -> str:
+    """Trimmed cells, without blank rows, comments and the `skipped` rows, wherever they stand."""
+    trimmed = ", ".join(f"trim(coalesce(c{index}, ''), ' ' || chr(9)) as c{index}" for index in range(table.width))
+    tests = [f"c{id_column} <> ''"]
+    if table.comments is not None:
+        tests.append(r"not regexp_matches(c0, '^[#%]($|[\s#%])')")
+    for row in skipped:
+        same = " and ".join(f"c{index} = {literal(cell)}" for index, cell in enumerate(row[: table.width]))
+        tests.append(f"not ({same})")
+    while True:
+        try:
+            query = f"from (select {trimmed} from ({table.query})) where {' and '.join(tests)}"
+            return new_table(engine, query, "reading attributes")
+        except duckdb.InvalidInputException:
+            if table.repair is None:
+                raise _refusal(f"{table.label} is damaged or malformed. Copy or write it again.") from None
+            table.repair(table)
+
+
+def _value(table: Table, index: int) -> str:
+    """Among codes such as EU and AS, NA is North America or Namibia."""
+    others = [cell for cell in table.column(index)[1:] if not cells.is_missing(cell)]
+    are_codes = bool(others) and all(re.fullmatch("[A-Z]{2}", cell) for cell in others)
+    missing = [word for word in _MISSING if not (are_codes and word == "na")]
+    return f"if(list_contains({literal(missing)}, lower(c{index})), null, c{index})"
+
+
+def _distinct_names(header: Row, indices: range) -> list[str]:
+    """A column without a heading is named by its position. Parquet's names must differ in more than case."""
+    names = {index: "".join(header[index : index + 1]) or str(index + 1) for index in indices}
+    uses = Counter(name.casefold() for name in names.values())
+    return [name if uses[name.casefold()] == 1 else f"{name} ({index + 1})" for index, name in names.items()]
+
+
+def _refusal(message: str) -> ReadError:
+    return ReadError(message, options=("attributes",))
