@@ -11,9 +11,10 @@ if find_spec("matplotlib") is None:
         "An extra is missing",
     )
 
+from pinf_tui.figures.group_curves import groups
 from pinf_tui.figures.h_curves import by_domain, curves
 from pinf_tui.figures.lifetime import lifetimes, lifetimes_of
 from pinf_tui.figures.matrix import similarity
 from pinf_tui.figures.style import as_svg, save
 
-__all__ = ["as_svg", "by_domain", "curves", "lifetimes", "lifetimes_of", "save", "similarity"]
+__all__ = ["as_svg", "by_domain", "curves", "groups", "lifetimes", "lifetimes_of", "save", "similarity"]

@@ -31,9 +31,13 @@ class CurveComparison:
 
 
 def compare_curves(
-    matrix: Matrix, labels: Array, groups: int, order: Array, rng: np.random.Generator
+    matrix: Matrix, labels: Array, groups: int, order: Array, rng: np.random.Generator, gain_by_arriving: int
 ) -> CurveComparison:
-    """labels: (rows,). `order` lists all rows by arrival; labels move among its neighbours."""
+    """labels: (rows,). `order` lists all rows by arrival; labels move among its neighbours.
+
+    The test leaves out what everyone gains by arriving. That is a smaller share of a more active group's gains, whose
+    H would then differ even if it aged just as the rest do.
+    """
     bounds = _age_bins(matrix.ages)
     totals, binned = _count(matrix, labels, groups, bounds)
     arrivals = np.bincount(labels.astype(int) * matrix.ages + matrix.arrival, minlength=groups * matrix.ages)
@@ -50,6 +54,7 @@ def compare_curves(
 
     members = arrivals.sum(axis=1)
     cosine[~are_testable(members)] = np.nan
+    binned[:, 0] -= gain_by_arriving
     distances = _permuted_distances(binned, bounds, matrix.ages - matrix.arrival, labels, groups, order, rng)
     p = np.where(np.isnan(cosine), np.nan, permutation.share_as_large(distances))
     return CurveComparison(members, curves, cosine, permutation.holm(p), half_lives)

@@ -38,14 +38,18 @@ def set_attributes(session: Session, name: str, given: Any, options: ReadOptions
         return None
     with session.workspace.scratch() as folder:
         with session.reading(network) as engine:
-            draft = draft_attributes(engine, network, given, folder, options)
+            draft = _draft(engine, network, given, folder, options)
         return keep_attributes(session, network, draft)
 
 
-def draft_attributes(
-    engine: "Engine", network: Network, given: Any, folder: Path, options: ReadOptions | None = None
-) -> Draft:
-    """Whatever can refuse them happens here. The engine must be reading the network, which need not be stored yet."""
+def draft_at_import(engine: "Engine", network: Network, edges: Path, given: Any) -> Draft:
+    """Against a finished file of edges that is not stored yet, so that a refusal leaves no import behind."""
+    with reading.attached(engine, edges):
+        return _draft(engine, network, given, edges.parent, None)
+
+
+def _draft(engine: "Engine", network: Network, given: Any, folder: Path, options: ReadOptions | None) -> Draft:
+    """Whatever can refuse them happens here. The engine must be reading the network."""
     path = folder / "attributes.parquet"
     label = reading.read_attributes(engine, network, given, options or ReadOptions(), path)
     summary = Attributes(**matching.summarise(engine, network, matching.match(engine, network, path), label))

@@ -3,6 +3,8 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,14 @@ from store.selection import new_table
 _ID_HEADING = re.compile(r"(?i:(.*[\W_])?(id|node|name|label|user|participant|vertex|key|email))|.*[a-z](Id|ID)")
 # "None" is left out, since it is a common answer.
 _MISSING = [word for word in cells.MISSING if word != "none"]
+
+
+@contextmanager
+def attached(engine: Engine, edges: Path) -> Iterator[None]:
+    """Makes the engine read a network that has no place in the workspace yet."""
+    engine.run(f"attach {literal(edges)} as network (type duckdb, read_only)")
+    yield
+    engine.run("detach network")
 
 
 def read_attributes(engine: Engine, network: Network, given: Any, options: ReadOptions, path: Path) -> str:

@@ -6,19 +6,14 @@ from pinf_tui.model import groups_text
 from pinf_tui.model.errors import InvalidSettings, NoNetworks
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.groups import Grouping, Groups
-from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of
+from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of, figures
 from pinf_tui.workflows.grouping import compare_in
 from pinf_tui.workflows.keys import Kind
-from pinf_tui.workflows.on_demand import on_demand
 from pinf_tui.workflows.session import Session
 from store.records import Network
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from pinf_tui.figures import groups as drawing
-else:
-    drawing = on_demand("pinf_tui.figures.groups")
 
 
 class Row(NamedTuple):
@@ -63,7 +58,7 @@ def table(session: Session, request: ExportRequest) -> Rows:
 def figure(session: Session, request: ExportRequest) -> "Figure":
     if len(request.names or session.workspace.networks()) > 1:
         raise InvalidSettings("A figure of groups is of one network. Name it.")
-    return drawing.groups(_compared(session, request)[0])
+    return figures.groups(_compared(session, request)[0], request.age_scale, request.y_scale)
 
 
 def _compared(session: Session, request: ExportRequest) -> list[Groups]:
@@ -80,5 +75,10 @@ def _compared(session: Session, request: ExportRequest) -> list[Groups]:
 
 
 KIND = ExportKind(
-    "each cohort's or group's gain, and its tests", table, Kind.GROUPS.stages, ("cohorts", "group", "horizon"), figure
+    "each cohort's or group's gain, and its tests",
+    table,
+    Kind.GROUPS.stages,
+    ("cohorts", "group", "horizon"),
+    figure,
+    ("age_scale", "y_scale"),
 )

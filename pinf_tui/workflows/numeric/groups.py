@@ -83,7 +83,7 @@ def compare(
     rng = np.random.default_rng(settings.seed)
     groups = _with_gains(members, births, labelling.names, ages, grouping, rng)
     if gains:
-        curves = _compare_curves(gains, members, labelling, rng)
+        curves = _compare_curves(gains, members, labelling, settings.influence, rng)
         groups = [_with_curve(group, curves, label) for label, group in enumerate(groups)]
     too_young = [group for group in groups if grouping.cohorts and not group.participants]
     return Groups(
@@ -148,7 +148,9 @@ def _with_gains(
     return groups
 
 
-def _compare_curves(gains: Gains, members: Members, labelling: Labelling, rng: np.random.Generator) -> CurveComparison:
+def _compare_curves(
+    gains: Gains, members: Members, labelling: Labelling, influence: str, rng: np.random.Generator
+) -> CurveComparison:
     matrix = gains.matrix
     born = looked_up(gains.ids, members.ids, members.births, default=0)
     order = np.empty(len(matrix), int)
@@ -156,7 +158,8 @@ def _compare_curves(gains: Gains, members: Members, labelling: Labelling, rng: n
     for key in (born, matrix.arrival):
         order = order[np.argsort(key[order], kind="stable")]
     labels = labelling.of(gains.ids, born).astype(np.int16)
-    return compare_curves(matrix, labels, len(labelling.names), order, rng)
+    gain_by_arriving = 1 if influence == "degree" else 0
+    return compare_curves(matrix, labels, len(labelling.names), order, rng, gain_by_arriving)
 
 
 def _with_curve(group: Group, curves: CurveComparison, label: int) -> Group:

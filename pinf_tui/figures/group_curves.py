@@ -5,9 +5,8 @@ from itertools import pairwise
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator
 
-from pinf_tui.figures.axes import heights, snapshot_ages
+from pinf_tui.figures.axes import heights, middle_age, real_ages, snapshot_ages
 from pinf_tui.figures.h_curves import _smoothed as smoothed
 from pinf_tui.figures.style import MOST_LINES, footnote, line_style, panels, plain, styled
 from pinf_tui.model import durations, groups_text
@@ -17,14 +16,16 @@ _ROW_HEIGHT = 2.6
 
 
 @styled
-def groups(found: Groups) -> Figure:
+def groups(found: Groups, age_scale: str = "auto", y_scale: str = "auto") -> Figure:
     """Groups beyond the lines that one panel can hold go on in further rows."""
     rows = [found.groups[start : start + MOST_LINES] for start in range(0, len(found.groups), MOST_LINES)]
     figure, places = panels(2 * len(rows), across=2, height=_ROW_HEIGHT)
     for members, left, right in zip(rows, places[::2], places[1::2], strict=True):
-        _rates(left, found, members)
-        draw_right = _gains if found.grouping.cohorts else _curves
-        draw_right(right, found, members)
+        _rates(left, found, members, age_scale, y_scale)
+        if found.grouping.cohorts:
+            _gains(right, found, members, y_scale)
+        else:
+            _curves(right, found, members, age_scale, y_scale)
         lines = [Line2D([], [], **line_style(index)) for index in range(len(members))]
         names = [plain(groups_text.marked_name(group), 24) for group in members]
         right.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1))
@@ -33,22 +34,17 @@ def groups(found: Groups) -> Figure:
     return figure
 
 
-def _rates(axes: Axes, found: Groups, members: list[Group]) -> None:
-    middles = [(start + end) / 2 for start, end in pairwise(found.ages)]
+def _rates(axes: Axes, found: Groups, members: list[Group], age_scale: str, y_scale: str) -> None:
+    middles = [middle_age(start, end) for start, end in pairwise(found.ages)]
     for index, group in enumerate(members):
         if group.rates:
             axes.plot(middles, group.rates, **line_style(index, marked=True))
-    axes.set_xscale("log")
-    axes.set_xlim(middles[0] / 2, found.horizon)
-    ticks = durations.axis_ticks(middles[0] / 2, found.horizon, found.unit)
-    axes.set_xticks([age for age, _ in ticks], [label for _, label in ticks])
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xlabel("age")
-    axes.set_ylabel(f"{groups_text.gains_noun(found)} gained {durations.per_unit(found.unit)}, per member")
-    heights(axes, [group.rates for group in found.groups])
+    real_ages(axes, middles[0], found.horizon, found.unit, age_scale)
+    axes.set_ylabel(f"{groups_text.gains_noun(found)} {durations.per_unit(found.unit)},\nfor each member")
+    heights(axes, [group.rates for group in found.groups], y_scale)
 
 
-def _gains(axes: Axes, found: Groups, members: list[Group]) -> None:
+def _gains(axes: Axes, found: Groups, members: list[Group], y_scale: str) -> None:
     for index, group in enumerate(members):
         colour = line_style(index)["color"]
         axes.plot([index], [group.gain or 0], "o", color=colour)
@@ -56,17 +52,17 @@ def _gains(axes: Axes, found: Groups, members: list[Group]) -> None:
             axes.vlines(index, group.low, group.high, color=colour)
     axes.set_xticks(range(len(members)), list(map(groups_text.marked_name, members)), rotation=45, ha="right")
     axes.set_xlabel(found.grouping.title)
-    axes.set_ylabel(f"mean {groups_text.gains_noun(found)} by {groups_text.horizon(found)}")
-    heights(axes, [[group.gain or 0 for group in found.groups]])
+    axes.set_ylabel(f"mean {groups_text.gains_noun(found)}\nby {groups_text.horizon(found)}")
+    heights(axes, [[group.gain or 0 for group in found.groups]], y_scale)
 
 
-def _curves(axes: Axes, found: Groups, members: list[Group]) -> None:
+def _curves(axes: Axes, found: Groups, members: list[Group], age_scale: str, y_scale: str) -> None:
     for index, group in enumerate(members):
         if group.h:
             axes.plot(smoothed(range(len(group.h))), smoothed(group.h), **line_style(index))
-    snapshot_ages(axes, max(len(group.h or []) for group in found.groups), found.settings)
-    axes.set_ylabel(f"pooled H: share of {found.settings.influence} gains")
-    heights(axes, [smoothed(group.h) for group in found.groups if group.h])
+    snapshot_ages(axes, max(len(group.h or []) for group in found.groups), found.settings, age_scale)
+    axes.set_ylabel(f"pooled H: share of\n{found.settings.influence} gains")
+    heights(axes, [smoothed(group.h) for group in found.groups if group.h], y_scale)
 
 
 def _method(found: Groups) -> str:
