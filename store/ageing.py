@@ -20,7 +20,7 @@ from store.spool import Array
 
 _BATCH_EDGES = 2 * 122_880
 # What a caller may keep for each participant of a part, with room for its temporary arrays.
-_BYTES_FOR_A_PARTICIPANT = 320
+_BYTES_FOR_A_PARTICIPANT = 280
 # Ids that are further apart than this, on average, are searched for instead of being looked up.
 _SPARSEST_IDS = 16
 _ALWAYS_LOOKED_UP = 2**22

@@ -65,10 +65,6 @@ def spool(engine: "Engine", relation: str, path: Path) -> Path:
     return path
 
 
-def spooled_query(paths: Sequence[Path]) -> str:
-    return f"read_parquet([{', '.join(map(exact_path, paths))}], hive_partitioning = false)"
-
-
 def keyed_query(output: Output) -> str:
     """The names must differ in more than case."""
     named = zip(output.cells(guard=False), map(identifier, output.names), strict=True)

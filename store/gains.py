@@ -58,11 +58,9 @@ def participants_of(engine: Engine, snapshots: Snapshots) -> Participants:
     packing = f"id::bigint * {1 << _ID_SHIFT} + is_veteran::integer * {1 << _SNAPSHOT_BITS} + arrival"
     (packed,) = engine.arrays(f"select {packing} from {snapshots.participants}")
     packed.sort()
-    return Participants(
-        ids=(packed >> _ID_SHIFT).astype(np.int32),
-        arrivals=(packed & _SNAPSHOT_MASK).astype(np.int16),
-        is_veteran=(packed & (1 << _SNAPSHOT_BITS)).astype(bool),
-    )
+    lowest_bits = packed.astype(np.int16)
+    packed >>= _ID_SHIFT
+    return Participants(packed.astype(np.int32), lowest_bits & _SNAPSHOT_MASK, lowest_bits > _SNAPSHOT_MASK)
 
 
 def places_by_name(engine: Engine, snapshots: Snapshots, ids: Array) -> Array | None:

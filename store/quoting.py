@@ -25,5 +25,6 @@ def exact_path(path: Path) -> str:
     return literal(glob.escape(str(path)))
 
 
-def parquet(path: Path) -> str:
-    return f"read_parquet({exact_path(path)}, hive_partitioning = false)"
+def parquet(*paths: Path) -> str:
+    """Their rows, one file after another."""
+    return f"read_parquet([{', '.join(map(exact_path, paths))}], hive_partitioning = false)"

@@ -1,6 +1,5 @@
-"""The per-participant result tables (weights, cells, changes, forecasts): writing them, and paging through them."""
+"""The per-participant result tables (weights, cells, changes, forecasts): paging through them."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,21 +18,6 @@ class Page:
     search: str
     start: int
     count: int
-
-
-def write_table(engine: "Engine", pieces: Iterable[Mapping[str, Any]], path: Path) -> None:
-    """Write pieces of columns as one Parquet file, holding one piece in memory at a time."""
-    parts = []
-    for piece in pieces:
-        parts.append(engine.new_path(".parquet"))
-        engine.connection.register("piece", dict(piece))
-        engine.run(f"copy piece to {literal(parts[-1])} (format parquet)")
-        engine.connection.unregister("piece")
-    if len(parts) == 1 and parts[0].stat().st_dev == path.parent.stat().st_dev:
-        parts[0].replace(path)
-        return
-    rows = " union all ".join(f"from {parquet(part)}" for part in parts)
-    engine.run(f"copy ({rows}) to {literal(path)} (format parquet)", "storing results")
 
 
 def with_names(table: Path, network: Network, alias: str, order: str = "order by id") -> str:

@@ -34,7 +34,11 @@ def sparse_counts(seed, participants=400):
 
 def fit(matrix, seed, workers):
     fitted = OneRole(matrix, seed, workers).fit()
-    return fitted.curves, fitted.weights, fitted.obstacles
+    return (
+        fitted.curves,
+        {name: weigh(*next(matrix.blocks())) for name, weigh in fitted.weights.items()},
+        fitted.obstacles,
+    )
 
 
 def resampled(refit, curves, workers, method="folds", rho=5):
@@ -129,7 +133,7 @@ def test_three_planted_roles_come_back(workers):
     matrix, dense = as_matrix(*draw_counts(np.random.default_rng(3), lambda row: planted[row % 3], 450, 0.5))
     roles = Roles(matrix, 0, workers)
     fitted = roles.fit(3)
-    curve, w = fitted.curves["paper"], fitted.weights["paper"]
+    curve, w = fitted.curves["paper"], fitted.weights["paper"](*next(matrix.blocks()))
     h = np.array(curve.h)
     assert cosines(planted, matched(planted, h)).min() > 0.95
     assert curve.shares == sorted(curve.shares, reverse=True)
@@ -148,7 +152,7 @@ def test_more_roles_than_the_rank_are_refused(workers):
 def test_equal_eigenvalues_are_not_unique():
     gram = np.diag([2.0, 2.0, 1.0])
     np.testing.assert_allclose(paper.curve(gram), [0.5, 0.5, 0], atol=1e-12)
-    assert not paper.figures(gram, paper.curve(gram), np.ones(2))["is_unique"]
+    assert not paper.figures(gram, paper.curve(gram), [np.ones((2, 1))])["is_unique"]
 
 
 def test_pooled_gives_a_reason_in_place_of_infinite_weight(workers):

@@ -93,7 +93,11 @@ class Matrix:
         return ((rows, load()) for rows, load in self.loaders)
 
     def map(self, work: Callable[[slice, Block], _Result], workers: Workers) -> list[_Result]:
-        return list(workers.map(lambda loader: work(loader[0], loader[1]()), self.loaders))
+        return list(self.each(work, workers))
+
+    def each(self, work: Callable[[slice, Block], _Result], workers: Workers, stage: str = "") -> Iterator[_Result]:
+        """The same, one result at a time. Nothing is done until the first is asked for."""
+        return workers.map(lambda loader: work(loader[0], loader[1]()), self.loaders, stage)
 
     def in_row_order(self, by_name: Array) -> Array:
         return by_name if self.places_by_name is None else by_name[self.places_by_name]

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
-
 from pinf_tui.method.estimators import Estimator, all_estimators
 from pinf_tui.method.fitted import Fitted
 from pinf_tui.method.group_sums import GroupSums
@@ -30,9 +28,9 @@ class OneRole:
             if obstacle := estimator.obstacle(sums, h, self._matrix.observed):
                 fitted.obstacles[name] = obstacle
                 continue
-            w = np.concatenate(self._matrix.map(partial(_weights, estimator, h), self._workers))
+            fitted.weights[name] = partial(_weights, estimator, h)
+            w = self._matrix.each(fitted.weights[name], self._workers)
             fitted.curves[name] = Curve([h.tolist()], [1.0], early_late.get(name), **estimator.figures(sums, h, w))
-            fitted.weights[name] = w[:, None]
         return fitted
 
     def refit(self, subset: Subset) -> Curves:
@@ -40,4 +38,4 @@ class OneRole:
 
 
 def _weights(estimator: Estimator, h: Array, _rows: slice, block: Block) -> Array:
-    return estimator.weights(block, h)
+    return estimator.weights(block, h)[:, None]

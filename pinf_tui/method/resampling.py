@@ -80,14 +80,14 @@ class Draws:
     @cached_property
     def is_late(self) -> Array:
         """The later half of the arrivals. Those of one snapshot stay together."""
-        arrival = self._matrix.arrival
-        arrived = np.cumsum(np.bincount(arrival))
+        arrival, arrived = self._matrix.arrival, self._matrix.observed[::-1]
         return arrival > np.argmin(np.abs(arrived - len(arrival) / 2))
 
     @cached_property
     def _shuffled(self) -> Array:
-        places = np.random.default_rng([self.seed, _FOLDS]).permutation(len(self._matrix))
-        return self._matrix.in_row_order(places.astype(np.int32))
+        places = np.arange(len(self._matrix), dtype=np.int32)
+        np.random.default_rng([self.seed, _FOLDS]).shuffle(places)
+        return self._matrix.in_row_order(places)
 
     def early_late(self, refit: Refit) -> dict[str, float]:
         """How well the earlier and the later arrivals agree, over the ages that both reach."""

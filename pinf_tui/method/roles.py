@@ -61,7 +61,7 @@ class Roles:
         explained = min(1 - squared_error(self.rows, w, h) / _squared_norm(self.rows), 1.0)
         early_late = self._draws.early_late(self.refitter(count)).get(_ESTIMATOR)
         curve = Curve(h.tolist(), (w.sum(axis=0) / w.sum()).tolist(), early_late, explained)
-        return Fitted({_ESTIMATOR: curve}, {_ESTIMATOR: w})
+        return Fitted({_ESTIMATOR: curve}, {_ESTIMATOR: lambda rows, _block: w[rows]})
 
     def refitter(self, count: int) -> Refit:
         return lambda subset: {_ESTIMATOR: self._refit(count, self._draws.row_weights(subset))}

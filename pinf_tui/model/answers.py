@@ -80,25 +80,21 @@ def basis(lifetime: Lifetime) -> Answer:
 def _ages(lifetime: Lifetime) -> Answer:
     fall = lifetime.lasting_fall
     assert fall
-    sentences = [
-        f"Yes. {_describe(fall, lifetime)}.",
-        "That much is not the doing of growth, the calendar or weaker cohorts.",
-        *_closeness(fall),
-    ]
-    if lifetime.halved_by:
-        age = in_words(lifetime.halved_by, lifetime.unit)
-        rush = ", even without the first rush" if lifetime.burst_bins else ""
-        sentences.insert(1, f"They halve by an age of {age}{rush}.")
-        return Answer("Ageing", f"Yes: gains halve by an age of {age}.", sentences)
-    older = in_words(lifetime.bins[fall.older].age_to, lifetime.unit)
-    return Answer("Ageing", f"Yes: gains fall at least {_fold(fall)}-fold by an age of {older}.", sentences)
+    extent = f"{_extent(fall, lifetime)}, and that much is not the doing of growth, the calendar or weaker cohorts."
+    if not lifetime.halved_by:
+        older = in_words(lifetime.bins[fall.older].age_to, lifetime.unit)
+        brief = f"Yes: gains fall at least {_fold(fall)}-fold by an age of {older}."
+        return Answer("Ageing", brief, ["Yes.", f"Gains fall {extent}", *_closeness(fall)])
+    halving = f"halve by an age of {in_words(lifetime.halved_by, lifetime.unit)}"
+    lead = "Leaving the first rush aside, gains" if lifetime.burst_bins else "Gains"
+    return Answer("Ageing", f"Yes: gains {halving}.", ["Yes.", f"{lead} {halving}.", f"They fall {extent}"])
 
 
 def _burst(lifetime: Lifetime) -> Answer:
     assert lifetime.any_fall
     sentences = [
         "Only a first burst.",
-        f"{_describe(lifetime.any_fall, lifetime)}, but once the first rush is over no ageing is shown.",
+        f"Gains fall {_extent(lifetime.any_fall, lifetime)}, but once the first rush is over no ageing is shown.",
         *_closeness(lifetime.any_fall),
     ]
     return Answer("Ageing", "Only a first burst, with no ageing shown after it.", sentences)
@@ -155,10 +151,10 @@ _AGEING_ANSWERS: dict[Ageing, Callable[[Lifetime], Answer]] = {
 }
 
 
-def _describe(fall: Fall, lifetime: Lifetime) -> str:
+def _extent(fall: Fall, lifetime: Lifetime) -> str:
     start, end = lifetime.bins[fall.younger].age_from, in_words(lifetime.bins[fall.older].age_to, lifetime.unit)
     ages = f"between the ages of {in_words(start, lifetime.unit)} and {end}" if start else f"by an age of {end}"
-    return f"Gains fall at least {_fold(fall)}-fold {ages}"
+    return f"at least {_fold(fall)}-fold {ages}"
 
 
 def _fold(fall: Fall) -> str:

@@ -18,6 +18,7 @@ from pinf_tui.workflows.naming import split_names
 from pinf_tui.workflows.session import Session
 from store import exporting
 from store.exporting import Output
+from store.quoting import parquet
 from store.records import Network
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ def _gathered(session: Session, engine: "Engine", request: ExportRequest, table:
             query = exporting.named_query(table.query(network), table.columns)
             return exporting.spool(reader, query, engine.new_path(".parquet"))
 
-    return exporting.spooled_query(session.for_each(request.names, spooled))
+    return parquet(*session.for_each(request.names, spooled))
 
 
 def _described(request: ExportRequest, table: Rows | Queries, relation: str) -> Output:

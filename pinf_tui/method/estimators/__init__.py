@@ -1,5 +1,6 @@
 """Ways to estimate H with one role. Each is a module here, named in `model.settings.ESTIMATORS`."""
 
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any, Protocol
 
@@ -23,8 +24,8 @@ class Estimator(Protocol):
     def weights(self, block: Block, h: Array) -> Array:
         """W, of shape (rows,)."""
 
-    def figures(self, sums: Array, h: Array, w: Array, /) -> dict[str, Any]:
-        """The optional fields of a `Curve` that this estimator can fill."""
+    def figures(self, sums: Array, h: Array, w: Iterable[Array], /) -> dict[str, Any]:
+        """The optional fields of a `Curve` that this estimator can fill. W comes a block at a time."""
 
 
 def named(name: str) -> Estimator:

@@ -1,5 +1,6 @@
 """The paper's estimator with one role: H is the leading eigenvector of the Gram matrix G = M*ᵀM*."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -77,13 +78,17 @@ def obstacle(_gram: Array, _h: Array, _observed: Array) -> None:
     """Any gains have a best fit."""
 
 
-def figures(gram: Array, h: Array, w: Array) -> dict[str, Any]:
+def figures(gram: Array, h: Array, w: Iterable[Array]) -> dict[str, Any]:
     unit = h / np.linalg.norm(h)
     largest = float(unit @ gram @ unit)
-    squares = (w / w.max()) ** 2
+    squares = fourth_powers = 0.0
+    for piece in w:
+        # At this scale the squares add up to 1, so no power of them can underflow as a whole.
+        shares = np.square(piece * (np.linalg.norm(h) / np.sqrt(largest)))
+        squares, fourth_powers = squares + float(shares.sum()), fourth_powers + float(np.vdot(shares, shares))
     return {
         "explained": min(largest / float(np.trace(gram)), 1.0),
-        "effective_participants": float(squares.sum() ** 2 / (squares @ squares)),
+        "effective_participants": squares**2 / fourth_powers,
         "is_unique": _second_eigenvalue(gram, largest, unit) < largest * (1 - 1e-9),
     }
 

@@ -1,5 +1,6 @@
 """The pooled estimator: rank-1 Poisson factorisation over observed cells, which is the chain ladder."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -56,5 +57,5 @@ def obstacle(totals: Array, h: Array, observed: Array) -> str | None:
     return None
 
 
-def figures(_totals: Array, _h: Array, _w: Array) -> dict[str, Any]:
+def figures(_totals: Array, _h: Array, _w: Iterable[Array]) -> dict[str, Any]:
     return {}

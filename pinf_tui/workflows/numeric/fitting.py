@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pinf_tui.method import group_sums, resampling, uniqueness
-from pinf_tui.method.matrix import Array
+from pinf_tui.method.fitted import Weights
 from pinf_tui.method.one_role import OneRole
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.results import Fit, RoleScore, Stability
@@ -35,8 +35,7 @@ class Fitter:
         self._job, self._gains, self._settings = job, gains, settings
         self._last_one_role: OneRole | None = None
 
-    def fit(self) -> tuple[Fit, dict[str, Array]]:
-        """With each estimator's W, of shape (participants, roles)."""
+    def fit(self) -> tuple[Fit, dict[str, Weights]]:
         gains, roles = self._gains, self._settings.roles
         # A fixed seed for one role, so that not even the last digit of H depends on --seed.
         fitted = self._one_role(Settings.seed).fit() if roles == 1 else self._roles.fit(roles)

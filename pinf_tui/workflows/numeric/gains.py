@@ -94,10 +94,12 @@ def _fitted_rows(
             loader = partial(load, stored)
             loaders.append((slice(rows, rows + count), cache(loader) if len(blocks) == 1 else loader))
             rows += count
-    ids = participants.ids[is_fitted]
+    # A slice makes no copy.
+    fitted = slice(None) if rows == len(is_fitted) else is_fitted
+    ids = participants.ids[fitted]
     # Under --ties split, file order is what was asked for.
     places = None if settings.ties == "split" else counting.places_by_name(job.engine, snapshots, ids)
-    matrix = Matrix(ages, participants.arrivals[is_fitted] - burn_in, loaders, places)
+    matrix = Matrix(ages, participants.arrivals[fitted] - burn_in, loaders, places)
     if not any(len(block.gain) for _, block in matrix.blocks()):
         raise PinfError(
             f"No participant has any {settings.changes} in {settings.influence}, so there is no curve to fit. "

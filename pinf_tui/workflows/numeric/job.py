@@ -10,13 +10,13 @@ from pinf_tui.method.workers import Workers, start_workers
 from pinf_tui.model.errors import ChangedMeanwhile, PinfError
 from pinf_tui.model.settings import MOST_SNAPSHOTS, Settings
 from pinf_tui.workflows.session import Session
-from store import tables
 from store.engine import Engine
 from store.errors import Impossible
 from store.records import Network
 from store.results import Results
 from store.selection import Edges, select_edges
 from store.snapshots import Slicing, Snapshots, take_snapshots
+from store.table_files import write_table
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Job:
 
     def store_table(self, key: str, pieces: Iterable[dict[str, Array]]) -> Path:
         with self.session.workspace.scratch() as folder:
-            tables.write_table(self.engine, pieces, folder / "table.parquet")
+            write_table(self.engine, pieces, folder / "table.parquet")
             return self.results.put_table(key, folder / "table.parquet")
 
 

@@ -3,8 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
-
+from pinf_tui.method.matrix import Array, Block
 from pinf_tui.model.lifetime import Lifetime
 from pinf_tui.model.results import Analysis, Fit, RoleScore, SnapshotTable, Stability
 from pinf_tui.model.settings import METHOD_VERSION, Settings
@@ -89,11 +88,14 @@ def role_scores(session: Session, network: Network, settings: Settings, counts: 
 
 def _store_fit(job: Job, gains: Gains, fitter: Fitter, settings: Settings) -> tuple[Fit, Path]:
     fit, weights = fitter.fit()
-    totals = np.concatenate(gains.matrix.map(lambda _, block: block.totals, job.workers))
-    columns = {"id": gains.ids, "arrival": gains.matrix.arrival + settings.burn_in, "gain": totals}
-    for name, w in weights.items():
-        columns |= {weight_column(name, role): np.ascontiguousarray(w[:, role]) for role in range(w.shape[1])}
-    table = job.store_table(key(Kind.WEIGHTS, settings), [columns])
+
+    def piece(rows: slice, block: Block) -> dict[str, Array]:
+        columns = {"id": gains.ids[rows], "arrival": block.arrival + settings.burn_in, "gain": block.totals}
+        for name, weigh in weights.items():
+            columns |= {weight_column(name, role): w for role, w in enumerate(weigh(rows, block).T)}
+        return columns
+
+    table = job.store_table(key(Kind.WEIGHTS, settings), gains.matrix.each(piece, job.workers, "weighing participants"))
     record = {"method": METHOD_VERSION, "options": settings.for_fit().options(), "fit": asdict(fit)}
     job.results.put(key(Kind.FIT, settings), record)
     return fit, table
