@@ -9,7 +9,7 @@ from types import FrameType
 import click
 
 from pinf_tui import __version__
-from pinf_tui.cli import analysing, exporting, fetching, forecasting, interactive, managing, predicting
+from pinf_tui.cli import analysing, exporting, fetching, forecasting, grouping, interactive, managing, predicting
 from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, with_options
 from pinf_tui.cli.output import clear_progress, skipped, tell
 from pinf_tui.cli.streams import prepare_streams
@@ -34,6 +34,7 @@ class _FilesOpenTheApp(click.Group):
         *interactive.COMMANDS,
         *managing.COMMANDS,
         *analysing.COMMANDS,
+        *grouping.COMMANDS,
         *forecasting.COMMANDS,
         *exporting.COMMANDS,
         *predicting.COMMANDS,

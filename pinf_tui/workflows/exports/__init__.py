@@ -11,6 +11,7 @@ _NAMES = (
     "summary",
     "uniqueness",
     "weights",
+    "groups",
     "forecast",
     "similarity",
     "distances",
