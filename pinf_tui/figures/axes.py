@@ -15,12 +15,13 @@ FEW_AGES = 40
 _LOG_AGES = (0, 1, 3, 10, 30, 100, 300, 1000, 3000)
 # A peak this many times the usual height would flatten the rest of a curve.
 _FLATTENING_PEAK = 8
-_DEEPEST_FALL = 1e5
-_MARGIN = 1.3
+# Further below its own peak than this, a curve is rounding error.
+_DEEPEST_FALL = 1e7
+_MARGIN, _LINEAR_MARGIN = 1.3, 1.05
 # Real ages that span less than this factor fit on a linear axis.
 _NARROW_SPAN = 20
-# Labels closer than this share of the axis would touch.
-_LABEL_WIDTH = 0.14
+# How many letters of tick labels fit along an axis one column wide.
+_LETTERS_ALONG = 50
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -48,9 +49,14 @@ def real_ages(axes: Axes, youngest: float, oldest: float, unit: str, scale: str 
         return
     low, high = youngest / _MARGIN**2, oldest * _MARGIN**2
     ticks: list[tuple[float, str]] = []
-    for age, label in durations.axis_ticks(youngest / _MARGIN, oldest * _MARGIN, unit):
-        if not ticks or math.log(age / ticks[-1][0]) > _LABEL_WIDTH * math.log(high / low):
-            ticks.append((age, label))
+    for age, words in durations.axis_ticks(youngest / _MARGIN, oldest * _MARGIN, unit):
+        label = words if unit else number(age)
+        if ticks:
+            last_age, last_label = ticks[-1]
+            room = _LETTERS_ALONG * math.log(age / last_age) / math.log(high / low)
+            if room < len(f"{last_label}  {label}") / 2:
+                continue
+        ticks.append((age, label))
     axes.set_xscale("log")
     axes.set_xticks([age for age, _ in ticks], [label for _, label in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
@@ -66,7 +72,7 @@ def _linear_ages(axes: Axes, oldest: float, unit: str) -> None:
             break
     counts = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, oldest / length)
     axes.set_xticks([count * length for count in counts], [number(count) for count in counts])
-    axes.set_xlim(0, oldest * 1.05)
+    axes.set_xlim(0, oldest * _LINEAR_MARGIN)
     axes.set_xlabel(f"age ({name})")
 
 
@@ -74,25 +80,32 @@ def height_scale(curves: Sequence[Sequence[float]], asked: str) -> str:
     """Unless told, logarithmic where a linear axis would hide a curve's shape."""
     if asked != "auto":
         return asked
-    return "log" if any(max(curve) > _FLATTENING_PEAK * median(curve) for curve in curves if curve) else "linear"
+    shown = _above_zero(curves)
+    return "log" if shown and max(map(max, shown)) > _FLATTENING_PEAK * min(map(median, shown)) else "linear"
 
 
 def heights(axes: Axes, curves: Sequence[Sequence[float]], scale: str = "auto") -> None:
     """Call it after drawing. `curves` are the lines, which must all be in view."""
-    positive = [value for curve in curves for value in curve if value > 0]
-    if height_scale(curves, scale) == "linear" or not positive:
-        axes.set_ylim(bottom=0)
+    shown = _above_zero(curves)
+    highest_band = max(each.dataLim.y1 for each in axes.get_shared_y_axes().get_siblings(axes))
+    highest = max([highest_band, *map(max, shown)]) if shown else 1
+    if height_scale(curves, scale) == "linear" or not shown:
+        axes.set_ylim(0, highest * _LINEAR_MARGIN)
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(FuncFormatter(number))
         return
     axes.set_yscale("log")
-    top = max(max(positive), axes.dataLim.y1) * _MARGIN
-    bottom = max(min(positive) / _MARGIN, top / _DEEPEST_FALL)
+    top = highest * _MARGIN
+    bottom = min(max(min(curve), max(curve) / _DEEPEST_FALL) for curve in shown) / _MARGIN
     axes.set_ylim(bottom, top)
     if top / bottom < 100:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter(FuncFormatter(number))
     axes.yaxis.set_minor_formatter(NullFormatter())
+
+
+def _above_zero(curves: Sequence[Sequence[float]]) -> list[list[float]]:
+    return [positive for curve in curves if (positive := [value for value in curve if value > 0])]
 
 
 def number(value: float, _position: int | None = None) -> str:

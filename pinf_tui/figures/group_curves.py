@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from pinf_tui.figures.axes import heights, middle_age, real_ages, snapshot_ages
-from pinf_tui.figures.h_curves import _smoothed as smoothed
+from pinf_tui.figures.h_curves import smoothed
 from pinf_tui.figures.style import MOST_LINES, footnote, line_style, panels, plain, styled
 from pinf_tui.model import durations, groups_text
 from pinf_tui.model.groups import Group, Groups

@@ -12,13 +12,13 @@ from matplotlib.lines import Line2D
 from pinf_tui.figures.axes import FEW_AGES, height_scale, heights, snapshot_ages
 from pinf_tui.figures.style import (
     LINE_HEIGHT,
-    MOST_LINES,
     SMALL_TYPE,
     TWO_COLUMNS,
     StyledFigure,
     band,
     footnote,
     heading,
+    in_rows,
     line_style,
     panels,
     plain,
@@ -88,7 +88,7 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
         row[0].set_ylabel(_height_label(members[0]))
         row[-1].legend(
             [Line2D([], [], **line_style(index)) for index in range(len(members))],
-            [f"{plain(each.network, 26)}: {_grades(each, estimators)}" for each in members],
+            [f"{plain(each.network, 30)}: {_grades(each, estimators)}" for each in members],
             loc="upper left",
             bbox_to_anchor=(1, 1),
             fontsize=SMALL_TYPE - 1,
@@ -101,34 +101,32 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
 def _common_scale(analyses: Sequence[Analysis], asked: str) -> str:
     """One for all panels, which a reader will compare."""
     return height_scale(
-        [_smoothed(h) for each in analyses for curve in each.fit.curves.values() for h in curve.h], asked
+        [smoothed(h) for each in analyses for curve in each.fit.curves.values() for h in curve.h], asked
     )
 
 
-def _domain_rows(analyses: Sequence[Analysis]) -> list[tuple[str, list[Analysis]]]:
-    """A domain with more networks than lines can be told apart takes several rows."""
-    rows = []
-    for domain in sorted({each.domain for each in analyses}):
-        members = [each for each in analyses if each.domain == domain]
-        rows += [(domain, members[start : start + MOST_LINES]) for start in range(0, len(members), MOST_LINES)]
-    return rows
+def _domain_rows(analyses: Sequence[Analysis]) -> list[tuple[str, Sequence[Analysis]]]:
+    domains = sorted({each.domain for each in analyses})
+    return [
+        (domain, row) for domain in domains for row in in_rows([each for each in analyses if each.domain == domain])
+    ]
 
 
 def _draw(axes: Axes, analysis: Analysis, estimator: str, role: int, style: dict[str, Any]) -> _Drawn:
     h, stability = analysis.curve(estimator).h[role], analysis.stability_of(estimator)
-    ages, values = _smoothed(range(len(h))), _smoothed(h)
-    band(axes, ages, _smoothed(stability.low[role]), _smoothed(stability.high[role]), style["color"])
+    ages, values = smoothed(range(len(h))), smoothed(h)
+    band(axes, ages, smoothed(stability.low[role]), smoothed(stability.high[role]), style["color"])
     return _Drawn(axes.plot(ages, values, **style)[0], values)
 
 
-def _smoothed(values: Sequence[float]) -> list[float]:
+def smoothed(values: Sequence[float]) -> list[float]:
     """Means over bins that widen with age, since the noise of hundreds of late ages would hide the trend."""
     if len(values) <= FEW_AGES:
         return list(values)
     return [float(np.mean(values[start:end])) for start, end in log_bins(len(values), _BINS)]
 
 
-def _finish(axes: Axes, analyses: list[Analysis], drawn: list[_Drawn], age_scale: str, y_scale: str) -> None:
+def _finish(axes: Axes, analyses: Sequence[Analysis], drawn: list[_Drawn], age_scale: str, y_scale: str) -> None:
     snapshot_ages(axes, max(len(each.fit.observed) for each in analyses), analyses[0].settings, age_scale)
     if len(analyses) == 1 and (size := _snapshot_size(analyses[0])):
         axes.set_xlabel(f"age (snapshots of {size})")
@@ -156,7 +154,7 @@ def _labels(analysis: Analysis) -> list[str]:
         verdicts = [f"{name}: {_verdict(analysis, name)}" for name in analysis.fit.curves]
         return verdicts + [f"{name}: no curve" for name in analysis.fit.obstacles]
     roles = [f"role {role + 1}: {share:.0%} of the weight" for role, share in enumerate(analysis.fit.main_curve.shares)]
-    return [*roles[:-1], f"{roles[-1]}. Together: {_verdict(analysis, analysis.settings.estimator)}"]
+    return [*roles, f"together: {_verdict(analysis, analysis.settings.estimator)}"]
 
 
 def _verdict(analysis: Analysis, estimator: str) -> str:

@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from pinf_tui.figures.axes import heights, middle_age, real_ages
 from pinf_tui.figures.style import (
     LINE_HEIGHT,
-    MOST_LINES,
     TWO_COLUMNS,
     StyledFigure,
     band,
     footnote,
     heading,
+    in_rows,
     line_style,
     panels,
     plain,
@@ -32,12 +32,14 @@ _VERDICTS = {Ageing.AGES: "ages", Ageing.BURST: "burst only", Ageing.NONE: "no a
 _METHOD = "Each point is a range of ages. Bands: 95%, for the same participants."
 _DAYS_IN_A_YEAR = float(durations.parse_horizon("1y", durations.DAYS))
 _PLOT_HEIGHT = 2.4
-_LETTERS, _LEGEND_COLUMNS, _MOST_NAMED_AS_UNKNOWN = 44, 3, 12
+# How many fit on a line above one panel, and across a legend of two columns' width.
+_LETTERS, _LEGEND_LETTERS = 44, 135
+_LETTERS_OF_A_KEY = 9
+_MOST_NAMED_AS_UNKNOWN = 12
 
 
 class _Series(NamedTuple):
     name: str
-    lifetime: Lifetime
     ages: list[float]
     rate: list[float]
     low: list[float]
@@ -74,7 +76,9 @@ def _one(name: str, lifetime: Lifetime, age_scale: str, y_scale: str) -> Figure:
 
 def _several(by_name: Mapping[str, Lifetime], age_scale: str, y_scale: str) -> Figure:
     rows = _rows(by_name)
-    row_heights = [_PLOT_HEIGHT + (1 + math.ceil(len(each) / _LEGEND_COLUMNS)) * LINE_HEIGHT for _, each in rows]
+    labels = {name: f"{plain(name)}: {_VERDICTS[each.ageing]}" for name, each in by_name.items()}
+    columns = _LEGEND_LETTERS // (max(map(len, labels.values())) + _LETTERS_OF_A_KEY) or 1
+    row_heights = [_PLOT_HEIGHT + (1 + math.ceil(len(each) / columns)) * LINE_HEIGHT for _, each in rows]
     figure = StyledFigure(figsize=(TWO_COLUMNS, sum(row_heights)), layout="constrained")
     places = figure.subfigures(len(rows), squeeze=False, height_ratios=row_heights)
     for (unit, members), (place,) in zip(rows, places, strict=True):
@@ -85,30 +89,25 @@ def _several(by_name: Mapping[str, Lifetime], age_scale: str, y_scale: str) -> F
         _finish([left, right], members, unit, age_scale, y_scale)
         for axes, view in zip((left, right), _VIEWS, strict=True):
             axes.set_title(view.capitalize(), fontweight="bold")
-        names = [f"{plain(each.name, 22)}: {_VERDICTS[each.lifetime.ageing]}" for each in members]
-        place.legend(left.get_lines(), names, loc="outside lower left", ncols=_LEGEND_COLUMNS, columnspacing=0.8)
+        names = [labels[each.name] for each in members]
+        place.legend(left.get_lines(), names, loc="outside lower left", ncols=columns, columnspacing=0.8)
     return figure
 
 
-def _rows(by_name: Mapping[str, Lifetime]) -> list[tuple[str, list[_Series]]]:
+def _rows(by_name: Mapping[str, Lifetime]) -> list[tuple[str, Sequence[_Series]]]:
     """Days and years share an axis. Times without a unit cannot, and get rows of their own."""
     has_days = any(lifetime.unit == durations.DAYS for lifetime in by_name.values())
     by_unit: dict[str, list[_Series]] = {}
     for name, lifetime in by_name.items():
         unit = durations.DAYS if has_days and lifetime.unit == durations.YEARS else lifetime.unit
         by_unit.setdefault(unit, []).append(_series(name, lifetime, unit))
-    return [
-        (unit, members[start : start + MOST_LINES])
-        for unit, members in by_unit.items()
-        for start in range(0, len(members), MOST_LINES)
-    ]
+    return [(unit, row) for unit, members in by_unit.items() for row in in_rows(members)]
 
 
 def _series(name: str, lifetime: Lifetime, unit: str) -> _Series:
     stretch, bins = 1.0 if unit == lifetime.unit else _DAYS_IN_A_YEAR, lifetime.bins
     return _Series(
         name,
-        lifetime,
         ages=[middle_age(each.age_from, each.age_to) * stretch for each in bins],
         rate=[each.rate / stretch for each in bins],
         low=[each.low / stretch for each in bins],
@@ -123,9 +122,9 @@ def _draw(series: _Series, first: Axes, style: dict[str, Any], second: Axes, sec
     second.plot(series.ages, series.same_time, **second_style)
 
 
-def _finish(places: list[Axes], members: list[_Series], unit: str, age_scale: str, y_scale: str) -> None:
+def _finish(places: list[Axes], members: Sequence[_Series], unit: str, age_scale: str, y_scale: str) -> None:
     ages = [age for each in members for age in each.ages]
     for axes in places:
         real_ages(axes, min(ages), max(ages), unit, age_scale)
     heights(places[0], [view for each in members for view in (each.rate, each.same_time)], y_scale)
-    places[0].set_ylabel(f"a newcomer's gain in links, {durations.per_unit(unit).replace('a ', 'per ')}")
+    places[0].set_ylabel(f"links {durations.per_unit(unit)} for each newcomer")

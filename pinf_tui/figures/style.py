@@ -62,6 +62,7 @@ _STYLE = {
 _METADATA = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+_Member = TypeVar("_Member")
 
 
 def styled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -96,6 +97,12 @@ def panels(count: int, across: int, height: float) -> tuple[Figure, list[Axes]]:
     return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
 
 
+def in_rows(members: Sequence[_Member]) -> list[Sequence[_Member]]:
+    """In as few equal parts as a panel can hold."""
+    size = math.ceil(len(members) / math.ceil(len(members) / MOST_LINES))
+    return [members[start : start + size] for start in range(0, len(members), size)]
+
+
 def line_style(index: int, *, marked: bool = False) -> dict[str, Any]:
     """Keywords for `plot`. Neighbours differ in dashes as well as in colour, and the first 28 are all distinct."""
     style = {"color": COLOURS[index % len(COLOURS)], "linestyle": _DASHES[index % len(_DASHES)]}
@@ -104,18 +111,6 @@ def line_style(index: int, *, marked: bool = False) -> dict[str, Any]:
 
 def band(axes: Axes, x: Any, low: Any, high: Any, colour: str) -> None:
     axes.fill_between(x, low, high, color=colour, alpha=BAND_OPACITY, linewidth=0)
-
-
-def legend_above(figure: Figure, lines: Sequence[Artist], names: Sequence[str]) -> None:
-    """In as many columns as fit. The figure grows by the legend's height, so the panels keep theirs."""
-    width, height = figure.get_size_inches()
-    for columns in range(len(names), 0, -1):
-        legend = figure.legend(lines, list(map(plain, names)), loc="outside upper left", ncols=columns)
-        box = legend.get_window_extent()
-        if box.width / figure.dpi < width or columns == 1:
-            figure.set_size_inches(width, height + box.height / figure.dpi)
-            return
-        legend.remove()
 
 
 def heading(axes: Axes, title: str, lines: Sequence[Artist], labels: Sequence[str]) -> None:
