@@ -1,0 +1,38 @@
+"""The command that writes a report."""
+
+import sys
+from typing import Any
+
+import click
+
+from pinf_tui.cli.options import (
+    MACHINE_OPTIONS,
+    SETTINGS_OPTIONS,
+    chosen_session,
+    names_argument,
+    take_settings,
+    with_options,
+)
+from pinf_tui.cli.output import tell
+from pinf_tui.model.report import ReportRequest
+from pinf_tui.workflows.reporting import write_report
+
+
+@click.command()
+@names_argument()
+@click.option("-o", "--output", required=True, type=click.Path(readable=False), metavar="FILE.html", help="The report.")
+@click.option("--force", is_flag=True, help="Overwrite the file.")
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Name the N leading participants. Default: nobody.")
+@with_options(SETTINGS_OPTIONS, MACHINE_OPTIONS)
+def report(names: tuple[str, ...], output: str, force: bool, top: int | None, **options: Any) -> None:
+    """Write the answers, figures and tables as one HTML file."""
+    estimator_given = options["estimator"] is not None
+    request = ReportRequest(names, take_settings(options), output, force, top or 0, estimator_given)
+    if force and output == "-":
+        tell("--force has no effect on standard output.")
+    write_report(chosen_session(), request, sys.stdout.buffer)
+    if output != "-":
+        tell(request.outcome())
+
+
+COMMANDS = [report]

@@ -1,0 +1,63 @@
+"""The tables and sentences that reports and notebooks have beyond the command line's."""
+
+from pinf_tui.model import answers
+from pinf_tui.model.comparison import Comparison
+from pinf_tui.model.lifetime import LEAST_FALL
+from pinf_tui.model.results import Analysis
+from pinf_tui.model.settings import CALENDAR_SPLITS, Settings
+from pinf_tui.model.tables import TextRows
+
+PAPER = "Uncovering Patterns of Participant-Invariant Influence in Networks"
+
+
+def overview(analyses: list[Analysis]) -> TextRows:
+    def row(analysis: Analysis) -> list[str]:
+        ageing = answers.of_lifetime(analysis.lifetime)[0].brief if analysis.lifetime else "-"
+        fit = analysis.fit
+        return [analysis.network, analysis.domain, ageing, f"{fit.participants:,}", f"{fit.edges:,}"]
+
+    return [["network", "domain", "do gains age?", "participants", "edges"], *map(row, analyses)]
+
+
+def distance_rows(comparison: Comparison) -> TextRows:
+    """The columns go by the numbers of the rows, since names would not fit."""
+    digits = 5 if comparison.measure == "dtw-avg" else 3
+    numbers = [str(place + 1) for place in range(len(comparison.names))]
+    rows = [
+        [f"{number} {name}", *(f"{distance:.{digits}f}" for distance in distances)]
+        for number, name, distances in zip(numbers, comparison.names, comparison.distances, strict=True)
+    ]
+    return [[comparison.measure, *numbers], *rows]
+
+
+def comparison_notes(comparison: Comparison) -> list[str]:
+    return [comparison.domain_test.sentence()] if comparison.domain_test else []
+
+
+def methods(settings: Settings, *, compares: bool) -> str:
+    if settings.split in CALENDAR_SPLITS:
+        snapshots = f"one snapshot for each calendar {settings.split}"
+    else:
+        alike = "equally many edges" if settings.split == "edges" else "equal duration"
+        snapshots = f"{settings.snapshots:,} snapshots of {alike}"
+    fitted = (
+        "The paper curve is its rank-1 non-negative least-squares fit, and the pooled curve a rank-1 Poisson fit "
+        "in which every gain counts equally."
+        if settings.roles == 1
+        else f"{settings.roles} roles were fitted by non-negative matrix factorisation."
+    )
+    sentences = [
+        "The lifetime is a newcomer's gain in links by age in real time, from two rank-1 Poisson fits with exposure: "
+        "one follows the same participants, and one compares ages within a period. Gains are said to age only if "
+        f"they fall at least {LEAST_FALL}-fold in both, after three jackknife standard errors are taken off.",
+        f"The curve H follows “{PAPER}”: the edges were cut into {snapshots}, and each participant's "
+        f"{settings.changes} in {settings.influence} were aligned at its arrival.",
+        fitted,
+        "Its verdict is on sampling alone: it rests on the cosine between the curves of random halves of the "
+        f"participants. Uniqueness was tested by {settings.resample}, with seed {settings.seed}.",
+    ]
+    if compares:
+        sentences.append(
+            f"Distances are by dynamic time warping between the {settings.estimator} curves, each scaled to [0, 1]."
+        )
+    return " ".join(sentences)

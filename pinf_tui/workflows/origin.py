@@ -1,0 +1,53 @@
+"""What a network came from: the command that imports it again, and the type of its ids."""
+
+import shlex
+from dataclasses import dataclass
+
+from pinf_tui.model.errors import as_options
+from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.session import Session
+from store.origin import Origin, are_whole_numbers, read_origin
+from store.records import Network
+
+WITHHELD = "NAME"
+_SIDES = ("source", "target")
+
+
+@dataclass(frozen=True)
+class IdTypes:
+    # str, int or float. They are the same unless the network has sides.
+    by_side: dict[str, type]
+    has_sides: bool
+
+
+@workflow
+def id_types(session: Session, network: Network) -> IdTypes:
+    """Text that the input declared stays text. Otherwise ids are numbers if all of them are written as such."""
+    with session.reading(network) as engine:
+        origin = read_origin(engine) or Origin()
+        has_sides = bool(origin.options.get("bipartite"))
+
+        def type_of(sides: tuple[str, ...], prefix: str) -> type:
+            declared = {origin.id_types.get(side) for side in sides}
+            if "text" in declared:
+                return str
+            if network.report.integer_ids or are_whole_numbers(engine, prefix):
+                return int
+            return float if declared == {"float"} else str
+
+        if has_sides:
+            return IdTypes({side: type_of((side,), f"{side}:") for side in _SIDES}, has_sides)
+        return IdTypes(dict.fromkeys(_SIDES, type_of(_SIDES, "")), has_sides)
+
+
+def import_command(session: Session, network: Network, hidden: frozenset[str]) -> str:
+    """The values of the `hidden` options are replaced by NAME."""
+    with session.reading(network) as engine:
+        origin = read_origin(engine)
+    if origin is None:
+        return f"# Import {network.name!r} first. Version 1.0 imported it, and kept no record of the options."
+    labels = {"name": network.name, "domain": network.domain or None, "family": network.family or None}
+    options = {name: tuple(value) if isinstance(value, list) else value for name, value in origin.options.items()}
+    options |= {name: WITHHELD for name in hidden if options.get(name)}
+    files = [f"./{file}" if file.startswith("-") else file for file in network.report.files]
+    return shlex.join(["pinf-tui", "import", *files, *as_options(labels | options)])

@@ -1,0 +1,130 @@
+"""A report: one HTML file with the answers, figures and tables of some networks, and how to reproduce them."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+from pinf_tui import __version__, atlas, pages
+from pinf_tui.model import groups_text, ranking_text
+from pinf_tui.model.errors import InvalidSettings
+from pinf_tui.model.report import Picture, ReportRequest, Section
+from pinf_tui.model.results import Analysis
+from pinf_tui.model.settings import MEASURES, Settings
+from pinf_tui.workflows import drawing, participants
+from pinf_tui.workflows.analysis import analyse_all
+from pinf_tui.workflows.comparison import compare_analyses
+from pinf_tui.workflows.destination import destination
+from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.exports.kind import figures
+from pinf_tui.workflows.grouping import default_groups
+from pinf_tui.workflows.importing import describe_import
+from pinf_tui.workflows.origin import WITHHELD, import_command
+from pinf_tui.workflows.session import Session
+
+_SUFFIXES = (".html", ".htm", "")
+# Import options whose values can be participants' names.
+_NAMING_OPTIONS = frozenset({"missing_ids", "where"})
+# Notes on an import quote the names that they are about.
+_QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+
+
+@workflow
+def write_report(session: Session, request: ReportRequest, stream: BinaryIO | None = None) -> None:
+    """To `request.output`, or to `stream` where that is "-"."""
+    with report_file(request.output, force=request.force, stream=stream) as write:
+        analyses = analyse_all(session, request.names, request.settings, resample=True, with_lifetime=True)
+        sections = [section(session, each, request.top, request.estimator_given) for each in analyses]
+        write(page(session, sections, request.top))
+
+
+@contextmanager
+def report_file(output: str, *, force: bool, stream: BinaryIO | None = None) -> Iterator[Callable[[bytes], object]]:
+    """Whatever stands in the way is refused before the work starts."""
+    if Path(output).suffix.lower() not in _SUFFIXES:
+        raise InvalidSettings(f"A report is HTML, so name it {Path(output).stem}.html. A browser prints it to PDF.")
+    drawing.require()
+    if output == "-" and stream:
+        yield stream.write
+        return
+    with destination(output, force=force) as target:
+        yield target.write_bytes if isinstance(target, Path) else target.write
+
+
+def section(session: Session, analysis: Analysis, top: int, estimator_given: bool) -> Section:
+    name = analysis.network
+    if analysis.in_atlas:
+        if top:
+            session.notify(f"{name}: the atlas has no participants to rank.")
+        return Section(analysis, name, [f"From the atlas of pinf-tui. Data: {atlas.entries()[name].credit}."])
+    network = session.workspace.find(name)
+    groups = default_groups(session, name, analysis.settings)
+    if not top:
+        # An attribute's values can be names.
+        cohorts = [each for each in groups if each.grouping.cohorts]
+        notes = [_QUOTED.sub("(name withheld)", note) for note in network.report.notes]
+        unnamed = replace(network, report=replace(network.report, notes=notes))
+        command = import_command(session, network, _NAMING_OPTIONS)
+        return Section(analysis, name, describe_import(unnamed), command, cohorts)
+    settings = participants.ranking_settings(analysis, estimator_given)
+    ranked, _ = participants.ranking(session, name, settings, count=min(top, network.report.nodes))
+    return Section(
+        analysis,
+        name,
+        describe_import(network),
+        import_command(session, network, frozenset()),
+        groups,
+        ranking_text.ranking(ranked, settings.roles),
+        ranking_text.caption(settings),
+        estimator_given,
+    )
+
+
+def page(session: Session, sections: Sequence[Section], top: int) -> bytes:
+    analyses = [each.analysis for each in sections]
+    comparison, illustrated = None, []
+    for done, part in enumerate(sections):
+        session.progress("drawing figures", done / len(analyses))
+        groups = [(each, drawing.picture(figures.groups(each), groups_text.headline(each))) for each in part.groups]
+        illustrated.append((part, drawing.pictures(part.analysis), groups))
+    if len(analyses) > 1:
+        by_domain = sorted(analyses, key=lambda each: (not each.domain, each.domain))
+        comparison = compare_analyses(session, by_domain, MEASURES[0])
+    commands = _commands(sections, top)
+    html = pages.render(
+        "report.html",
+        sections=illustrated,
+        analyses=analyses,
+        comparison=comparison,
+        overlaid=comparison and _overlaid(analyses),
+        matrix=comparison and drawing.picture(figures.similarity(comparison), "The distances between the curves"),
+        commands=commands,
+        withholds_names=not top and any(WITHHELD in command.split() for command in commands),
+        version=__version__,
+    )
+    return html.encode(errors="replace")
+
+
+def _overlaid(analyses: list[Analysis]) -> Picture | None:
+    if sum(bool(each.lifetime and each.lifetime.bins) for each in analyses) < 2:
+        return None
+    return drawing.picture(figures.lifetimes_of(analyses), "Gains by age in each network")
+
+
+def _commands(sections: Sequence[Section], top: int) -> list[str]:
+    """The imports, and a report for each set of settings: from Python, those can differ."""
+    names: dict[tuple[Settings, bool], list[str]] = {}
+    for each in sections:
+        settings = each.analysis.settings
+        if settings.exclude and not top:
+            settings = replace(settings, exclude=(WITHHELD,))
+        names.setdefault((settings, each.estimator_given), []).append(each.stored_name)
+    commands = list(dict.fromkeys(each.import_command for each in sections if each.import_command))
+    for number, ((settings, estimator_given), named) in enumerate(names.items(), 1):
+        output = "report.html" if len(names) == 1 else f"report-{number}.html"
+        commands.append(
+            ReportRequest(tuple(named), settings, output, top=top, estimator_given=estimator_given).command()
+        )
+    return commands
