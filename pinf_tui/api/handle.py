@@ -1,0 +1,75 @@
+"""A result's hold on its network: the session, the notes that it has heard, and requests for tables and figures."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from pinf_tui.model.errors import InvalidSettings, PinfError
+from pinf_tui.model.exports import ExportRequest
+from pinf_tui.model.settings import Settings, Stage
+from pinf_tui.workflows import networks, origin
+from pinf_tui.workflows.exports import kind_named
+from pinf_tui.workflows.session import Session
+from pinf_tui.workflows.store_types import Network
+
+_log = logging.getLogger("pinf_tui")
+
+
+class Notes(list[str]):
+    """What the command line would have said beside the results."""
+
+    def add(self, line: str) -> None:
+        if line not in self:
+            self.append(line)
+            _log.info("%s", line)
+
+
+class Handle:
+    def __init__(self, owner: Session, name: str, network: Network | None, notes: Notes) -> None:
+        """`network` is None for one of the atlas. A temporary workspace lasts as long as `owner`."""
+        self.owner, self.name, self.network, self.notes = owner, name, network, notes
+        self.session = replace(owner, notify=notes.add)
+
+    @cached_property
+    def id_types(self) -> origin.IdTypes:
+        with self.unchanged():
+            return origin.id_types(self.session, self.own_network("participants"))
+
+    def own_network(self, wanted: str) -> Network:
+        if not self.network:
+            raise PinfError(f"The atlas has no edges, so {self.name} has no {wanted}. Import the network itself.")
+        return self.network
+
+    def request(self, kind: str, settings: Settings, options: Mapping[str, Any], **target: Any) -> ExportRequest:
+        """Settings that the kind does not follow are the result's and no mistake, but such an option is one."""
+        declared = kind_named(kind)
+        if "atlas" not in declared.options:
+            self.own_network(kind)
+        given: dict[str, Any] = {name: str(value) for name, value in options.items() if value is not None}
+        asked = ExportRequest(kind, (self.name,), settings, **given, **target)
+        followed = declared.applicable(asked)
+        if unused := asked.options().keys() - followed.options().keys():
+            raise InvalidSettings(f"{min(unused)} has no effect here.", options=tuple(unused))
+        self.note_whole_network(kind, settings, declared.stages)
+        return followed
+
+    def note_whole_network(self, wanted: str, settings: Settings, stages: Stage) -> None:
+        if Stage.SELECTION not in stages and (selection := settings.changed(Stage.SELECTION)):
+            self.notes.add(f"{self.name}: {wanted} rest on the whole network, whatever {', '.join(selection)} say.")
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """Checked afterwards too, since another process can replace the network meanwhile."""
+        self._check_version()
+        yield
+        self._check_version()
+
+    def _check_version(self) -> None:
+        if self.network and networks.list_networks(self.session, [self.name])[0].version != self.network.version:
+            raise PinfError(
+                f"{self.name} has been replaced since this result was made, and its old edges are gone. "
+                "Use the result of the new import."
+            )

@@ -1,0 +1,84 @@
+"""The API's keyword options, for editors and type checkers. A test holds them to the classes that they fill."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+from typing import Any, Literal, TypedDict
+
+FilePath = str | os.PathLike[str]
+# A name, or a position from 1.
+Column = str | int
+Horizon = str | float
+Period = Literal["year", "quarter", "month"]
+Scale = Literal["auto", "linear", "log"]
+Measure = Literal["dtw", "dtw-avg", "cosine", "euclidean"]
+Way = Literal["model", "dtw"]
+
+
+class SettingOptions(TypedDict, total=False):
+    snapshots: int
+    split: Literal["edges", "time", "day", "week", "month", "year"]
+    ties: Literal["sorted", "split", "together"]
+    since: str | float | date | None
+    until: str | float | date | None
+    exclude: str | int | Iterable[str | int] | None
+    burn_in: int
+    estimator: Literal["paper", "pooled"]
+    roles: int
+    influence: Literal["degree", "in-degree", "out-degree", "betweenness", "closeness", "harmonic", "pagerank"]
+    changes: Literal["gains", "losses"]
+    exact: bool
+    resample: Literal["folds", "bootstrap"]
+    rho: int | Iterable[int]
+    seed: int
+
+
+class ReadingOptions(TypedDict, total=False):
+    source: Column
+    target: Column
+    time: Column | Sequence[Column]
+    time_format: str
+    # A path or a data frame.
+    node_times: Any
+    node_columns: str | Sequence[Column]
+    count: Column
+    delimiter: str
+    encoding: str
+    skip_bad_rows: bool
+    bipartite: bool
+    fold_case: bool
+    split_targets: str
+
+
+class LabelOptions(TypedDict, total=False):
+    domain: str
+    family: str
+    replace: bool
+
+
+class RunningOptions(TypedDict, total=False):
+    threads: int
+    memory_limit: str | int
+    temp_dir: FilePath
+    progress: Callable[[str, float | None], object]
+
+
+class OpenOptions(SettingOptions, RunningOptions): ...
+
+
+class AnalyzeOptions(ReadingOptions, LabelOptions, OpenOptions): ...
+
+
+class TableOptions(TypedDict, total=False):
+    horizon: Horizon | None
+    cohorts: Period | None
+    group: Column | None
+    by: Way
+
+
+class ScaleOptions(TypedDict, total=False):
+    age_scale: Scale
+    y_scale: Scale
+
+
+class ExportOptions(TableOptions, ScaleOptions): ...
