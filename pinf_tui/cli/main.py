@@ -9,7 +9,17 @@ from types import FrameType
 import click
 
 from pinf_tui import __version__
-from pinf_tui.cli import analysing, exporting, fetching, forecasting, grouping, interactive, managing, predicting
+from pinf_tui.cli import (
+    analysing,
+    exporting,
+    fetching,
+    forecasting,
+    grouping,
+    interactive,
+    managing,
+    predicting,
+    reporting,
+)
 from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, with_options
 from pinf_tui.cli.output import clear_progress, skipped, tell
 from pinf_tui.cli.streams import prepare_streams
@@ -37,6 +47,7 @@ class _FilesOpenTheApp(click.Group):
         *grouping.COMMANDS,
         *forecasting.COMMANDS,
         *exporting.COMMANDS,
+        *reporting.COMMANDS,
         *predicting.COMMANDS,
         *fetching.COMMANDS,
     ],
