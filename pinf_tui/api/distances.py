@@ -65,6 +65,9 @@ class Distances(np.ndarray[Any, np.dtype[np.float64]]):
     def __getitem__(self, key: Any) -> Any:
         return np.asarray(self)[key]
 
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
     def _repr_html_(self) -> str | None:
         if not (comparison := self._comparison):
             return None

@@ -102,7 +102,7 @@ class Result:
     @checked
     def plot(self, kind: str = "curves", **options: Unpack[ExportOptions]) -> "Figure":
         """A matplotlib figure of "curves", "lifetime" or "groups"."""
-        request = self._handle.request(kind, self.settings, options, output="figure.svg")
+        request = self._handle.request(kind, self._settings_for(kind), options, output="figure.svg")
         with self._handle.unchanged():
             return drawing.draw(self._handle.session, request)
 
@@ -177,7 +177,9 @@ class Result:
             return analysis.scan_roles(self._handle.session, self.name, self.settings, up_to)
 
     def _settings_for(self, kind: str) -> Settings:
-        """A forecast refuses settings that only H can follow, which a result may well have."""
+        """The lifetime and a forecast refuse settings that only H can follow, which a result may well have."""
+        if kind == "lifetime":
+            return self.settings.for_lifetime()
         if kind != "forecast" or not (followed := applicable(self.settings)):
             return self.settings
         if unused := self.settings.changed().keys() - followed.changed().keys():
@@ -191,4 +193,4 @@ class Result:
 
     def _repr_html_(self) -> str:
         pictures = drawing.pictures(self._analysis) if drawing.is_possible() else []
-        return pages.render("result.html", analysis=self._analysis, pictures=pictures, notes=self.notes)
+        return pages.render("result.html", analysis=self._analysis, pictures=pictures)

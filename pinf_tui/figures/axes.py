@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import median
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
@@ -16,7 +17,7 @@ _LOG_AGES = (0, 1, 3, 10, 30, 100, 300, 1000, 3000)
 # A peak this many times the usual height would flatten the rest of a curve.
 _FLATTENING_PEAK = 8
 # Further below its own peak than this, a curve is rounding error.
-_DEEPEST_FALL = 1e7
+_DEEPEST_FALL = 1e6
 _MARGIN, _LINEAR_MARGIN = 1.3, 1.05
 # Real ages that span less than this factor fit on a linear axis.
 _NARROW_SPAN = 20
@@ -95,6 +96,10 @@ def heights(axes: Axes, curves: Sequence[Sequence[float]], scale: str = "auto") 
         axes.yaxis.set_major_formatter(FuncFormatter(number))
         return
     axes.set_yscale("log")
+    # A line of marked points skips a zero. A bare one runs off the axis, since its lone points would not show.
+    for line in axes.get_lines():
+        if line.get_marker() != "None":
+            line.set_ydata(np.ma.masked_less_equal(line.get_ydata(), 0))
     top = highest * _MARGIN
     bottom = min(max(min(curve), max(curve) / _DEEPEST_FALL) for curve in shown) / _MARGIN
     axes.set_ylim(bottom, top)
