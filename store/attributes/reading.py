@@ -49,9 +49,11 @@ def read_attributes(engine: Engine, network: Network, given: Any, options: ReadO
             raise _refusal(f"{other.label} has other columns than {first.label}. Give one table of attributes.")
 
     skipped = titles if first.header or not header else [*titles, header]
+    if not (body := [row for row in first.sample if row not in skipped]):
+        raise _empty(first.label)
     rows = " union all ".join(f"from {_staged(engine, table, id_column, skipped)}" for table in tables)
     id_name, *names = _distinct_names(header or [], range(id_column, first.width))
-    values = [f"{_value(first, index)} as {identifier(name)}" for index, name in enumerate(names, id_column + 1)]
+    values = [f"{_value(body, index)} as {identifier(name)}" for index, name in enumerate(names, id_column + 1)]
     query = f"select {_id(f'c{id_column}')} as {identifier(id_name)}, {', '.join(values)} from ({rows})"
     engine.run(f"copy ({query}) to {literal(path)} (format parquet)", "storing attributes")
     return first.label
@@ -65,7 +67,7 @@ def _open(engine: Engine, given: Any, options: ReadOptions) -> list[Table]:
         label, found = frame.LABEL, [frame.read_frame(engine, given)]
     if tables := [table for table in found if table and table.sample]:
         return tables
-    raise _refusal(f"{label} is empty: it has no rows of attributes.")
+    raise _empty(label)
 
 
 def _id(cell: str) -> str:
@@ -128,9 +130,9 @@ def _staged(engine: Engine, table: Table, id_column: int, skipped: list[Row]) ->
             table.repair(table)
 
 
-def _value(table: Table, index: int) -> str:
+def _value(sample: list[Row], index: int) -> str:
     """Among codes such as EU and AS, NA is North America or Namibia."""
-    others = [cell for cell in table.column(index)[1:] if not cells.is_missing(cell)]
+    others = cells.present([row[index] for row in sample if index < len(row)])
     are_codes = bool(others) and all(re.fullmatch("[A-Z]{2}", cell) for cell in others)
     missing = [word for word in _MISSING if not (are_codes and word == "na")]
     return f"if(list_contains({literal(missing)}, lower(c{index})), null, c{index})"
@@ -141,6 +143,10 @@ def _distinct_names(header: Row, indices: range) -> list[str]:
     names = {index: "".join(header[index : index + 1]) or str(index + 1) for index in indices}
     uses = Counter(name.casefold() for name in names.values())
     return [name if uses[name.casefold()] == 1 else f"{name} ({index + 1})" for index, name in names.items()]
+
+
+def _empty(label: str) -> ReadError:
+    return _refusal(f"{label} is empty: it has no rows of attributes.")
 
 
 def _refusal(message: str) -> ReadError:
