@@ -1,6 +1,7 @@
 """A request for an export."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -75,6 +76,11 @@ class ExportRequest:
         options = as_options(self.settings.changed() | self.options())
         if self.output:
             options += ["-o", self.output]
-        dashed = any(name.startswith("-") for name in self.names)
-        words = [*options, "--", *self.names] if dashed else [*self.names, *options]
-        return shlex.join(["pinf-tui", "export", self.kind, *words])
+        return command_line(["export", self.kind], self.names, options)
+
+
+def command_line(command: Sequence[str], names: Sequence[str], options: Sequence[str]) -> str:
+    """For a shell. Names that would be taken for options go last."""
+    is_dashed = any(name.startswith("-") for name in names)
+    words = [*options, "--", *names] if is_dashed else [*names, *options]
+    return shlex.join(["pinf-tui", *command, *words])

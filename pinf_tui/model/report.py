@@ -1,10 +1,10 @@
 """A request for a report, and the parts that one is made of."""
 
-import shlex
 from base64 import b64encode
 from dataclasses import dataclass, field
 
 from pinf_tui.model.errors import as_options
+from pinf_tui.model.exports import command_line
 from pinf_tui.model.groups import Groups
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
@@ -31,10 +31,7 @@ class ReportRequest:
             values["top"] = self.top
         if self.top and self.estimator_given:
             values["estimator"] = self.settings.estimator
-        options = [*as_options(values), "-o", self.output]
-        dashed = any(name.startswith("-") for name in self.names)
-        words = [*options, "--", *self.names] if dashed else [*self.names, *options]
-        return shlex.join(["pinf-tui", "report", *words])
+        return command_line(["report"], self.names, [*as_options(values), "-o", self.output])
 
 
 @dataclass(frozen=True)

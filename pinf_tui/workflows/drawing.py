@@ -30,7 +30,7 @@ def require() -> None:
 def draw(session: Session, request: ExportRequest) -> "Figure":
     if not (figure := kind_named(request.kind).figure):
         drawn = ", ".join(name for name, kind in KINDS.items() if kind.figure)
-        raise PinfError(f"Only these have a figure: {drawn}. {request.kind} is a table.")
+        raise PinfError(f"Only these have a figure: {drawn}. Export {request.kind} as a table instead.")
     return figure(session, request)
 
 

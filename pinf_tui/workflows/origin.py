@@ -1,9 +1,9 @@
 """What a network came from: the command that imports it again, and the type of its ids."""
 
-import shlex
 from dataclasses import dataclass
 
 from pinf_tui.model.errors import as_options
+from pinf_tui.model.exports import command_line
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.session import Session
 from store.origin import Origin, are_whole_numbers, read_origin
@@ -49,5 +49,4 @@ def import_command(session: Session, network: Network, hidden: frozenset[str]) -
     labels = {"name": network.name, "domain": network.domain or None, "family": network.family or None}
     options = {name: tuple(value) if isinstance(value, list) else value for name, value in origin.options.items()}
     options |= {name: WITHHELD for name in hidden if options.get(name)}
-    files = [f"./{file}" if file.startswith("-") else file for file in network.report.files]
-    return shlex.join(["pinf-tui", "import", *files, *as_options(labels | options)])
+    return command_line(["import"], network.report.files, as_options(labels | options))
