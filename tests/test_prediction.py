@@ -90,6 +90,13 @@ def test_a_copy_in_the_family_keeps_the_originals_family_from_voting(session, do
     assert "mine" not in found.scores and {"original", "cousin"} <= set(found.held_out)
 
 
+def test_a_copy_with_coarser_times_does_not_vote(session):
+    edges = random_edges(1, 2000, 90)
+    add(session, "original", edges, domain="mine")
+    add(session, "coarse", [(a, b, time // 50) for a, b, time in edges])
+    assert predict(session, ["coarse"])[0].held_out == ["original"]
+
+
 def test_strangers_of_one_size_with_flat_curves_are_no_copies(session):
     for seed, name in enumerate(["one", "other"]):
         rng = np.random.default_rng(seed)

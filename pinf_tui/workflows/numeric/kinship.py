@@ -12,6 +12,8 @@ from pinf_tui.workflows.session import Session
 
 # Listing edges both ways, or dropping self-loops, changes none of these.
 _COUNTS = ("participants", "links", "events")
+_GRAPH = ("participants", "links", "partner_gini")
+_NEARLY_COMPLETE = 0.9
 # Copies from different publishers differ by a few rows. The more the counts differ, the closer the curves must be.
 _NEAR, _COSINE_IF_NEAR = 0.02, 0.95
 _FAR, _COSINE_IF_FAR = 0.1, 0.995
@@ -23,6 +25,7 @@ class Kinship:
         self._known = known
         self._counts = np.array([_values(each, _COUNTS) for each in known])
         self._busiest = np.array([_values(each, BUSIEST) for each in known])
+        self._graphs = np.array([_values(each, _GRAPH) for each in known])
         self._families = np.array([each.family for each in known])
         self._direction = cache(lambda profile: _direction(session, profile))
         # Related networks share a number.
@@ -53,11 +56,17 @@ class Kinship:
         hub_gaps = np.abs(self._busiest - busiest).sum(axis=1) / busiest.sum()
         missing_events = np.abs(self._counts[:, -1] / counts[-1] - 1)
         may_be_copy = (gaps <= _FAR) & (hub_gaps <= _HUB_SLACK + _HUB_GAP_PER_MISSING_EVENT * missing_events)
-        is_copy = may_be_copy & (gaps == 0)
+        is_copy = (may_be_copy & (gaps == 0)) | self._has_same_graph(profile)
         for index in np.flatnonzero(may_be_copy & ~is_copy).tolist():
             cosine = self._direction(profile) @ self._direction(self._known[index])
             is_copy[index] = cosine > (_COSINE_IF_NEAR if gaps[index] <= _NEAR else _COSINE_IF_FAR)
         return is_copy
+
+    def _has_same_graph(self, profile: Profile) -> Array:
+        """As a copy with coarser times has. Nearly complete graphs are equal by chance."""
+        participants, links, _ = graph = _values(profile, _GRAPH)
+        is_telling = participants < links < _NEARLY_COMPLETE * participants * (participants - 1) / 2
+        return np.isclose(self._graphs, graph, rtol=1e-9).all(axis=1) & is_telling
 
 
 def _values(profile: Profile, names: Sequence[str]) -> Array:
