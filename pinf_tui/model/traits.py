@@ -4,13 +4,15 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from pinf_tui.model import durations
+
 DIRECTION, SELF_LOOPS, TIME_UNIT = "direction", "self-loops", "unit of time"
 # Not traits, but a fingerprint: the events of the most active participants.
 BUSIEST = tuple(f"busiest_{rank}" for rank in range(1, 11))
 # From this share of events written both ways at once, the file is taken to be undirected.
 _MIRRORED = 0.9
 _ABOUT_REPEATS, _FEW_REPEATS = ("replies", "brief_links", "wait"), 0.05
-_UNITS = (("years", 365.25 * 86_400), ("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
+_SECONDS_IN_A_DAY = 86_400
 
 Statistics = Mapping[str, float]
 
@@ -44,9 +46,8 @@ class Trait:
 
     def shown(self, value: float) -> str:
         if self.needs == TIME_UNIT:
-            unit, seconds = next((each for each in _UNITS if value >= 2 * each[1]), _UNITS[-1])
-            return f"{value / seconds:.3g} {unit}"
-        return f"{value:,.0f}" if value >= 100 else f"{round(value, 4):.3g}"
+            return durations.in_words(value / _SECONDS_IN_A_DAY, durations.DAYS)
+        return durations.rounded(round(value, 5))
 
 
 # fmt: off
