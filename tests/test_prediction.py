@@ -55,7 +55,7 @@ def test_one_file_gets_an_answer_and_a_repeat_loads_no_heavy_library(cli, sessio
     add(session, "papers", generated("citation", 1))
     shown = cli("predict").stdout
     assert shown.startswith("papers: citation") and "For citation rather than" in shown
-    assert "ages " in shown and all(entry.analysis.lifetime for entry in atlas.entries().values())
+    assert "ages: " in shown and all(entry.analysis.lifetime for entry in atlas.entries().values())
     assert shown.index("nearest known") < shown.index("In common with atlas:") < shown.index("Not used: ")
     best, *_, worst = cli("export", "predictions").rows()
     assert (best["domain"], best["candidate"], worst["candidate"]) == ("citation", "yes", "no")

@@ -68,7 +68,8 @@ def show_prediction(prediction: Prediction) -> None:
     say_section(prediction_text.neighbours(prediction), right_from=None)
     say()
     for line in prediction_text.explanation(prediction):
-        say_wrapped(line, "  ")
+        text = line.removeprefix(prediction_text.BULLET)
+        say_wrapped(text, "  " if text == line else "  " + prediction_text.BULLET)
     say()
 
 

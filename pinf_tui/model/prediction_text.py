@@ -8,10 +8,11 @@ from pinf_tui.model.lifetime import Ageing, Lifetime
 from pinf_tui.model.prediction import Evaluation, Prediction
 from pinf_tui.model.tables import TextRows
 
+BULLET = "  - "
 _DESCRIBED_NEIGHBOURS = 3
 _NAMED_RELATIVES = 8
 _AGEING = {
-    Ageing.AGES: "ages {}",
+    Ageing.AGES: "ages: {}",
     Ageing.BURST: "first burst only",
     Ageing.NONE: "no ageing shown",
     Ageing.UNKNOWN: "unknown",
@@ -57,7 +58,7 @@ def explanation(prediction: Prediction) -> list[str]:
     if prediction.reasons:
         best, runner_up = list(prediction.scores)[:2]
         lines.append(f"For {best} rather than {runner_up}:")
-        lines += [f"  - {reason}" for reason in prediction.reasons]
+        lines += [BULLET + reason for reason in prediction.reasons]
     lines += prediction.notes
     if prediction.held_out:
         named = prediction.held_out[:_NAMED_RELATIVES]
