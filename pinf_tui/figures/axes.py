@@ -38,11 +38,6 @@ def snapshot_ages(axes: Axes, ages: int, settings: Settings, scale: str = "auto"
     axes.set_xlabel(f"age ({settings.split if settings.split in CALENDAR_SPLITS else 'snapshot'}s)")
 
 
-def middle_age(start: float, end: float) -> float:
-    """Where a range of ages is drawn."""
-    return math.sqrt(start * end) if start else end / 2
-
-
 def real_ages(axes: Axes, youngest: float, oldest: float, unit: str, scale: str = "auto") -> None:
     """For points from `youngest`, which is above 0, to `oldest`. On a log scale the ticks read "1 day", "1 week"."""
     if scale == "linear" or (scale == "auto" and oldest < _NARROW_SPAN * youngest):

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from pinf_tui.figures.axes import heights, middle_age, real_ages, snapshot_ages
+from pinf_tui.figures.axes import heights, real_ages, snapshot_ages
 from pinf_tui.figures.h_curves import smoothed
 from pinf_tui.figures.style import MOST_LINES, footnote, line_style, panels, plain, styled
 from pinf_tui.model import durations, groups_text
@@ -35,7 +35,7 @@ def groups(found: Groups, age_scale: str = "auto", y_scale: str = "auto") -> Fig
 
 
 def _rates(axes: Axes, found: Groups, members: list[Group], age_scale: str, y_scale: str) -> None:
-    middles = [middle_age(start, end) for start, end in pairwise(found.ages)]
+    middles = [durations.middle_age(start, end) for start, end in pairwise(found.ages)]
     for index, group in enumerate(members):
         if group.rates:
             axes.plot(middles, group.rates, **line_style(index, marked=True))

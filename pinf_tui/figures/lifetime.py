@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pinf_tui.figures.axes import heights, middle_age, real_ages
+from pinf_tui.figures.axes import heights, real_ages
 from pinf_tui.figures.style import (
     LINE_HEIGHT,
     TWO_COLUMNS,
@@ -108,7 +108,7 @@ def _series(name: str, lifetime: Lifetime, unit: str) -> _Series:
     stretch, bins = 1.0 if unit == lifetime.unit else _DAYS_IN_A_YEAR, lifetime.bins
     return _Series(
         name,
-        ages=[middle_age(each.age_from, each.age_to) * stretch for each in bins],
+        ages=[durations.middle_age(each.age_from, each.age_to) * stretch for each in bins],
         rate=[each.rate / stretch for each in bins],
         low=[each.low / stretch for each in bins],
         high=[each.high / stretch for each in bins],

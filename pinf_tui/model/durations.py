@@ -83,6 +83,11 @@ def axis_ticks(youngest: float, oldest: float, unit: str) -> list[tuple[float, s
     return [(mark, in_words(mark, unit)) for mark in marks]
 
 
+def middle_age(start: float, end: float) -> float:
+    """Where a range of ages is drawn."""
+    return math.sqrt(start * end) if start else end / 2
+
+
 def per_unit(unit: str) -> str:
     """Ends a rate, as in "0.05 a day"."""
     return {DAYS: "a day", YEARS: "a year", PLAIN: "per time unit"}[unit]
