@@ -12,9 +12,9 @@ from pinf_tui.workflows.session import Session
 
 async def main(home):
     app = PinfApp(Session(home), Settings())
-    app.library.selected = "atlas:CollegeMsg"
+    app.shown.selected = "atlas:CollegeMsg"
     async with app.run_test(size=(120, 36)) as pilot:
-        while not app.library.comparison:
+        while not app.shown.matrix.comparison:
             await pilot.pause(0.1)
         await pilot.pause(0.5)
         # The web font's address would make every viewer of the README call a third party.

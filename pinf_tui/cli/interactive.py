@@ -31,6 +31,7 @@ def _has_terminal() -> bool:
 @with_options(SETTINGS_OPTIONS, IMPORT_OPTIONS, MACHINE_OPTIONS)
 def open_app(files: tuple[str, ...], **options: Any) -> None:
     """Open the app, and import and analyse FILES."""
+    estimator_given = options["estimator"] is not None
     settings = take_settings(options)
     check_import_options(files, options)
     if not _has_terminal():
@@ -40,14 +41,13 @@ def open_app(files: tuple[str, ...], **options: Any) -> None:
         )
     from pinf_tui.ui.launch import launch
 
-    launch(chosen_session(), settings, import_requests(files or (), options))
+    launch(chosen_session(), settings, import_requests(files or (), options), estimator_given=estimator_given)
 
 
 @click.command()
 @with_options(MACHINE_OPTIONS)
 def demo() -> None:
     """Open the app on synthetic networks, in a workspace of its own."""
-
     session = demo_networks.demo_session(chosen_session())
     if _has_terminal():
         from pinf_tui.ui.launch import launch

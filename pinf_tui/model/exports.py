@@ -10,20 +10,6 @@ from pinf_tui.model.errors import as_options
 from pinf_tui.model.settings import Settings
 from pinf_tui.model.wording import counted
 
-KINDS = {
-    "curves": "H at each age, with its band",
-    "summary": "the figures of trust and the verdict",
-    "uniqueness": "L1, L2 and cosine for each rho",
-    "weights": "W for each participant",
-    "similarity": "the matrix of distances",
-    "distances": "the distance of each pair",
-    "clusters": "the cluster of each network",
-    "predictions": "the score of each domain",
-    "snapshots": "each snapshot's times and counts",
-    "matrix": "the non-zero cells of M*",
-    "networks": "names, domains and counts",
-}
-COMPARING_KINDS = ("similarity", "distances", "clusters")
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".json", ".jsonl")
 FIGURE_SUFFIXES = (".svg", ".png", ".pdf")
 SCALES = ("auto", "linear", "log")

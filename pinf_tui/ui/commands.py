@@ -15,7 +15,7 @@ def described_keys(screen: Screen[Any]) -> list[tuple[str, str, IgnoreReturnCall
         text = binding.tooltip or binding.description
         if (
             text
-            and type(node).__module__.startswith(("pinf_tui.ui.panes", "pinf_tui.ui.main_screen"))
+            and type(node).__module__.startswith(("pinf_tui.ui.panes", "pinf_tui.ui.main_screen", "pinf_tui.ui.page"))
             and binding.action != "screen.copy_text"
         ):
             run = partial(screen.app.run_action, binding.action, node)

@@ -1,5 +1,6 @@
 """Running the app in a terminal, and leaving that terminal usable however the app ends."""
 
+import io
 import os
 import select
 import signal
@@ -9,6 +10,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from rich.console import Console
+
 from pinf_tui.model.settings import Settings
 from pinf_tui.ui.app import PinfApp
 from pinf_tui.workflows import networks
@@ -17,9 +20,24 @@ from pinf_tui.workflows.session import Session, abandon_work
 
 # Mouse, focus, paste and resize reports off; line wrap on; keyboard, screen and cursor as they were.
 _RESTORE = b"\x1b[?1000;1003;1006;1015;1004;2004;2048l\x1b[?7h\x1b[<u\x1b[?1049l\x1b[?25h"
+_REPORT_WIDTH = 120
 
 
-def launch(session: Session, settings: Settings, imports: Sequence[ImportRequest], *, is_demo: bool = False) -> None:
+class AppCrash(Exception):
+    def __init__(self, report: str) -> None:
+        # The error's own words follow the last frame's box.
+        super().__init__(report.rpartition("╯")[2].strip())
+        self.add_note(report)
+
+
+def launch(
+    session: Session,
+    settings: Settings,
+    imports: Sequence[ImportRequest],
+    *,
+    is_demo: bool = False,
+    estimator_given: bool = False,
+) -> None:
     networks.last_change(session)
     modes = termios.tcgetattr(0)
 
@@ -42,7 +60,10 @@ def launch(session: Session, settings: Settings, imports: Sequence[ImportRequest
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, leave)
     threading.Thread(target=leave_when_terminal_closes, daemon=True).start()
-    app = PinfApp(session, settings, imports, is_demo=is_demo)
+    app = PinfApp(session, settings, imports, is_demo=is_demo, estimator_given=estimator_given)
+    # Textual prints a crash's traceback there. It belongs in the log.
+    crash_report = io.StringIO()
+    app.error_console = Console(file=crash_report, color_system=None, width=_REPORT_WIDTH)
     app.run()
-    if app.crash:
-        raise app.crash
+    if app.return_code:
+        raise AppCrash(crash_report.getvalue())

@@ -1,22 +1,30 @@
 """What the terminal can show, and the colours and glyphs that follow from that."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
 from rich.segment import Segment
+from rich.table import Table
 from rich.text import Text
 from textual.color import Color
 from textual.filter import LineFilter
 
 from pinf_tui.model.wording import ASCII_BLOCKS, BLOCKS, aligned, printable
 
-_ON_DARK = ("#5fafff", "#ffaf00", "#5fd787", "#ff87d7", "#d7d75f", "#5fd7d7", "#ff875f", "#af87ff")
-_ON_LIGHT = ("#005fd7", "#d75f00", "#00875f", "#af0087", "#878700", "#008787", "#af0000", "#5f00d7")
+_ON_DARK = (
+    *("#5fafff", "#ffaf00", "#5fd787", "#ff87d7", "#d7d75f", "#5fd7d7"),
+    *("#ff5f5f", "#af87ff", "#d0d0d0", "#87af00", "#d7875f", "#0087af"),
+)
+_ON_LIGHT = (
+    *("#005fd7", "#d75f00", "#00875f", "#af0087", "#878700", "#008787"),
+    *("#af0000", "#5f00d7", "#444444", "#5faf00", "#875f00", "#00005f"),
+)
 _BASIC = ("cyan", "yellow", "green", "magenta", "red", "blue", "default")
 # From near to far. Each is one of the 256 colours, so none is rounded to its neighbour.
 HEAT = ("#ffff5f", "#afd75f", "#5fd75f", "#00af87", "#008787", "#005f87", "#5f0087", "#00005f")
+COLOURS = len(_ON_DARK)
+_SHORTEST_ELIDED = 5
 
 
 @dataclass(frozen=True)
@@ -27,16 +35,27 @@ class Look:
     ascii: bool = False
 
     @property
+    def is_plain(self) -> bool:
+        """Whether shapes must do the work of tints."""
+        return self.few_colours or self.no_colour
+
+    @property
     def shades(self) -> str | None:
         """Characters from near to far, where colour cannot carry a heat map."""
-        return "@#*+=-. " if self.ascii else "█▓▒░ " if self.few_colours or self.no_colour else None
+        if self.ascii:
+            return "@#*+=-. "
+        return "█▓▒░ " if self.is_plain else None
 
     @property
     def band(self) -> str | None:
-        return None if self.few_colours or self.no_colour else "on #303030" if self.dark else "on #d0d0d0"
+        if self.is_plain or self.ascii:
+            return None
+        return "#2b4562" if self.dark else "#afd7ff"
 
     def colour(self, index: int) -> str:
-        colours = _BASIC if self.few_colours else _ON_DARK if self.dark else _ON_LIGHT
+        colours = _ON_DARK if self.dark else _ON_LIGHT
+        if self.few_colours:
+            return _BASIC[index % len(_BASIC)]
         return colours[index % len(colours)]
 
     def grade(self, grade: str) -> str:
@@ -53,9 +72,10 @@ class AsciiOnly(LineFilter):
         **dict.fromkeys(map(ord, "─━╴╶╸╺▔–—"), "-"),
         **dict.fromkeys(map(ord, "│┃▏▎▍▌▋▊▉▐▕"), "|"),
         ord("█"): "#",
+        ord("░"): ":",
         ord("🔎"): "> ",
         **{ord(block): plain for block, plain in zip(BLOCKS, ASCII_BLOCKS, strict=True)},
-        **{ord(symbol): plain for symbol, plain in zip("·…●○▼▲←→↑↓×", ".~*ov^<>^vx", strict=True)},
+        **{ord(symbol): plain for symbol, plain in zip("·…●○▼▲←→↑↓×÷±", ".~*ov^<>^vx/~", strict=True)},
     }
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
@@ -67,21 +87,29 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text, keep="\n"), style)
 
 
-def in_app_terms(message: str) -> str:
-    """Messages name options. The app's fields have the same names, without the dashes."""
-    return re.sub(r"(?<![\w-])--([a-z][a-z-]+)", r"'\1'", message)
-
-
 def one_line(text: str, width: int | None = None, style: str = "") -> Text:
     """Too long a text loses its middle, because names often differ only at the end."""
     text = printable(text)
-    if width is not None and cell_len(text) > width > 4:
+    if width is not None and cell_len(text) > width >= _SHORTEST_ELIDED:
         head, tail = text[: (width - 1) // 2], text[-(width // 2) :]
         text = f"{head}…{tail}"
     return Text(text, style, no_wrap=True, overflow="ellipsis")
 
 
-def text_table(rows: Sequence[Sequence[str]], right_from: int = 1) -> Text:
+def text_table(rows: Sequence[Sequence[str]], right_from: int | None = 1) -> Text:
     """Aligned columns under a bold header."""
     header, *body = aligned(rows, right_from)
     return Text("\n", no_wrap=True).join([Text(header, "bold"), *map(Text, body)])
+
+
+def topics(rows: Sequence[tuple[str, Text]]) -> Table:
+    """Each text wraps beside its topic."""
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    for topic, text in rows:
+        grid.add_row(topic, text)
+    return grid
+
+
+def sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."

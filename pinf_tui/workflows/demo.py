@@ -6,6 +6,7 @@ from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.importing import Imported, ImportRequest, import_network
 from pinf_tui.workflows.session import Session
 
+BANNER = "Demo: these networks are synthetic."
 # (kind, seed)
 NETWORKS = [(kind, seed) for seed in (1, 2, 3) for kind in ("citation", "email", "social")]
 

@@ -19,7 +19,7 @@ def list_networks(session: Session, names: Sequence[str] = ()) -> list[Network]:
 
 @workflow
 def damage_warnings(session: Session) -> list[str]:
-    return list(session.workspace.damaged().values())
+    return session.workspace.problems()
 
 
 @workflow

@@ -1,8 +1,7 @@
 """The process that runs the app's jobs, so that no job can hold up the interface.
 
-It reads (session, "module.function", arguments, keywords) from standard input and answers with
-("progress", stage, fraction) messages, then ("done", result) or ("failed", error). Closing its input
-cancels the job and ends the process.
+It reads a session and a `Call` from standard input, and answers with `Progress` and `Skipped` messages, then
+`Done` or `Failed`. Closing its input cancels the job and ends the process.
 """
 
 import os
@@ -11,16 +10,61 @@ import queue
 import signal
 import sys
 import threading
-from dataclasses import replace
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.progress import ProgressClock
 from pinf_tui.workflows.crash_log import log_unexpected
-from pinf_tui.workflows.session import abandon_work
+from pinf_tui.workflows.session import Session, abandon_work
 
 LENGTH_BYTES = 8
+# The lowest priority, set before the imports, so that a key is never behind a job.
+COMMAND = [sys.executable, "-P", "-c", "import os; os.nice(19); from pinf_tui.workflows.worker import serve; serve()"]
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+class Call(Generic[_Result]):
+    """A workflow, with every argument but the session."""
+
+    def __init__(
+        self,
+        function: Callable[Concatenate[Session, _Arguments], _Result],
+        /,
+        *arguments: _Arguments.args,
+        **keywords: _Arguments.kwargs,
+    ) -> None:
+        self._function: Callable[..., _Result] = function
+        self._arguments, self._keywords = arguments, keywords
+
+    def run(self, session: Session) -> _Result:
+        return self._function(session, *self._arguments, **self._keywords)
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    fraction: float | None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """One network of many failed, and the job goes on with the rest."""
+
+    error: PinfError
+
+
+@dataclass(frozen=True)
+class Done(Generic[_Result]):
+    result: _Result
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: PinfError
 
 
 def serve() -> None:
@@ -28,10 +72,10 @@ def serve() -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for standard in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), standard)
-    requests: queue.Queue[Any] = queue.Queue()
+    requests: queue.Queue[tuple[Session, Call[object]]] = queue.Queue()
     sending, clock = threading.Lock(), ProgressClock()
 
-    def send(*message: object) -> None:
+    def send(message: Progress | Skipped | Done[object] | Failed) -> None:
         data = pickle.dumps(message)
         with sending:
             outgoing.write(len(data).to_bytes(LENGTH_BYTES) + data)
@@ -39,7 +83,7 @@ def serve() -> None:
 
     def progress(stage: str, fraction: float | None) -> None:
         if clock.update(stage, fraction):
-            send("progress", stage, None if fraction is None else float(fraction))
+            send(Progress(stage, None if fraction is None else float(fraction)))
 
     def listen() -> None:
         try:
@@ -47,20 +91,16 @@ def serve() -> None:
                 requests.put(pickle.load(incoming))
         finally:
             abandon_work()
-            os.killpg(0, signal.SIGKILL)
+            with suppress(PermissionError):
+                os.killpg(0, signal.SIGKILL)
+            os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        session, name, arguments, keywords = requests.get()
-        module, function = name.split(".")
+        session, call = requests.get()
         try:
-            work = getattr(import_module(f"pinf_tui.workflows.{module}"), function)
-            send("done", work(replace(session, progress=progress), *arguments, **keywords))
+            send(Done(call.run(replace(session, progress=progress, on_skipped=lambda error: send(Skipped(error))))))
         except PinfError as error:
-            send("failed", error)
+            send(Failed(error))
         except Exception as error:
-            send("failed", log_unexpected(session, error))
-
-
-# The lowest priority, set before the imports, so that a key is never behind a job.
-COMMAND = [sys.executable, "-P", "-c", "import os; os.nice(19); from pinf_tui.workflows.worker import serve; serve()"]
+            send(Failed(log_unexpected(session, error)))

@@ -4,27 +4,30 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
-from pinf_tui.model.comparison import Alignment
 from pinf_tui.model.errors import PinfError
+from pinf_tui.ui.charts import age_unit
 from pinf_tui.ui.dialogs.dialog import Dialog
-from pinf_tui.ui.lane import Call
-from pinf_tui.ui.library import Library
 from pinf_tui.ui.look import Look, plain
-from pinf_tui.ui.widgets.plot import Plot, Series
+from pinf_tui.ui.shown_networks import ShownNetworks
+from pinf_tui.ui.widgets.chart import Chart, Series
+from pinf_tui.ui.widgets.plot import Plot
+from pinf_tui.workflows import comparison
+from pinf_tui.workflows.worker import Call
 
 
 class AlignmentDialog(Dialog[None]):
-    KEYS = "←→ read  x scale  esc closes"
+    KEYS = "←→ read  x y log axes  esc closes"
     BINDINGS = [
         Binding("left", "cursor(-1)", show=False),
         Binding("right", "cursor(1)", show=False),
-        Binding("x", "scale", show=False),
+        Binding("x", "toggle_x", show=False),
+        Binding("y", "toggle_y", show=False),
     ]
 
-    def __init__(self, library: Library, look: Look, a: str, b: str) -> None:
+    def __init__(self, shown: ShownNetworks, look: Look, a: str, b: str) -> None:
         super().__init__(f"{a} × {b}")
-        self._library, self._look, self._names = library, look, (a, b)
-        self._plots = Plot("scaled"), Plot("aligned")
+        self._shown, self._look, self._names = shown, look, (a, b)
+        self._plots = Plot(log_y=False), Plot(log_y=False)
         self._note = Static("Aligning…", classes="note")
 
     def body(self) -> ComposeResult:
@@ -37,17 +40,18 @@ class AlignmentDialog(Dialog[None]):
         for plot in self._plots:
             plot.move_cursor(columns)
 
-    def action_scale(self) -> None:
+    def action_toggle_x(self) -> None:
         for plot in self._plots:
-            plot.log_x = not plot.log_x
-            plot.refresh()
+            plot.toggle_x()
+
+    def action_toggle_y(self) -> None:
+        for plot in self._plots:
+            plot.toggle_y()
 
     async def _load(self) -> None:
-        a, b = self._names
+        (a, b), settings = self._names, self._shown.settings
         try:
-            found: Alignment = await self._library.quick_lane.run(
-                Call("comparison.align", (a, b, self._library.settings))
-            )
+            found = await self._shown.dialog_process.run(Call(comparison.align, a, b, settings))
         except PinfError as error:
             self._note.update(plain(str(error), "bold"))
             return
@@ -55,9 +59,12 @@ class AlignmentDialog(Dialog[None]):
         for age, other_age in found.path:
             partners[age].append(other_age)
         warped = [sum(found.b[other] for other in ages) / len(ages) for ages in partners]
-        self._plots[0].show([Series(a, found.a), Series(b, found.b)], self._look)
-        self._plots[1].show([Series(a, found.a), Series(f"{b}, warped", warped)], self._look)
+        unit = age_unit(settings)
+        before = Chart(f"H scaled to 0–1, by age in {unit}", [Series(a, found.a), Series(b, found.b, 1)])
+        after = Chart("After stretching the second to fit the first", [Series(a, found.a), Series(b, warped, 1)])
+        for plot, chart in zip(self._plots, (before, after), strict=True):
+            plot.show(chart, self._look)
         shift = max(abs(age - other_age) for age, other_age in found.path)
         self._note.update(
-            plain(f"DTW matches {len(found.path):,} pairs of ages, up to {shift} snapshots apart.", "dim")
+            plain(f"DTW matches {len(found.path):,} pairs of ages. Largest shift in {unit}: {shift}.", "dim")
         )

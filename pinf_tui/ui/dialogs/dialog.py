@@ -13,8 +13,10 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, OptionList, Static
 
 from pinf_tui.model.errors import PinfError
-from pinf_tui.ui.look import one_line, plain
-from pinf_tui.ui.widgets.fields import Field, labelled
+from pinf_tui.ui.input_order import BEFORE_NEXT_KEY
+from pinf_tui.ui.look import one_line, plain, text_table
+from pinf_tui.ui.rows import Change
+from pinf_tui.ui.widgets.fields import Field, PathField, labelled
 
 _Answer = TypeVar("_Answer")
 
@@ -36,13 +38,15 @@ class Dialog(ModalScreen[_Answer | None]):
             frame.border_title, frame.border_subtitle = one_line(self._heading), self.KEYS
             yield from self.body()
             with Horizontal(id="buttons"):
-                if self.ACCEPT:
-                    yield Button(self.ACCEPT, variant="primary", id="accept", compact=True)
-                yield Button("Cancel" if self.ACCEPT or self.has_class("choice") else "Close", id="close", compact=True)
+                yield from self.buttons()
 
-    def on_screen_resume(self) -> None:
-        """Toasts would cover the fields of a small terminal."""
-        self.app.clear_notifications()
+    def buttons(self) -> ComposeResult:
+        if self.ACCEPT:
+            yield Button(self.ACCEPT, variant="primary", id="accept", compact=True)
+        yield Button("Cancel" if self.ACCEPT or self.has_class("choice") else "Close", id="close", compact=True)
+
+    def follow(self, change: Change) -> None:
+        """For a dialog that shows something that can change while it is open."""
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -61,7 +65,7 @@ class Dialog(ModalScreen[_Answer | None]):
     def on_button_pressed(self, event: Button.Pressed) -> None:
         if event.button.id == "accept":
             self.accept()
-        else:
+        elif event.button.id == "close":
             self.action_close()
 
 
@@ -76,6 +80,19 @@ class TextDialog(Dialog[None]):
         yield VerticalScroll(Static(self._text), classes="text")
 
 
+class HelpDialog(TextDialog):
+    """The first topic, the keys, and then the other topics. A line that starts "term:" defines that term."""
+
+    KEYS = "↑↓ scroll  esc closes"
+
+    def __init__(self, topics: Sequence[tuple[str, str]], keys: Sequence[tuple[str, str]]) -> None:
+        paragraphs = [Text.assemble((name, "bold underline"), "\n", text) for name, text in topics]
+        for paragraph in paragraphs:
+            paragraph.highlight_regex(r"(?m)^[^:.\n]{1,24}:", "bold")
+        paragraphs.insert(1, text_table([("Keys", ""), *keys], right_from=None))
+        super().__init__("Help", *paragraphs)
+
+
 class ChoiceDialog(Dialog[int]):
     """Gives the place of the chosen answer."""
 
@@ -88,30 +105,37 @@ class ChoiceDialog(Dialog[int]):
 
     def body(self) -> ComposeResult:
         yield VerticalScroll(Static(plain(self._question)), classes="text", can_focus=False)
-        yield OptionList(*map(one_line, self._answers), compact=True)
+        yield OptionList(*map(plain, self._answers), compact=True)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.answer(event.option_index)
 
 
-class ConfirmDialog(ChoiceDialog):
-    """Calls `confirmed` on yes. The cursor starts on no."""
+class ConfirmDialog(Dialog[bool]):
+    """Calls `confirmed` on yes. The focus starts on Cancel."""
 
     KEYS = "y yes  n no"
-    BINDINGS = [Binding("y", "yes", show=False), Binding("n", "close", show=False)]
+    AUTO_FOCUS = "#close"
+    BINDINGS = [
+        Binding("y", "yes", show=False),
+        Binding("n", "close", show=False),
+        Binding("left,right,up,down", "app.focus_next", show=False),
+    ]
 
-    def __init__(self, title: str, question: str, confirmed: Callable[[], object]) -> None:
-        super().__init__(title, question, ["No", "Yes"])
-        self._confirmed = confirmed
+    def __init__(self, title: str, question: str, verb: str, confirmed: Callable[[], object]) -> None:
+        super().__init__(title)
+        self.ACCEPT, self._question, self._confirmed = verb, question, confirmed
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(Static(plain(self._question)), classes="text", can_focus=False)
 
     def action_yes(self) -> None:
-        self.answer(1)
+        self.accept()
 
-    def answer(self, value: int | None) -> None:
+    def accept(self) -> None:
         if self.app.screen is self:
-            self.dismiss(value)
-            if value:
-                self._confirmed()
+            self.dismiss(True)
+            self._confirmed()
 
 
 class FieldsDialog(Dialog[str]):
@@ -120,9 +144,11 @@ class FieldsDialog(Dialog[str]):
     ACCEPT = "Save"
     KEYS = "enter saves  esc cancels"
 
-    def __init__(self, title: str, values: dict[str, str], note: str, save: Callable[..., str | None]) -> None:
+    def __init__(
+        self, title: str, values: dict[str, str], note: str, save: Callable[..., str | None], paths: Sequence[str] = ()
+    ) -> None:
         super().__init__(title)
-        self._fields = {label: Field(value) for label, value in values.items()}
+        self._fields = {label: PathField(value) if label in paths else Field(value) for label, value in values.items()}
         self._note, self._save = Static(plain(note, "dim"), classes="note"), save
 
     def body(self) -> ComposeResult:
@@ -135,7 +161,7 @@ class FieldsDialog(Dialog[str]):
     def accept(self) -> None:
         self._try_saving()
 
-    @work(exclusive=True)
+    @work(group=BEFORE_NEXT_KEY, exclusive=True)
     async def _try_saving(self) -> None:
         try:
             saved = await asyncio.to_thread(self._save, *(field.value for field in self._fields.values()))

@@ -1,5 +1,7 @@
 """The queue of jobs, and those that have ended."""
 
+from typing import Any
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -8,25 +10,26 @@ from textual.widgets import OptionList
 from pinf_tui.ui.dialogs.dialog import Dialog
 from pinf_tui.ui.jobs import Job, JobQueue
 from pinf_tui.ui.look import one_line, plain
+from pinf_tui.ui.rows import Change
 
 
 class JobsDialog(Dialog[None]):
     KEYS = "d cancels one  a cancels all  esc closes"
-    BINDINGS = [Binding("d,delete", "cancel_one", show=False), Binding("a", "cancel_all", show=False)]
+    BINDINGS = [Binding("d,delete", "cancel_one", show=False), Binding("a,J", "cancel_all", show=False)]
 
     def __init__(self, queue: JobQueue) -> None:
         super().__init__("Jobs")
         self._queue = queue
         self._list = OptionList(compact=True)
-        self._listed: list[Job] = []
+        self._listed: list[Job[Any]] = []
 
     def body(self) -> ComposeResult:
         yield self._list
 
     def on_mount(self) -> None:
-        self.show()
+        self.follow(Change.JOBS)
 
-    def show(self) -> None:
+    def follow(self, change: Change) -> None:
         place, self._listed = self._list.highlighted or 0, [*self._queue.active, *self._queue.ended]
         lines = [Text.assemble(one_line(job.title), "  ", plain(job.describe(), "italic")) for job in self._listed]
         self._list.set_options(lines or [Text("No jobs yet.")])
@@ -37,5 +40,4 @@ class JobsDialog(Dialog[None]):
             self._queue.cancel(self._listed[self._list.highlighted])
 
     def action_cancel_all(self) -> None:
-        for job in reversed(self._queue.active):
-            self._queue.cancel(job)
+        self._queue.cancel_all()

@@ -1,34 +1,41 @@
-"""The selected network's curve H."""
+"""The selected network's lifetime and its curve H, or those of several networks together."""
 
-from rich.text import Text
+from enum import StrEnum
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
-from pinf_tui.model import wording
 from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.results import Analysis
-from pinf_tui.ui.library import Library, Row
-from pinf_tui.ui.look import one_line, plain
-from pinf_tui.ui.panes.pane import Pane
-from pinf_tui.ui.widgets.plot import Plot, Series
+from pinf_tui.model.wording import counted
+from pinf_tui.ui import charts, glossary
+from pinf_tui.ui.look import COLOURS, plain
+from pinf_tui.ui.panes.pane import Pane, why_empty
+from pinf_tui.ui.rows import Row
+from pinf_tui.ui.shown_networks import ShownNetworks
+from pinf_tui.ui.widgets.chart import Chart
+from pinf_tui.ui.widgets.plot import Plot
 
-_MOST_OVERLAID = 12
+_ROOM_FOR_TWO_PLOTS = 24
+
+
+class View(StrEnum):
+    LIFETIME = "lifetime"
+    # One network's lifetime has both views in one plot. An overlay has room for one at a time.
+    SAME_TIME = "lifetime at one moment"
+    H = "H"
 
 
 class CurvePane(Pane, can_focus=True):
-    TITLE = "2 Curve"
-    KEYS = "←→ read  x y scales  o domain  w participants"
-    HELP = """\
-H says when in its life a participant gains influence. Age 0 is the snapshot of its first edge, and H \
-sums to 1: a value of 0.05 at age 10 means that 5% of a typical participant's gain comes then.
+    NUMBER, NAME = 2, "Curve"
+    KEYS = "v lifetime or H  ←→ read  o whole domain"
+    HELP = f"""\
+It shows the lifetime or the curve H, and both where there is room. Marked networks are drawn together with the \
+selected one. A log axis stops at a ten-thousandth of its top.
 
-"paper" is the paper's curve, which a few early hubs often decide. "pooled" gives every edge one vote \
-and is usually steadier. The band shows where the curve lies for 90% of random halves of the \
-participants: if it is wide, do not trust the details. Few participants reach the oldest ages.
+{glossary.LIFETIME}
 
-With networks marked, their curves are drawn together. The domain view draws every network with the \
-same domain."""
+{glossary.CURVE_H}"""
     BINDINGS = [
         Binding("left", "cursor(-1)", "Read values further left", show=False),
         Binding("right", "cursor(1)", "Read values further right", show=False),
@@ -37,76 +44,90 @@ same domain."""
         Binding("o", "domain_view", "Overlay the networks of this domain", show=False),
     ]
 
-    def __init__(self, library: Library) -> None:
-        super().__init__(library)
-        self.plot = Plot()
-        self._caption, self._empty = Static(classes="caption"), Static(classes="empty")
+    def __init__(self, shown: ShownNetworks) -> None:
+        super().__init__(shown)
+        self.plots = Plot(), Plot()
+        self._empty = Static(classes="empty")
         self._by_domain = False
+        # What the user chose, and what the networks on screen have, with the one on top first.
+        self._wanted = View.LIFETIME
+        self._views: list[View] = []
 
     def compose(self) -> ComposeResult:
-        yield from (self.plot, self._caption, self._empty)
+        yield from (*self.plots, self._empty)
 
     def table(self) -> ExportRequest:
-        return self.request("curves", self._overlaid() or self.library.chosen)
+        kind = "lifetime" if self._views and self._views[0] is not View.H else "curves"
+        return self.request(kind, self._overlaid() or self.shown.chosen)
+
+    def next_view(self) -> None:
+        if len(self._views) > 1:
+            self._wanted = self._views[1]
+            self.show()
 
     def show(self) -> None:
-        row, overlaid, reason = self.library.current, self._overlaid(), self.why_empty()
-        analysis = row and row.analysis
-        self._empty.display, self.plot.display, self._caption.display = not analysis, bool(analysis), bool(analysis)
-        subject = row.name if row else ""
+        row, overlaid = self.shown.current, self._overlaid()
+        available = self._overlay_charts(overlaid[:COLOURS]) if overlaid else self._own_charts()
+        views = list(available)
+        first = views.index(self._wanted) if self._wanted in views else 0
+        self._views = views[first:] + views[:first]
+        drawn = self._views[:1]
+        if self.content_size.height >= _ROOM_FOR_TWO_PLOTS and len(views) > 1:
+            drawn.append(View.LIFETIME if drawn[0] is View.H else View.H)
+        for place, plot in enumerate(self.plots):
+            plot.display = place < len(drawn)
+            if plot.display:
+                plot.show(available[drawn[place]], self.look)
+        self._empty.display = not drawn
+        if not drawn:
+            self._empty.update(plain(why_empty(self.shown)))
         if row and overlaid:
-            subject = f"domain {row.domain or 'none'}" if self._by_domain else "marked networks"
-        self.border_title = one_line(" · ".join(filter(None, [self.TITLE, subject])))
-        if not analysis:
-            self._empty.update(plain(reason or ""))
-            return
-        estimator, shown = analysis.settings.estimator, overlaid[:_MOST_OVERLAID]
-        series = [Series(each.name, each.analysis.fit.curves[estimator].h[0]) for each in shown if each.analysis]
-        self.plot.observed = () if overlaid else analysis.fit.observed
-        self.plot.show(series or _own_series(analysis), self.look)
-        overlay_note = Text(f"The {estimator} curves of {len(shown)} of {len(overlaid)} networks.")
-        self._caption.update(overlay_note if overlaid else self._describe(analysis), layout=False)
+            count, subject = len(available[drawn[0]].series), counted(len(overlaid), "network")
+            if count < len(overlaid):
+                subject = f"{count} of {subject}"
+            if self._by_domain:
+                subject = f"{row.domain or 'no domain'}: {subject}"
+            self.set_title(subject, " and ".join(drawn))
+        else:
+            self.set_title(row.name if row else "", " and ".join(drawn))
+
+    def on_resize(self) -> None:
+        self.show()
 
     def action_cursor(self, columns: int) -> None:
-        self.plot.move_cursor(columns)
+        self.plots[0].move_cursor(columns)
 
     def action_domain_view(self) -> None:
         self._by_domain = not self._by_domain
         self.show()
 
+    def _own_charts(self) -> dict[View, Chart]:
+        row = self.shown.current
+        if row is None or row.analysis is None:
+            return {}
+        if row.lifetime and row.lifetime.bins:
+            return {View.LIFETIME: charts.lifetime_chart(row.lifetime), View.H: charts.h_chart(row.analysis)}
+        return {View.H: charts.h_chart(row.analysis)}
+
+    def _overlay_charts(self, rows: list[Row]) -> dict[View, Chart]:
+        colours, found = self.shown.colours, {}
+        colours.tell_apart([row.name for row in rows])
+        if lifetimes := {row.name: row.lifetime for row in rows if row.lifetime and row.lifetime.bins}:
+            found[View.LIFETIME] = charts.lifetime_overlay(lifetimes, colours, same_time=False)
+            found[View.SAME_TIME] = charts.lifetime_overlay(lifetimes, colours, same_time=True)
+        return found | {View.H: charts.h_overlay([row.analysis for row in rows if row.analysis], colours)}
+
     def _overlaid(self) -> list[Row]:
-        library, current = self.library, self.library.current
+        """The selected network is always among the first, which are drawn."""
+        shown, current = self.shown, self.shown.current
         if current is None:
             return []
-        rows = [
-            row
-            for row in library.rows.values()
-            if (row.domain == current.domain if self._by_domain else row.name in library.marked) and row is not current
-        ]
-        drawable = [
-            row
-            for row in [current, *rows]
-            if row.analysis and row.analysis.settings.estimator in row.analysis.fit.curves
-        ]
-        return drawable if len(drawable) > 1 or self._by_domain else []
-
-    def _describe(self, analysis: Analysis) -> Text:
-        estimator = analysis.settings.estimator if analysis.settings.estimator in analysis.fit.curves else "paper"
-        curve = analysis.curve(estimator)
-        if len(curve.h) > 1:
-            return one_line(f"{len(curve.h)} roles explain {curve.explained:.0%} of the data.")
-        life = f"Half-life {wording.half_life(analysis, curve)}" if curve.decays() else "No decay seen"
-        if estimator == "paper" and curve.effective_participants:
-            life += f"; ~{curve.effective_participants:,.0f} of {analysis.fit.participants:,} participants set H"
-        return one_line(life + ".")
-
-
-def _own_series(analysis: Analysis) -> list[Series]:
-    """The chosen estimator comes first, and has the band."""
-    series: list[Series] = []
-    for name, curve in sorted(analysis.fit.curves.items(), key=lambda item: item[0] != analysis.settings.estimator):
-        stability = None if series else analysis.stability.get(name)
-        for role, h in enumerate(curve.h):
-            label = f"role {role + 1} ({curve.shares[role]:.0%})" if len(curve.h) > 1 else name
-            series.append(Series(label, h, (stability.low[role], stability.high[role]) if stability else None))
-    return series
+        if self._by_domain:
+            rows = [row for row in shown.rows.values() if row.domain == current.domain]
+        else:
+            rows = [shown.rows[name] for name in shown.marked]
+        if current not in rows[:COLOURS]:
+            rows = [row for row in rows if row is not current]
+            rows.insert(COLOURS - 1, current)
+        rows = [row for row in rows if row.h]
+        return rows if self._by_domain or any(row is not current for row in rows) else []

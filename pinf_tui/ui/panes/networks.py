@@ -1,8 +1,6 @@
-"""The list of networks, each with a sparkline of its H."""
+"""The list of networks, each with its answers in brief."""
 
-from collections.abc import Callable
-from typing import Any
-
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -10,96 +8,89 @@ from textual.coordinate import Coordinate
 from textual.widgets import DataTable, Input, Static
 
 from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.wording import short_count, sparkline
-from pinf_tui.ui.library import CANCELLED, Change, Library, Row
-from pinf_tui.ui.look import one_line, plain
+from pinf_tui.ui.look import plain
+from pinf_tui.ui.panes.network_columns import NAME, PREDICTED, SORTED_BY, Column, Entry, fitting_columns, state_of
 from pinf_tui.ui.panes.pane import NO_NETWORKS, Pane
+from pinf_tui.ui.rows import Change, Row
+from pinf_tui.ui.shown_networks import ShownNetworks
 from pinf_tui.ui.widgets.fields import Field
 
-_ORDERS: dict[str, Callable[[Row], Any]] = {
-    "name": lambda row: (row.network is None, row.name.casefold()),
-    "domain": lambda row: (not row.domain, row.domain, row.network is None),
-    "edges": lambda row: -row.edges,
-}
+_NARROWEST = 30
+_MARK_WIDTH = 2
+# The border and the header.
+_FRAME_LINES = 3
 
 
 class NetworksPane(Pane):
-    TITLE = "1 Networks"
-    KEYS = "/ filter  o sort  space mark  r l d edit"
+    NUMBER, NAME = 1, "Networks"
+    KEYS = "enter open  space mark  / filter  o sort"
     SHOWS = Change.ROWS | Change.SELECTION | Change.JOBS
     HELP = """\
-A network is a list of timed edges: who was linked to whom, and when. The other panes show the one \
-under the cursor.
+A network is a list of timed edges: who was linked to whom, and when. The other panes show the one under the \
+cursor. Marked networks are drawn together, and are labelled, removed and exported together. Names that start \
+with "atlas:" are real networks that ship with pinf-tui, for comparison.
 
-The sparkline is its curve H, from the moment a participant arrives (left) to the oldest age (right, on a \
-log scale). A spike and then a fall means that influence is won early, as in citations. A flat line means \
-that it hardly ages, as in e-mail.
+domain: the kind of network, as you labelled it. With a question mark, it is predicted.
+looks like: the predicted domain.
+edges: k is a thousand and M a million.
+ageing: whether participants gain less with age. See Answers below.
+how fast: the age by which gains have halved, or have fallen so many times. mo is months.
+H stable: whether other participants would give the same curve H.
+shape of H: the curve from arrival (left) to the oldest age, on a log scale of ages.
 
-Names that start with "atlas:" are real networks that ship with pinf-tui, for comparison. Marked networks \
-are drawn together, and are labelled, removed and exported together."""
+A narrow list leaves columns out; z zooms it."""
     BINDINGS = [
         Binding("o", "sort", "Sort by name, domain or edges", show=False),
         Binding("space", "mark", "Mark or unmark this network", show=False),
         Binding("escape", "clear_filter", "Clear the filter", show=False),
     ]
 
-    def __init__(self, library: Library) -> None:
-        super().__init__(library)
+    def __init__(self, shown: ShownNetworks) -> None:
+        super().__init__(shown)
         self._filter = Field(placeholder="filter by name or domain")
         self._list: DataTable[Text] = DataTable(cursor_type="row")
         self._empty = Static(classes="empty")
-        self._order = "name"
+        self._order = NAME
         self._names: list[str] = []
-        self._shown: list[tuple[object, ...]] = []
-        self._widths: tuple[int, ...] = ()
+        self._columns: list[Column] = []
+        self._drawn: list[tuple[object, ...]] = []
 
     def compose(self) -> ComposeResult:
         self._filter.display = False
         yield from (self._filter, self._list, self._empty)
 
+    @property
+    def wanted_height(self) -> int:
+        return _FRAME_LINES + len(self.shown.rows)
+
     def take_focus(self) -> None:
         self.screen.set_focus(self._list)
 
     def table(self) -> ExportRequest:
-        return self.request("summary", self.library.chosen)
+        return self.request("summary", self.shown.chosen)
 
     def show(self) -> None:
-        library, wanted = self.library, self._filter.value.casefold()
-        rows = [row for row in library.rows.values() if wanted in f"{row.name} {row.domain}".casefold()]
-        rows.sort(key=_ORDERS[self._order])
-        room = max(self.content_size.width, 40) - 2
-        domain_width, spark_width = (8, 12) if room < 70 else (12, 20)
-        widths = (room - domain_width - spark_width - 13, domain_width, 5, spark_width)
-        states = [
-            (row.name in library.marked, row.domain, id(row.analysis), self._status(row), self.look) for row in rows
-        ]
-        if [row.name for row in rows] != self._names or widths != self._widths:
-            self._names, self._widths = [row.name for row in rows], widths
-            self._list.clear(columns=True)
-            for label, width in zip((*_ORDERS, "H by log age"), widths, strict=True):
-                self._list.add_column(label, width=width, key=label)
-            self._list.add_rows(map(self._cells, rows))
-        else:
-            for index, row in enumerate(rows):
-                for column, cell in enumerate(self._cells(row) if states[index] != self._shown[index] else ()):
-                    self._list.update_cell_at(Coordinate(index, column), cell)
-        self._shown = list(states)
-        if library.is_loaded and library.selected not in self._names:
-            library.select(self._names[0] if rows else None)
-        if rows and self._list.cursor_row != (place := self._names.index(library.selected or "")):
+        shown, place = self.shown, self._list.cursor_row
+        rows = [row for row in shown.rows.values() if self._matches(row)]
+        rows.sort(key=self._order.order or str)
+        self._fill([self._entry(row) for row in rows])
+        if shown.is_loaded and shown.selected not in self._names:
+            # After a removal the cursor stays where it was. After filtering it goes to the top.
+            place = 0 if shown.current else min(place, len(rows) - 1)
+            shown.select(self._names[place] if rows else None)
+        if rows and self._list.cursor_row != (place := self._names.index(shown.selected or "")):
             self._list.move_cursor(row=place)
         self._empty.display = not rows
         self._list.set_class(not rows, "no-rows")
         if not rows:
-            nothing = "Nothing matches. Escape clears the filter." if library.rows else NO_NETWORKS
-            self._empty.update(plain(nothing if library.is_loaded else "Loading…"))
-        notes = [f"by {self._order}"] * (self._order != "name") + [f"{len(library.marked)} marked"] * bool(
-            library.marked
+            nothing = "Nothing matches. Escape clears the filter." if shown.rows else NO_NETWORKS
+            self._empty.update(plain(nothing if shown.is_loaded else "Loading…"))
+        only_atlas = shown.rows and not any(row.network for row in shown.rows.values())
+        self.set_title(
+            "" if self._order is NAME else f"by {self._order.label}",
+            f"{len(shown.marked)} marked, n clears" if shown.marked else "",
+            "press i to import your own" if only_atlas else "",
         )
-        if library.rows and not any(row.network for row in library.rows.values()):
-            notes.append("press i to import your own")
-        if self.border_title != (title := " · ".join([self.TITLE, *notes])):
-            self.border_title = title
 
     def start_filter(self) -> None:
         self._filter.display = True
@@ -113,14 +104,13 @@ are drawn together, and are labelled, removed and exported together."""
         self.take_focus()
 
     def action_sort(self) -> None:
-        orders = list(_ORDERS)
-        self._order = orders[(orders.index(self._order) + 1) % len(orders)]
+        self._order = SORTED_BY[(SORTED_BY.index(self._order) + 1) % len(SORTED_BY)]
         self.show()
 
     def action_mark(self) -> None:
-        if self.library.selected:
-            self.library.marked ^= {self.library.selected}
-            self.library.changed(Change.SELECTION)
+        marked, name = self.shown.marked, self.shown.selected
+        if name:
+            self.shown.mark([each for each in marked if each != name] if name in marked else [*marked, name])
 
     def on_resize(self) -> None:
         self.show()
@@ -133,25 +123,48 @@ are drawn together, and are labelled, removed and exported together."""
         self.take_focus()
 
     def on_data_table_header_selected(self, event: DataTable.HeaderSelected) -> None:
-        if event.column_key.value in _ORDERS:
-            self._order = str(event.column_key.value)
-            self.show()
+        self._order = next((column for column in SORTED_BY if column.label == event.column_key.value), self._order)
+        self.show()
 
     def on_data_table_row_highlighted(self) -> None:
         # The event may be stale after a rebuild; the cursor is not.
         if self._names:
-            self.library.select(self._names[self._list.cursor_row])
+            self.shown.select(self._names[self._list.cursor_row])
 
-    def _status(self, row: Row) -> str:
-        if row.problem:
-            return "cancelled" if row.problem == CANCELLED else "failed"
-        return "" if row.analysis or not row.job else row.job.describe()
+    async def on_data_table_row_selected(self) -> None:
+        await self.run_action("screen.page")
 
-    def _cells(self, row: Row) -> list[Text]:
-        marked, width = row.name in self.library.marked, self._widths[0]
-        name = one_line("● " * marked + row.name, width, "bold" if marked else "" if row.network else "dim")
-        curve = row.analysis and row.analysis.fit.curves.get(self.library.settings.estimator)
-        spark = (
-            Text(sparkline(curve.h[0], self._widths[3]), self.look.colour(0)) if curve else one_line(self._status(row))
-        )
-        return [name, one_line(row.domain), Text(short_count(row.edges), justify="right"), spark]
+    def _matches(self, row: Row) -> bool:
+        return self._filter.value.casefold() in f"{row.name} {row.domain}".casefold()
+
+    def _entry(self, row: Row) -> Entry:
+        colour = self.shown.colours.of(row.name) if row.name in self.shown.marked else None
+        mark = None if colour is None else self.look.colour(colour)
+        return Entry(row, self.look, mark, self.shown.predicted.domains.get(row.name, ""))
+
+    def _fill(self, entries: list[Entry]) -> None:
+        """Only the lines that changed are drawn again."""
+        names, columns = [entry.row.name for entry in entries], self._fitting_columns()
+        states = [(entry, entry.row.domain, id(entry.row.analysis), state_of(entry.row)) for entry in entries]
+        if (names, columns) != (self._names, self._columns):
+            self._names, self._columns = names, columns
+            self._list.clear(columns=True)
+            for column in columns:
+                self._list.add_column(column.label, width=column.width, key=column.label)
+            self._list.add_rows([column.cell(entry, column.width) for column in columns] for entry in entries)
+        else:
+            for line, entry in enumerate(entries):
+                if states[line] != self._drawn[line]:
+                    for place, column in enumerate(columns):
+                        self._list.update_cell_at(Coordinate(line, place), column.cell(entry, column.width))
+        self._drawn = list(states)
+        if any(column.label == PREDICTED.label for column in columns):
+            self.shown.predicted.include_labelled()
+
+    def _fitting_columns(self) -> list[Column]:
+        rows, predicted = self.shown.rows.values(), self.shown.predicted.domains
+        longest_name = max((cell_len(row.name) for row in rows), default=0) + _MARK_WIDTH
+        domains = (row.domain or f"{predicted.get(row.name, '')}?" for row in rows)
+        # One column is kept for the scrollbar.
+        room = max(self.content_size.width - 1, _NARROWEST)
+        return fitting_columns(room, longest_name, max(map(cell_len, domains), default=0))

@@ -1,28 +1,32 @@
 """What the four panes share."""
 
+from rich.text import Text
 from textual.containers import Vertical
 
 from pinf_tui.model.exports import ExportRequest
-from pinf_tui.ui.library import CANCELLED, Change, Library, Row
-from pinf_tui.ui.look import Look, in_app_terms
+from pinf_tui.ui.look import Look, one_line
+from pinf_tui.ui.rows import Change, Row, RowState
+from pinf_tui.ui.shown_networks import ShownNetworks
 
 NO_NETWORKS = "Press i to import an edge list, or a to show the atlas of real networks."
 
 
 class Pane(Vertical):
-    TITLE = ""
+    NUMBER, NAME = 0, ""
     # What `?` says about the pane, in plain words.
     HELP = ""
     KEYS = ""
     SHOWS = Change.SELECTION
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, shown: ShownNetworks) -> None:
         super().__init__()
-        self.library, self.look = library, Look()
-        self.border_title, self.border_subtitle = self.TITLE, self.KEYS
+        self.shown, self.look = shown, Look()
+        self._title = Text()
+        self.border_subtitle = self.KEYS
+        self.set_title()
 
     def show(self) -> None:
-        """Redraw from the library."""
+        """Redraw from `shown`."""
         raise NotImplementedError
 
     def table(self) -> ExportRequest:
@@ -32,22 +36,27 @@ class Pane(Vertical):
     def take_focus(self) -> None:
         self.screen.set_focus(self)
 
-    def request(self, kind: str, rows: list[Row]) -> ExportRequest:
-        return ExportRequest(kind, tuple(row.name for row in rows), self.library.settings)
+    def set_title(self, *details: str) -> None:
+        title = one_line(" · ".join(filter(None, [f"{self.NUMBER} {self.NAME}", *details])))
+        if title != self._title:
+            self.border_title = self._title = title
 
-    def why_empty(self) -> str | None:
-        """Why the selected network has nothing to show, and the key that helps."""
-        row = self.library.current
-        if row is None:
-            return (
-                "No network is selected."
-                if self.library.rows
-                else NO_NETWORKS
-                if self.library.is_loaded
-                else "Loading…"
-            )
-        if row.problem:
-            return f"{in_app_terms(row.problem)} Press " + (
-                "u to resume." if row.problem == CANCELLED else "s for the settings, or u to try again."
-            )
-        return None if row.analysis else f"Analysing {row.name}… Escape cancels."
+    def request(self, kind: str, rows: list[Row]) -> ExportRequest:
+        return ExportRequest(kind, tuple(row.name for row in rows), self.shown.settings)
+
+
+def why_empty(shown: ShownNetworks) -> str:
+    """Why the selected network has nothing to show, and the key that helps."""
+    if not shown.is_loaded:
+        return "Loading…"
+    if (row := shown.current) is None:
+        return "No network is selected." if shown.rows else NO_NETWORKS
+    match row.state:
+        case RowState.FAILED:
+            return f"{row.job and row.job.error} Press s for the settings, or u to try again."
+        case RowState.CANCELLED:
+            return "Cancelled. Press u to resume."
+        case RowState.NOT_STARTED:
+            return "These settings can be slow. Press u to analyse this network, or A to analyse all."
+        case _:
+            return f"Analysing {row.name}… Escape cancels."

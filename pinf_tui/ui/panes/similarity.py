@@ -5,30 +5,40 @@ from dataclasses import replace
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Horizontal
 from textual.widgets import Static
 
+from pinf_tui.model.comparison import Comparison
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.ui.dialogs.alignment import AlignmentDialog
-from pinf_tui.ui.library import Change, Library
 from pinf_tui.ui.look import one_line, plain
 from pinf_tui.ui.panes.pane import Pane
+from pinf_tui.ui.rows import Change
+from pinf_tui.ui.shown_networks import ShownNetworks
 from pinf_tui.ui.widgets.heat_map import HeatMap
+
+_ROOM_FOR_NEIGHBOURS = 60
+_NEIGHBOURS_WIDEST = 44
+_MOST_NEIGHBOURS = 15
+_DISTANCE_WIDTH = 6
 
 
 class SimilarityPane(Pane, can_focus=True):
-    TITLE = "3 Similarity"
-    KEYS = "m measure  o order  enter align"
+    NUMBER, NAME = 3, "Similarity"
+    KEYS = "enter compare pair  m measure  o order"
     SHOWS = Change.MATRIX | Change.SELECTION
     HELP = """\
-Each cell is the distance between two networks' curves, after scaling both to run from 0 to 1. Bright \
-or dense means alike; dark or empty means unlike. Networks are grouped by domain, so bright squares \
-along the diagonal mean that a domain has a shape of its own. X is the cursor.
+Each cell is the distance between two networks' curves H, after scaling both to run from 0 to 1. Bright or dense \
+means alike; dark or empty means unlike. Columns are in the order of the rows. Networks are grouped by domain, so \
+bright squares along the diagonal mean that a domain has a shape of its own. X is the cursor, and the matrix \
+scrolls with it.
 
-"dtw" lets one curve be stretched to fit the other, as in the paper, and "dtw-avg" divides that by the \
-number of matched points. "cosine" and "euclidean" compare age with age.
-
-With more networks than room, neighbouring cells are averaged; zoom to see more. "Within" and "between" \
-are mean distances inside and across domains, without pairs from one family."""
+dtw: dynamic time warping, as in the paper. One curve may be stretched to fit the other.
+dtw-avg: the same, divided by the number of matched points.
+cosine, euclidean: these compare age with age.
+within, between: the mean distance inside a domain and across domains, without pairs from one family.
+p: how often shuffled domains are as far apart. Under 0.05, chance is an unlikely cause.
+nearest: the networks at the least distance from the cursor's row."""
     BINDINGS = [
         Binding("up", "move(-1, 0)", show=False),
         Binding("down", "move(1, 0)", show=False),
@@ -42,64 +52,53 @@ are mean distances inside and across domains, without pairs from one family."""
         Binding("enter", "align", "Show this pair's curves and alignment", show=False),
     ]
 
-    def __init__(self, library: Library) -> None:
-        super().__init__(library)
+    def __init__(self, shown: ShownNetworks) -> None:
+        super().__init__(shown)
         self.map = HeatMap()
+        self._neighbours = Static(id="neighbours")
+        self._body = Horizontal(self.map, self._neighbours)
         self._caption, self._empty = Static(classes="caption"), Static(classes="empty")
         self._followed: object = None
-        self._means: tuple[float, float] | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.map, self._caption, self._empty)
+        yield from (self._body, self._caption, self._empty)
 
     def table(self) -> ExportRequest:
-        library = self.library
-        compared = library.comparison.names if library.comparison else []
-        request = self.request("similarity", [row for row in library.rows.values() if row.name in compared])
-        return replace(request, measure=library.measure, order=library.order)
+        matrix = self.shown.matrix
+        request = self.request("similarity", [row for row in self.shown.rows.values() if row.h])
+        return replace(request, measure=matrix.measure, order=matrix.order)
 
     def show(self) -> None:
-        library, comparison = self.library, self.library.comparison
-        self._empty.display, self.map.display, self._caption.display = (
-            not comparison,
-            bool(comparison),
-            bool(comparison),
-        )
-        if comparison is not self.map.comparison:
-            self._means = comparison.within_and_between() if comparison else None
+        matrix, comparison = self.shown.matrix, self.shown.matrix.comparison
+        self._body.display = self._caption.display = comparison is not None
+        self._empty.display = comparison is None
         self.map.show(comparison, self.look)
         self._follow_selection()
-        title = [self.TITLE, comparison.measure if comparison else library.measure]
-        if comparison and comparison.measure != library.measure:
-            title.append(f"computing {library.measure}…")
-        elif self._means:
-            title.append(f"within {self._means[0]:.3g}, between {self._means[1]:.3g}")
-        if self.border_title != " · ".join(title):
-            self.border_title = " · ".join(title)
-        if library.comparison_problem:
-            self._empty.update(plain(f"{library.comparison_problem} Press u to try again, or m for another measure."))
-        elif len(library.rows) < 2 and library.is_loaded:
+        if comparison and comparison.measure != matrix.measure:
+            self.set_title(comparison.measure, f"computing {matrix.measure}…")
+        elif comparison and (test := comparison.domain_test):
+            self.set_title(matrix.measure, f"within {test.within:.2g}, between {test.between:.2g}, p {test.p:.2g}")
+        else:
+            self.set_title(matrix.measure)
+        if matrix.problem:
+            self._empty.update(plain(f"{matrix.problem} Press u to try again, or m for another measure."))
+        elif len(self.shown.rows) < 2 and self.shown.is_loaded:
             self._empty.update("This needs two networks. Press i to import one, or a to show the atlas.")
         elif not comparison:
             self._empty.update("The matrix appears once two networks are analysed.")
-        self.on_heat_map_moved()
-
-    def _follow_selection(self) -> None:
-        """The cursor goes to the selected network and the one most like it."""
-        comparison, selected = self.map.comparison, self.library.selected
-        if comparison and selected in comparison.names and self._followed != (selected, comparison.names):
-            self._followed, row = (selected, comparison.names), comparison.names.index(selected)
-            others = (index for index in range(len(comparison.names)) if index != row)
-            self.map.point_at(row, min(others, key=comparison.distances[row].__getitem__))
 
     def on_heat_map_moved(self) -> None:
         if comparison := self.map.comparison:
             row, column = self.map.cursor
-            a, b = (one_line(comparison.names[index], (self.size.width - 11) // 2) for index in self.map.cursor)
+            room = (self.size.width - _DISTANCE_WIDTH - len(" ×  ")) // 2
+            a, b = (one_line(comparison.names[index], room) for index in self.map.cursor)
             pair = Text.assemble(a, " × ", b, (f"  {comparison.distances[row][column]:.3g}", "bold"))
             self._caption.update(Text("\n", no_wrap=True).join([pair, self.map.legend()]), layout=False)
+            self._neighbours.update(self._list_neighbours(comparison, row), layout=False)
 
     def on_resize(self) -> None:
+        self._neighbours.display = self.size.width >= _ROOM_FOR_NEIGHBOURS
+        self._neighbours.styles.width = self._neighbours_width
         self.on_heat_map_moved()
 
     def on_heat_map_chosen(self) -> None:
@@ -110,10 +109,36 @@ are mean distances inside and across domains, without pairs from one family."""
             self.map.point_at(self.map.cursor[0] + down, self.map.cursor[1] + across)
 
     def action_order(self) -> None:
-        self.library.order = "cluster" if self.library.order == "domain" else "domain"
-        self.library.refresh_comparison()
+        matrix = self.shown.matrix
+        matrix.order = "cluster" if matrix.order == "domain" else "domain"
+        matrix.compute()
 
     def action_align(self) -> None:
         if comparison := self.map.comparison:
             a, b = (comparison.names[index] for index in self.map.cursor)
-            self.app.push_screen(AlignmentDialog(self.library, self.look, a, b))
+            self.app.push_screen(AlignmentDialog(self.shown, self.look, a, b))
+
+    @property
+    def _neighbours_width(self) -> int:
+        return min(self.size.width * 3 // 8, _NEIGHBOURS_WIDEST)
+
+    def _follow_selection(self) -> None:
+        """The cursor goes to the selected network and the one most like it."""
+        comparison, selected = self.map.comparison, self.shown.selected
+        if comparison and selected in comparison.names and self._followed != (selected, comparison.names):
+            self._followed, row = (selected, comparison.names), comparison.names.index(selected)
+            self.map.point_at(row, _nearest_first(comparison, row)[0])
+
+    def _list_neighbours(self, comparison: Comparison, row: int) -> Text:
+        room, names, groups = self._neighbours_width - 1, comparison.names, comparison.groups
+        lines = [one_line(f"nearest to {names[row]}", room, "bold")]
+        for other in _nearest_first(comparison, row)[:_MOST_NEIGHBOURS]:
+            distance = f"{comparison.distances[row][other]:.2g} ".ljust(_DISTANCE_WIDTH)
+            name = one_line(names[other], room - len(distance), self.map.colour_of(groups[other]))
+            lines.append(Text.assemble(distance, name))
+        return Text("\n", no_wrap=True).join(lines)
+
+
+def _nearest_first(comparison: Comparison, row: int) -> list[int]:
+    distances = comparison.distances[row]
+    return sorted((other for other in range(len(distances)) if other != row), key=distances.__getitem__)

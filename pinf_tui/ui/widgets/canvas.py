@@ -4,14 +4,18 @@ from itertools import groupby
 
 from rich.text import Text
 
+DOTS_ACROSS, DOTS_DOWN = 2, 4
+_BLANK_BRAILLE = 0x2800
 _DOT_BITS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
+# In dots. A thinner one lies under its line, and would show only as stray blocks.
+_THINNEST_BAND = 2
+SHADE = "░"
 
 
 class Canvas:
-    """Points run from (0, 0) at the top left to (2 × width − 1, 4 × height − 1)."""
+    """Points count dots, from (0, 0) at the top left."""
 
     def __init__(self, width: int, height: int) -> None:
-        self.width, self.height = width, height
         self._dots = [[0] * width for _ in range(height)]
         self._marks = [[" "] * width for _ in range(height)]
         self._styles = [[""] * width for _ in range(height)]
@@ -20,24 +24,28 @@ class Canvas:
     def line(self, start: tuple[int, int], end: tuple[int, int], style: str, mark: str | None) -> None:
         steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]), 1)
         for step in range(steps + 1):
-            x = start[0] + round((end[0] - start[0]) * step / steps)
-            y = start[1] + round((end[1] - start[1]) * step / steps)
-            row, column = y // 4, x // 2
+            column, across = divmod(start[0] + round((end[0] - start[0]) * step / steps), DOTS_ACROSS)
+            row, down = divmod(start[1] + round((end[1] - start[1]) * step / steps), DOTS_DOWN)
             self._styles[row][column] = style
-            self._dots[row][column] = 0 if mark else self._dots[row][column] | _DOT_BITS[x % 2][y % 4]
-            self._marks[row][column] = mark or chr(0x2800 + self._dots[row][column])
+            self._dots[row][column] = 0 if mark else self._dots[row][column] | _DOT_BITS[across][down]
+            self._marks[row][column] = mark or chr(_BLANK_BRAILLE + self._dots[row][column])
 
-    def shade(self, column: int, top: int, bottom: int, background: str | None) -> None:
-        """Without a background colour, dim dots stand in for it."""
-        for row in range(top // 4, bottom // 4 + 1):
-            if background:
-                self._backgrounds[row][column] = background
+    def shade(self, column: int, top: int, bottom: int, colour: str | None) -> None:
+        """Half blocks soften the band's edges. Without a colour, a light shade stands in for it."""
+        if bottom - top < _THINNEST_BAND:
+            return
+        for row in range(top // DOTS_DOWN, bottom // DOTS_DOWN + 1):
+            middle = row * DOTS_DOWN + DOTS_DOWN // 2
+            if colour is None:
+                self._marks[row][column], self._styles[row][column] = SHADE, "dim"
+            elif top < middle <= bottom:
+                self._backgrounds[row][column] = f"on {colour}"
             else:
-                self._marks[row][column], self._styles[row][column] = "·", "dim"
+                self._marks[row][column], self._styles[row][column] = "▄" if top >= middle else "▀", colour
 
     def text(self, row: int, cursor: int | None) -> Text:
         marks, styles = list(self._marks[row]), list(self._styles[row])
-        if cursor is not None and marks[cursor] in " ·":
+        if cursor is not None and marks[cursor] in f" ▄▀{SHADE}":
             marks[cursor], styles[cursor] = "│", "dim"
         line = Text()
         cells = zip(marks, styles, self._backgrounds[row], strict=True)

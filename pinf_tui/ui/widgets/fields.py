@@ -28,8 +28,7 @@ class PathField(Field):
     BINDINGS = [Binding("tab", "complete", show=False)]
 
     def action_complete(self) -> None:
-        columns = map(set, zip(*completions(self.value), strict=False))
-        common = "".join(letters.pop() for letters in takewhile(lambda letters: len(letters) == 1, columns))
+        common = shared_start(completions(self.value))
         if self.value and not common and not (self.has_class("new-file") and has_folder(self.value)):
             self.app.bell()
         elif self.value and len(common) > len(self.value) and not os.path.isfile(os.path.expanduser(self.value)):
@@ -42,6 +41,11 @@ class PathField(Field):
         self.cursor_position = len(path)
 
 
+def shared_start(texts: list[str]) -> str:
+    columns = map(set, zip(*texts, strict=False))
+    return "".join(letters.pop() for letters in takewhile(lambda letters: len(letters) == 1, columns))
+
+
 def has_folder(path: str) -> bool:
     return os.path.isdir(os.path.expanduser(os.path.dirname(path) or "."))
 
@@ -52,7 +56,7 @@ def completions(typed: str) -> list[str]:
     try:
         with os.scandir(Path(folder or ".").expanduser()) as entries:
             names = [
-                entry.name + "/" * entry.is_dir()
+                f"{entry.name}/" if entry.is_dir() else entry.name
                 for entry in entries
                 if entry.name.startswith(start) and (start or entry.name[0] != ".") and entry.name.isprintable()
             ]

@@ -1,183 +1,156 @@
-"""A line plot of values by age, with labelled axes, a band and a cursor."""
+"""A line plot of values by age, with labelled axes, a legend and a cursor."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from bisect import bisect_left
 
 from rich.text import Text
 from textual import events
 from textual.widget import Widget
 
 from pinf_tui.ui.look import Look, one_line
-from pinf_tui.ui.widgets.canvas import Canvas
+from pinf_tui.ui.widgets.canvas import DOTS_ACROSS, DOTS_DOWN, SHADE
+from pinf_tui.ui.widgets.chart import Chart, Drawing, Series, dot_column
+from pinf_tui.ui.widgets.scales import Scale, short_number
 
 _GUTTER = 8
-_MARKS = "*o+x#%@&"
-_LOG_DECADES = 5
-
-
-@dataclass(frozen=True)
-class Series:
-    label: str
-    values: Sequence[float]
-    band: tuple[Sequence[float], Sequence[float]] | None = None
+_AXIS_LINES = 2
+_COLUMNS_PER_TICK = 7
+_ROWS_PER_TICK = 2
+_LONGEST_LABEL = 34
+# With fewer ages than this, a log axis would have hardly a tick.
+_FEWEST_AGES_FOR_LOG = 30
 
 
 class Plot(Widget):
-    def __init__(self, y_label: str = "H") -> None:
+    def __init__(self, *, log_x: bool | None = None, log_y: bool = True) -> None:
         super().__init__()
-        self.series: list[Series] = []
-        self.look, self.y_label = Look(), y_label
-        self.log_x, self.log_y = True, False
-        self.cursor: int | None = None
-        self.observed: Sequence[int] = ()
-        self._drawn: tuple[object, Canvas] | None = None
+        self.chart, self.look = Chart("", []), Look()
+        self.log_y = log_y
+        # None leaves the choice to the number of ages.
+        self._log_x = log_x
+        self._ages: list[float] = []
+        self._cursor: float | None = None
+        self._drawn: tuple[object, Drawing] | None = None
 
     @property
-    def ages(self) -> int:
-        return max((len(each.values) for each in self.series), default=0)
+    def log_x(self) -> bool:
+        if self._log_x is None:
+            return bool(self.chart.ticks) or len(self._ages) >= _FEWEST_AGES_FOR_LOG
+        return self._log_x
 
-    def show(self, series: list[Series], look: Look) -> None:
-        self.series, self.look, self._drawn = series, look, None
-        self.cursor = None if self.cursor is None or not series else min(self.cursor, self.ages - 1)
+    def show(self, chart: Chart, look: Look) -> None:
+        self.chart, self.look, self._ages, self._drawn = chart, look, chart.ages, None
+        if self._cursor is not None:
+            self._cursor = self._ages[self._place(self._cursor)] if self._ages else None
+        self.refresh()
+
+    def toggle_x(self) -> None:
+        self._log_x = not self.log_x
+        self.refresh()
+
+    def toggle_y(self) -> None:
+        self.log_y = not self.log_y
         self.refresh()
 
     def move_cursor(self, columns: int) -> None:
         """By whole columns, but always to another age."""
-        if self.series and self.cursor is None:
-            self.cursor = 0
-        elif self.series and self.cursor is not None:
-            age = self._age_at(self._x(self.cursor) + 2 * columns)
-            self.cursor = min(max(age if age != self.cursor else age + (1 if columns > 0 else -1), 0), self.ages - 1)
+        if not self._ages:
+            return
+        if self._cursor is None:
+            self._cursor = self._ages[0]
+        elif (age := self._age_at(self._column(self._cursor) + columns)) != self._cursor:
+            self._cursor = age
+        else:
+            place = self._place(age) + (1 if columns > 0 else -1)
+            self._cursor = self._ages[min(max(place, 0), len(self._ages) - 1)]
         self.refresh()
 
     def on_click(self, event: events.Click) -> None:
-        if self.series:
-            self.cursor = self._age_at(2 * (event.x - _GUTTER))
+        if self._ages:
+            self._cursor = self._age_at(event.x - _GUTTER)
             self.refresh()
 
     def render(self) -> Text:
         legend = self._legend()
-        height = self.size.height - len(legend) - 2
-        if not self.series or height < 2 or self._width < 8:
+        height = self.size.height - len(legend) - _AXIS_LINES
+        if not self._ages or height < 2 or self._width < _GUTTER:
             return Text()
-        low, high = self._range()
-        state = (self.size, height, self.log_x, self.log_y)
+        state = (self._width, height, self.log_x, self.log_y)
         if self._drawn is None or self._drawn[0] != state:
-            self._drawn = state, self._draw(height, low, high)
-        cursor = None if self.cursor is None else self._x(self.cursor) // 2
+            self._drawn = state, Drawing(self.chart, self.look, self._x, (self._width, height), log_y=self.log_y)
+        drawing = self._drawn[1]
+        ticks = {drawing.dot_row(tick) // DOTS_DOWN: tick for tick in drawing.y.ticks(height // _ROWS_PER_TICK + 1)}
+        cursor = None if self._cursor is None else self._column(self._cursor)
         lines = []
         for row in range(height):
-            share = 1 - row / (height - 1)
-            value = low * (high / low) ** share if self.log_y else high * share
-            ticked = row in (0, height - 1) or (row % 4 == 0 and row < height - 2)
-            label = f"{_short(value):>7}┤" if ticked else f"{self.y_label[:7] if row == 1 else '':>7}│"
-            lines.append(Text.assemble((label, "dim"), self._drawn[1].text(row, cursor)))
+            label = f"{short_number(ticks[row])}┤" if row in ticks else "│"
+            lines.append(Text.assemble((label.rjust(_GUTTER), "dim"), drawing.canvas.text(row, cursor)))
         return Text("\n", no_wrap=True).join([*legend, *lines, *self._x_axis()])
 
     @property
     def _width(self) -> int:
-        return self.size.width - _GUTTER
+        return max(self.size.width - _GUTTER, 1)
 
-    def _x(self, age: int) -> int:
-        return _places(self.ages, self._width, self.log_x)[age]
+    @property
+    def _x(self) -> Scale:
+        return Scale.for_ages([self._ages[0], self._ages[-1]], is_log=self.log_x)
 
-    def _age_at(self, x: int) -> int:
-        share = min(max(x / max(2 * self._width - 1, 1), 0), 1)
-        return round(math.expm1(share * math.log(self.ages)) if self.log_x else share * (self.ages - 1))
+    def _column(self, age: float) -> int:
+        return dot_column(self._x, age, self._width) // DOTS_ACROSS
 
-    def _columns(self, values: Sequence[float]) -> dict[int, float]:
-        """Ages that share a column of dots are averaged."""
-        groups: dict[int, list[float]] = {}
-        for x, value in zip(_places(self.ages, self._width, self.log_x), values, strict=False):
-            groups.setdefault(x, []).append(value)
-        return {x: sum(group) / len(group) for x, group in groups.items()}
+    def _place(self, age: float) -> int:
+        return min(bisect_left(self._ages, age), len(self._ages) - 1)
 
-    def _range(self) -> tuple[float, float]:
-        drawn = [value for each in self.series for value in self._columns(each.values).values() if value > 0] or [1]
-        high = max(drawn)
-        return min(max(min(drawn), high / 10**_LOG_DECADES), high / 10), high
-
-    def _mark(self, index: int) -> str | None:
-        """Without colour, only the first line can be braille and still be told apart."""
-        return _MARKS[index % len(_MARKS)] if self.look.ascii or (self.look.no_colour and index) else None
-
-    def _draw(self, height: int, low: float, high: float) -> Canvas:
-        def y(value: float) -> int:
-            share = math.log(max(value, low) / low) / math.log(high / low) if self.log_y else value / high
-            return round((1 - min(share, 1)) * (4 * height - 1))
-
-        def points(values: Sequence[float]) -> list[tuple[int, int]]:
-            return [(x, y(value)) for x, value in self._columns(values).items()]
-
-        canvas = Canvas(self._width, height)
-        for band in filter(None, (each.band for each in self.series)):
-            bottoms, tops = points(band[0]), points(band[1])
-            for ((x0, b0), (x1, b1)), ((_, t0), (_, t1)) in zip(pairwise(bottoms), pairwise(tops), strict=True):
-                for x in range(x0, x1 + 1):
-                    along = (x - x0) / (x1 - x0)
-                    canvas.shade(x // 2, round(t0 + (t1 - t0) * along), round(b0 + (b1 - b0) * along), self.look.band)
-        for index, each in reversed(list(enumerate(self.series))):
-            line = points(each.values)
-            for start, end in pairwise([line[0], *line]):
-                canvas.line(start, end, self.look.colour(index), self._mark(index))
-        return canvas
+    def _age_at(self, column: int) -> float:
+        after = bisect_left(self._ages, column, key=self._column)
+        return min(self._ages[max(after - 1, 0) : after + 1], key=lambda age: abs(self._column(age) - column))
 
     def _legend(self) -> list[Text]:
-        """With the cursor on, each entry also reads out its value."""
-        entries = [] if self.cursor is None else [Text(f"age {self.cursor}", "bold")]
-        for index, each in enumerate(self.series):
-            entry = Text.assemble((self._mark(index) or "●", self.look.colour(index)), " ", one_line(each.label, 26))
-            if self.cursor is not None and self.cursor < len(each.values):
-                entry.append(f" {_short(each.values[self.cursor], 3)}", "bold")
-                if each.band:
-                    entry.append(f" ({'–'.join(_short(side[self.cursor]) for side in each.band)})")
-            entries.append(entry)
-        if self.cursor is not None and self.cursor < len(self.observed):
-            entries.append(Text(f"{self.observed[self.cursor]:,} observed", "dim"))
-        elif any(each.band for each in self.series):
-            entries.append(Text.assemble(("  ", self.look.band) if self.look.band else "··", (" 5–95% band", "dim")))
+        """With the cursor on, each entry also reads out its value, unsmoothed."""
+        chart = self.chart
+        if self._cursor is None:
+            entries = [one_line(chart.title, style="dim")]
+        else:
+            entries = [one_line(chart.describe(self._cursor), style="bold")]
+        entries += map(self._entry, chart.series)
+        if self._cursor is None and any(each.band for each in chart.series):
+            swatch = Text("  ", f"on {self.look.band}") if self.look.band else Text(SHADE * 2, "dim")
+            entries.append(Text.assemble(swatch, (f" {chart.band_name}", "dim")))
         lines: list[Text] = []
+        if sum(entry.cell_len + 2 for entry in entries) > self.size.width:
+            lines, entries = [entries[0], Text()], entries[1:]
         for entry in entries:
-            if lines and lines[-1].cell_len + 2 + entry.cell_len <= self.size.width:
+            if lines and not lines[-1]:
+                lines[-1] = entry
+            elif lines and lines[-1].cell_len + 2 + entry.cell_len <= self.size.width:
                 lines[-1] = Text.assemble(lines[-1], "  ", entry)
             else:
                 lines.append(entry)
-        most = max(self.size.height // 3, 1)
+        most = max(self.size.height * 2 // 5, 1)
         return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1] + Text(" …")]
 
+    def _entry(self, series: Series) -> Text:
+        key = series.mark(self.look) or "●", self.look.colour(series.colour)
+        entry = Text.assemble(key, " ", one_line(series.label, _LONGEST_LABEL))
+        if self._cursor is not None and (index := series.index_of(self._cursor)) is not None:
+            entry.append(f" {short_number(series.values[index], 3)}", "bold")
+            if series.band:
+                entry.append(f" ({'–'.join(short_number(side[index]) for side in series.band)})")
+        return entry
+
     def _x_axis(self) -> list[Text]:
-        step = (
-            next(
-                size * 10**power
-                for power in range(5)
-                for size in (1, 2, 5)
-                if self.ages / (size * 10**power) <= self._width / 9
-            )
-            if self._width >= 9
-            else self.ages
-        )
-        ticks = [0, 1, 3, 10, 30, 100, 300, 1000, 3000] if self.log_x else range(0, self.ages, step)
-        rule, labels = ["─"] * self._width, [" "] * self._width
-        for age in (age for age in ticks if age < self.ages):
-            column, text = self._x(age) // 2, str(age)
-            start = min(column, self._width - len(text))
-            if not "".join(labels[max(start - 1, 0) :]).strip():
-                rule[column], labels[start : start + len(text)] = "┬", text
-        name = "log age" if self.log_x else "age"
-        return [Text(" " * (_GUTTER - 1) + "└" + "".join(rule), "dim"), Text(f"{name:>7} {''.join(labels)}", "dim")]
-
-
-@lru_cache(maxsize=8)
-def _places(ages: int, width: int, logarithmic: bool) -> list[int]:
-    """The column of dots of each age."""
-    scale = math.log1p if logarithmic else float
-    return [round(scale(age) / scale(max(ages - 1, 1)) * (2 * width - 1)) for age in range(ages)]
-
-
-def _short(value: float, digits: int = 2) -> str:
-    if value == 0 or 0.001 <= value < 1e6:
-        return f"{value:,.0f}" if value >= 100 else f"{value:.{digits}g}"
-    return f"{value:.{digits - 1}e}".replace("e-0", "e-")
+        scale, width = self._x, self._width
+        if self.chart.ticks:
+            ticks = [(age, name) for age, name in self.chart.ticks if scale.low <= age <= scale.high]
+        else:
+            ticks = [(age, f"{age:,.0f}") for age in scale.ticks(width // _COLUMNS_PER_TICK) if age == int(age)]
+        rule, labels = ["─"] * width, [" "] * width
+        for age, name in ticks:
+            column = self._column(age)
+            start = max(min(column - len(name) // 2, width - len(name)), 0)
+            if not "".join(labels[max(start - 2, 0) : start + len(name) + 2]).strip():
+                rule[column], labels[start : start + len(name)] = "┬", name
+        axis_name = "log age " if self.log_x else "age "
+        return [
+            Text("└".rjust(_GUTTER) + "".join(rule), "dim"),
+            Text(axis_name.rjust(_GUTTER) + "".join(labels), "dim"),
+        ]

@@ -6,26 +6,19 @@ import pickle
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeVar
 
 from pinf_tui.model.errors import PinfError
 from pinf_tui.workflows import worker
 from pinf_tui.workflows.session import Session
+from pinf_tui.workflows.worker import Call, Done, Failed, Progress, Skipped
 
 _SECONDS_TO_CLEAN_UP = 0.5
+_Result = TypeVar("_Result")
+Listener = Callable[[Progress | Skipped], object]
 
 
-@dataclass(frozen=True)
-class Call:
-    """A workflow by name, such as "analysis.analyse", so that the app never imports numpy or DuckDB."""
-
-    name: str
-    arguments: tuple[object, ...] = ()
-    keywords: dict[str, object] = field(default_factory=dict)
-
-
-class Lane:
+class WorkerProcess:
     """Runs one call at a time. Cancelling a call ends the process, and the next call starts another."""
 
     def __init__(self, session: Session) -> None:
@@ -33,10 +26,10 @@ class Lane:
         self._process: asyncio.subprocess.Process | None = None
         self._busy = asyncio.Lock()
 
-    async def run(self, call: Call, progress: Callable[[str, float | None], None] | None = None) -> Any:
+    async def run(self, call: Call[_Result], listener: Listener | None = None) -> _Result:
         async with self._busy:
             try:
-                kind, value = await self._exchange(call, progress)
+                outcome = await self._exchange(call, listener)
             except asyncio.CancelledError:
                 await self.stop()
                 raise
@@ -46,9 +39,9 @@ class Lane:
                     "The job's process was killed, perhaps for lack of memory. Try a lower --memory-limit.",
                     "Job killed",
                 ) from None
-        if kind == "failed":
-            raise value
-        return value
+        if isinstance(outcome, Failed):
+            raise outcome.error
+        return outcome.result
 
     async def stop(self) -> None:
         process, self._process = self._process, None
@@ -57,11 +50,12 @@ class Lane:
             with suppress(TimeoutError):
                 await asyncio.wait_for(process.wait(), _SECONDS_TO_CLEAN_UP)
             if process.returncode is None:
-                with suppress(ProcessLookupError):
+                # macOS refuses with EPERM when the group holds only processes that have ended.
+                with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
                 await process.wait()
 
-    async def _exchange(self, call: Call, progress: Callable[[str, float | None], None] | None) -> tuple[str, Any]:
+    async def _exchange(self, call: Call[_Result], listener: Listener | None) -> Done[_Result] | Failed:
         if self._process is None or self._process.returncode is not None:
             self._process = await asyncio.create_subprocess_exec(
                 *worker.COMMAND,
@@ -72,11 +66,11 @@ class Lane:
             )
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
-        requests.write(pickle.dumps((self._session, call.name, call.arguments, call.keywords)))
+        requests.write(pickle.dumps((self._session, call)))
         while True:
             size = int.from_bytes(await answers.readexactly(worker.LENGTH_BYTES))
-            kind, *values = pickle.loads(await answers.readexactly(size))
-            if kind != "progress":
-                return kind, values[0]
-            if progress:
-                progress(*values)
+            message = pickle.loads(await answers.readexactly(size))
+            if isinstance(message, Done | Failed):
+                return message
+            if listener:
+                listener(message)

@@ -1,0 +1,113 @@
+"""Results as charts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from pinf_tui.model import durations, groups_text
+from pinf_tui.model.groups import Group, Groups
+from pinf_tui.model.lifetime import Lifetime
+from pinf_tui.model.ranking import BY_AGE, Trajectory
+from pinf_tui.model.results import Analysis
+from pinf_tui.model.settings import CALENDAR_SPLITS, Settings
+from pinf_tui.ui.curve_colours import CurveColours
+from pinf_tui.ui.widgets.chart import Chart, Series
+
+_OWN_SMOOTHING, _OVERLAY_SMOOTHING = 2, 4
+_SAME_PARTICIPANTS, _SAME_TIME = "as they get older", "young vs old at once"
+_DAYS_IN_A_YEAR = float(durations.parse_horizon("1y", durations.DAYS))
+
+
+def age_unit(settings: Settings) -> str:
+    return f"{settings.split}s" if settings.split in CALENDAR_SPLITS else "snapshots"
+
+
+def h_chart(analysis: Analysis) -> Chart:
+    """The chosen estimator comes first, and has the band."""
+    series: list[Series] = []
+    for name, curve in sorted(analysis.fit.curves.items(), key=lambda item: item[0] != analysis.settings.estimator):
+        stability = None if series else analysis.stability.get(name)
+        for role, h in enumerate(curve.h):
+            label = f"role {role + 1} ({curve.shares[role]:.0%})" if len(curve.h) > 1 else name
+            band = (stability.low[role], stability.high[role]) if stability else None
+            series.append(Series(label, h, len(series), band))
+
+    def describe(age: float) -> str:
+        return f"age {age:g}, {analysis.fit.observed[int(age)]:,} observed"
+
+    return Chart(_h_title(analysis.settings), series, "90% band", describe=describe, smoothing=_OWN_SMOOTHING)
+
+
+def h_overlay(analyses: list[Analysis], colours: CurveColours) -> Chart:
+    series = [Series(each.network, each.h[0], colours.of(each.network)) for each in analyses]
+    return Chart(_h_title(analyses[0].settings), series, smoothing=_OVERLAY_SMOOTHING)
+
+
+def lifetime_chart(lifetime: Lifetime) -> Chart:
+    rate = _rate_series(_SAME_PARTICIPANTS, lifetime, lifetime.unit, same_time=False)
+    band = [each.low for each in lifetime.bins], [each.high for each in lifetime.bins]
+    same_time = _rate_series(_SAME_TIME, lifetime, lifetime.unit, same_time=True)
+
+    def describe(age: float) -> str:
+        bin_ = lifetime.bins[rate.ages.index(age)]
+        return f"{_range(bin_.age_from, bin_.age_to, lifetime.unit)}, {bin_.reached:,} observed"
+
+    chart = _real_time_chart([replace(rate, band=band), replace(same_time, colour=1)], lifetime.unit)
+    return replace(chart, band_name="95% band", describe=describe)
+
+
+def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: CurveColours, *, same_time: bool) -> Chart:
+    """Days and years share an axis. Times without a unit cannot, and are drawn only among themselves."""
+    units = {lifetime.unit for lifetime in by_name.values()}
+    unit = next(each for each in (durations.DAYS, durations.YEARS, durations.PLAIN) if each in units)
+    series = [
+        replace(_rate_series(name, lifetime, unit, same_time=same_time), colour=colours.of(name))
+        for name, lifetime in by_name.items()
+        if lifetime.unit != durations.PLAIN or unit == durations.PLAIN
+    ]
+    chart = _real_time_chart(series, unit)
+    view = _SAME_TIME if same_time else _SAME_PARTICIPANTS
+    return replace(chart, title=f"links {durations.per_unit(unit)} per newcomer, {view}")
+
+
+def groups_chart(found: Groups, drawn: Sequence[Group], *, of_h: bool) -> Chart:
+    if of_h:
+        series = [Series(group.name, group.h, colour) for colour, group in enumerate(drawn) if group.h]
+        return Chart(_h_title(found.settings), series, smoothing=_OVERLAY_SMOOTHING)
+    ages = list(map(durations.middle_age, found.ages, found.ages[1:]))
+    series = [Series(group.name, group.rates, colour, at=ages) for colour, group in enumerate(drawn) if group.rates]
+    title = f"{groups_text.gains_noun(found)} {durations.per_unit(found.unit)} per member, by age"
+    return replace(_real_time_chart(series, found.unit), title=title) if series else Chart(title, [])
+
+
+def trajectory_chart(participant: str, found: Trajectory, settings: Settings) -> Chart:
+    series = [Series("actual", found.actual, 0), Series("model, W × H", found.fitted, 1)]
+    if found.ahead:
+        ages = range(len(found.actual), len(found.actual) + len(found.ahead))
+        series.insert(0, Series("forecast", found.ahead, 2, at=ages))
+    measure = "gain" if settings.estimator == BY_AGE else "gain ÷ participants at arrival"
+    return Chart(f"{participant}: {measure}, by age in {age_unit(settings)}", series)
+
+
+def _h_title(settings: Settings) -> str:
+    return f"H, the share of gain, by age in {age_unit(settings)}"
+
+
+def _rate_series(label: str, lifetime: Lifetime, unit: str, *, same_time: bool) -> Series:
+    stretch = 1 if unit == lifetime.unit else _DAYS_IN_A_YEAR
+    ages = [durations.middle_age(each.age_from, each.age_to) * stretch for each in lifetime.bins]
+    rates = [(each.same_time if same_time else each.rate) / stretch for each in lifetime.bins]
+    return Series(label, rates, at=ages)
+
+
+def _real_time_chart(series: list[Series], unit: str) -> Chart:
+    youngest, oldest = min(each.ages[0] for each in series), max(each.ages[-1] for each in series)
+    return Chart(
+        f"links a newcomer gains {durations.per_unit(unit)}, by age",
+        series,
+        ticks=durations.axis_ticks(youngest, oldest, unit),
+        describe=lambda age: f"age about {durations.in_words(age, unit)}",
+    )
+
+
+def _range(start: float, end: float, unit: str) -> str:
+    return f"age {durations.briefly(start, unit) if start else 0} to {durations.briefly(end, unit)}"

@@ -1,0 +1,1 @@
+"""One network's page, with one file for each section."""

@@ -1,0 +1,71 @@
+"""Who should gain most next, and how well the same method did on this network's past."""
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Grid
+from textual.widgets import Input, Static
+
+from pinf_tui.model import forecast_text
+from pinf_tui.model.exports import ExportRequest
+from pinf_tui.model.forecast import Expected, applicable
+from pinf_tui.model.tables import TextRows
+from pinf_tui.ui.flows.frontend import Frontend
+from pinf_tui.ui.look import Look, plain, topics
+from pinf_tui.ui.page.paged_list import PagedList
+from pinf_tui.ui.rows import Row
+from pinf_tui.ui.widgets.fields import Field, labelled
+from pinf_tui.workflows import forecasting
+from pinf_tui.workflows.worker import Call
+
+
+class ForecastSection(PagedList[Expected]):
+    NAME = "Forecast"
+    KEYS = "h horizon  / search  n b page"
+    HELP = """\
+horizon: how far ahead, such as 90d or 1y. Without one, the network grows by a quarter.
+forecast: the links that a participant should gain within the horizon.
+80% interval: it should hold the true gain four times in five.
+typical for age: what the average participant has gained by the same age.
+Backtest: the same method, given only the earlier edges, against what really followed. A score of 1 is perfect, and \
+0 is no better than one guess for all. Its two rivals expect each participant to go on as in the last period, or \
+in proportion to its total so far."""
+    BINDINGS = [Binding("h", "horizon", "Set the horizon", show=False)]
+
+    def __init__(self, frontend: Frontend, look: Look, row: Row) -> None:
+        super().__init__(frontend, look, row)
+        # A centrality has no forecast. It is passed on, so that the refusal gives the reason.
+        self.settings = applicable(self.settings) or self.settings
+        self._horizon_field, self._summary = Field(placeholder="such as 90d or 1y", id="horizon"), Static()
+        self._horizon: str | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._summary
+        yield Grid(labelled("horizon", self._horizon_field), labelled("search", self.search), classes="form")
+        yield from (self.table, self.note)
+
+    @on(Input.Submitted, "#horizon")
+    def show(self) -> None:
+        self._horizon = self._horizon_field.value.strip() or None
+        self.say("Forecasting…")
+        self._load()
+
+    def export_request(self) -> ExportRequest:
+        return ExportRequest("forecast", (self.row.name,), self.settings, horizon=self._horizon)
+
+    def page_call(self, search: str, start: int, count: int) -> Call[tuple[list[Expected], int]]:
+        return Call(forecasting.expected_gains, self.row.name, self.settings, self._horizon, search, start, count)
+
+    def as_text(self, items: list[Expected]) -> TextRows:
+        return forecast_text.leaders(items)
+
+    def action_horizon(self) -> None:
+        self._horizon_field.focus()
+
+    @work(exclusive=True)
+    async def _load(self) -> None:
+        self.table.clear()
+        self._summary.update("")
+        if found := await self.ask(Call(forecasting.forecast, self.row.name, self.settings, self._horizon)):
+            self._summary.update(topics([(topic, plain(text)) for topic, text in forecast_text.summary(found)]))
+            self.load_first_page()

@@ -1,0 +1,57 @@
+"""One network as the app knows it, and the kinds of change that the panes redraw for."""
+
+from dataclasses import dataclass
+from enum import Flag, StrEnum, auto
+
+from pinf_tui.model.lifetime import Lifetime
+from pinf_tui.model.results import Analysis
+from pinf_tui.ui.jobs import Job, JobState
+from pinf_tui.workflows.store_types import Network
+
+
+class Change(Flag):
+    ROWS = auto()
+    SELECTION = auto()
+    MATRIX = auto()
+    JOBS = auto()
+    ALL = ROWS | SELECTION | MATRIX | JOBS
+
+
+class RowState(StrEnum):
+    READY = auto()
+    WORKING = auto()
+    NOT_STARTED = "not started"
+    CANCELLED = auto()
+    FAILED = auto()
+
+
+@dataclass(eq=False)
+class Row:
+    name: str
+    domain: str
+    edges: int
+    # None for a network of the atlas.
+    network: Network | None
+    analysis: Analysis | None = None
+    # The last job that analysed it, or tried to.
+    job: Job[Analysis] | None = None
+
+    @property
+    def state(self) -> RowState:
+        if self.analysis and (not self.network or (self.analysis.stability and self.analysis.lifetime)):
+            return RowState.READY
+        if self.job is None:
+            return RowState.NOT_STARTED
+        if self.job.is_active:
+            return RowState.WORKING
+        return RowState.FAILED if self.job.state is JobState.FAILED else RowState.CANCELLED
+
+    @property
+    def lifetime(self) -> Lifetime | None:
+        return self.analysis.lifetime if self.analysis else None
+
+    @property
+    def h(self) -> list[float] | None:
+        """The chosen estimator's first curve, if it has one."""
+        curve = self.analysis and self.analysis.fit.curves.get(self.analysis.settings.estimator)
+        return curve.h[0] if curve else None

@@ -1,0 +1,155 @@
+"""What the panes show: the networks, their results under the current settings, and the user's choices.
+
+It reads what is stored, queues jobs for what is not, and reports each change by kind.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from pinf_tui.model.results import Analysis
+from pinf_tui.model.settings import DEGREES, Settings
+from pinf_tui.ui.across_networks import DistanceMatrix, PredictedDomains
+from pinf_tui.ui.curve_colours import CurveColours
+from pinf_tui.ui.jobs import Job, JobQueue, Priority
+from pinf_tui.ui.rows import Change, Row, RowState
+from pinf_tui.ui.worker_process import WorkerProcess
+from pinf_tui.workflows import analysis, networks, reference
+from pinf_tui.workflows.session import Session
+from pinf_tui.workflows.worker import Call
+
+
+def is_slow(settings: Settings) -> bool:
+    """Centralities and several roles can take minutes for each network."""
+    return settings.influence not in DEGREES or settings.roles > 1
+
+
+class ShownNetworks:
+    def __init__(self, session: Session, settings: Settings, changed: Callable[[Change], object]) -> None:
+        self.session, self.changed = session, changed
+        self.job_process = WorkerProcess(session)
+        # For what a dialog waits for, which must not queue behind a long analysis.
+        self.dialog_process = WorkerProcess(session)
+        self.jobs = JobQueue(self.job_process, lambda: changed(Change.JOBS))
+        self.matrix = DistanceMatrix(self.jobs, changed)
+        self.predicted = PredictedDomains(self.jobs, changed)
+        # `settings` are those of the rows; `next_settings` take over at the next reload.
+        self.settings = self.next_settings = settings
+        self.rows: dict[str, Row] = {}
+        self.selected: str | None = None
+        # In the order of marking.
+        self.marked: list[str] = []
+        self.colours = CurveColours()
+        self.shows_atlas = True
+        # Rankings allow for age, unless the user named an estimator.
+        self.estimator_given = False
+        self.warnings: list[str] = []
+        self.is_loaded = False
+        self._seen_change = -1
+        self._loading = asyncio.Lock()
+
+    @property
+    def current(self) -> Row | None:
+        return self.rows.get(self.selected or "")
+
+    @property
+    def chosen(self) -> list[Row]:
+        """The marked networks, else the selected one."""
+        if self.current is None:
+            return []
+        return [row for row in self.rows.values() if row.name in self.marked] or [self.current]
+
+    def select(self, name: str | None) -> None:
+        if name != self.selected:
+            self.selected = name
+            if self.current and self.current.job and self.current.job.is_active:
+                self.jobs.promote(self.current.job, Priority.SOON)
+            self.changed(Change.SELECTION)
+
+    def mark(self, names: list[str]) -> None:
+        self.marked = names
+        self.colours.tell_apart(names)
+        self.changed(Change.SELECTION)
+
+    def analyse(self, rows: Iterable[Row]) -> None:
+        """Start on those that lack a result, whether or not they were tried before."""
+        for row in rows:
+            if row.state not in (RowState.READY, RowState.WORKING):
+                self._queue_analysis(row)
+        self._refresh_across_networks()
+        self.changed(Change.ALL)
+
+    def retry(self) -> None:
+        self.matrix.forget_failure()
+        cancelled = [row for row in self.rows.values() if row.state is RowState.CANCELLED]
+        self.analyse(self.chosen if is_slow(self.settings) else [*self.chosen, *cancelled])
+
+    def is_stale(self) -> bool:
+        return networks.last_change(self.session) != self._seen_change
+
+    async def reload(self, select: str | None = None) -> None:
+        async with self._loading:
+            settings = self.next_settings
+            is_fresh_start = settings != self.settings or not self.is_loaded
+            self._seen_change = networks.last_change(self.session)
+            before = list(self.rows.values())
+            reusable = {} if is_fresh_start else {row.network.version: row for row in before if row.network}
+            has_result = {version for version, row in reusable.items() if row.state is RowState.READY}
+            rows, self.warnings = await asyncio.to_thread(self._read, settings, has_result)
+            self.rows = {row.name: self._carried_over(row, reusable) for row in rows}
+            self.settings, self.is_loaded = settings, True
+            for row in before:
+                if row.job and self.rows.get(row.name) is not row:
+                    self.jobs.cancel(row.job)
+            self.marked = [name for name in self.marked if name in self.rows]
+            self.selected = next((name for name in (select, self.selected) if name in self.rows), None)
+            # The list decides where its cursor goes when the selected network has gone.
+            if not before:
+                self.selected = self.selected or next(iter(self.rows), None)
+            if not is_slow(settings):
+                wanted = list(self.rows.values())
+            elif is_fresh_start:
+                wanted = self.chosen
+            else:
+                wanted = [row for row in self.rows.values() if row.name == select]
+            self.analyse(row for row in wanted if row.state is RowState.NOT_STARTED)
+
+    def _carried_over(self, row: Row, reusable: dict[str, Row]) -> Row:
+        """A network whose edges are the same keeps its result and, unless it was renamed, its job."""
+        if row.network is None or (old := reusable.get(row.network.version)) is None:
+            return row
+        if found := row.analysis or old.analysis:
+            row.analysis = replace(found, network=row.name, domain=row.domain, family=row.network.family)
+        if old.name != row.name:
+            return row
+        old.domain, old.network, old.analysis = row.domain, row.network, row.analysis
+        return old
+
+    def _read(self, settings: Settings, skip: set[str]) -> tuple[list[Row], list[str]]:
+        rows = []
+        for network in networks.list_networks(self.session):
+            stored = None if network.version in skip else analysis.stored_analysis(self.session, network, settings)
+            rows.append(Row(network.name, network.domain, network.report.edges, network, stored))
+        own = {row.name for row in rows}
+        for each in reference.atlas_analyses(settings) if self.shows_atlas else []:
+            if each.network not in own:
+                rows.append(Row(each.network, each.domain, each.fit.edges, None, each))
+        return rows, networks.damage_warnings(self.session)
+
+    def _queue_analysis(self, row: Row) -> None:
+        def ended(_error: object = None) -> None:
+            self.changed(Change.ROWS | Change.SELECTION)
+
+        def done(result: Analysis) -> None:
+            row.analysis = result
+            self._refresh_across_networks()
+            ended()
+
+        call = Call(analysis.analyse, row.name, self.settings)
+        priority = Priority.SOON if row is self.current else Priority.BACKGROUND
+        row.job = self.jobs.add(Job(f"Analysing {row.name}", call, done, ended, ended, priority))
+
+    def _refresh_across_networks(self) -> None:
+        analysed = [row for row in self.rows.values() if row.h]
+        self.matrix.update(analysed, self.settings)
+        self.predicted.update(analysed, self.settings)

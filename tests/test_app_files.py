@@ -1,0 +1,94 @@
+"""Importing and exporting in the app."""
+
+from pathlib import Path
+
+from app_user import SMALL, analysed_home, stored_names, three, using  # noqa: F401
+from helpers import add, random_edges, rows_of, write_edges
+
+from pinf_tui.workflows import networks
+from pinf_tui.workflows.importing import ImportRequest
+
+
+async def test_files_fill_all_four_panes_without_a_key(session):
+    imports = [ImportRequest([write_edges(f"n{seed}.csv", random_edges(seed))]) for seed in range(2)]
+    async with using(session, imports=imports) as user:
+        await user.sees("n0", "n1", "● paper", "● pooled", "split-half", "alike", " × ")
+
+
+async def test_first_run_import_question_and_export(session):
+    write_edges("letters.csv", [(a, b, f"0{time % 9 + 1}/0{time % 7 + 1}/2020") for a, b, time in random_edges(1)])
+    async with using(session, SMALL) as user:
+        await user.sees("Press i to import")
+        assert "export" not in user.screen
+        await user.press("i", "l", "tab")
+        await user.sees("letters.csv", "/2020")
+        await user.press("enter")
+        await user.sees("day-first", "month-first", "enter chooses")
+        await user.press("down", "enter")
+        await user.sees("Curve · letters", "● paper")
+        await user.press("e")
+        await user.sees("$ pinf-tui export curves letters -o curves.csv")
+        await user.press("enter")
+        await user.sees("Wrote 400 rows")
+        assert len(rows_of("curves.csv")) == 400
+        Path("curves.csv").write_text("mine")
+        await user.press("e", "enter")
+        await user.sees("Overwrite it?")
+        await user.press("enter")
+        await user.sees("$ pinf-tui export")
+        assert Path("curves.csv").read_text() == "mine"
+        await user.press("enter", "y")
+        await user.until(lambda: Path("curves.csv").read_text() != "mine")
+
+
+async def test_columns_are_chosen_in_the_preview(session):
+    Path("trips.csv").write_text("left,came,a,b,note\n2020-01-01,2020-01-02,x,y,z\n")
+    async with using(session, SMALL) as user:
+        await user.press("i", "t", "down", "enter")
+        await user.sees("Choose the source")
+        await user.press("enter", "enter", "down", "down", "down", "enter")
+        for role, column in (("target", 3), ("time", 1)):
+            user.app.screen.query_one(f"#{role}").value = column
+        await user.sees("Enter imports it")
+        await user.click("#accept")
+        await user.sees("Imported trips: 1 edge.")
+        assert networks.list_networks(session)[0].report.columns == {"source": "a", "target": "b", "time": "came"}
+
+
+async def test_several_files_by_pattern_or_by_marking(session):
+    for month in (1, 2, 3):
+        write_edges(f"log-{month}.csv", random_edges(month, 10 * month))
+    async with using(session, SMALL) as user:
+        await user.press("i", "l", "asterisk")
+        await user.sees("3 files")
+        await user.press("enter")
+        await user.sees("Separate or one network?", "One network, named log")
+        await user.press("down", "enter")
+        await user.sees("Imported log: 60 edges")
+        await user.press("i", "l", "down", "space", "down", "down", "space", "enter", "enter", "enter")
+        await user.until(lambda: stored_names(session) == ["log", "log-1", "log-3"])
+
+
+async def test_export_offers_a_kinds_formats_survives_errors_and_skips_what_failed(session, three):  # noqa: F811
+    add(session, "tiny", random_edges(3, 9))
+    async with using(session, SMALL) as user:
+        await user.press("4", "e")
+        await user.fill("u.svg")
+        await user.press("enter")
+        await user.sees("The formats of uniqueness are .csv")
+        await user.fill("u.xlsx")
+        await user.press("enter")
+        await user.sees("Cannot write .xlsx", "$ pinf-tui export uniqueness alpha -o u.xlsx")
+        await user.press("escape", "3", "e", "shift+tab", "enter")
+        await user.sees("svg figure")
+        await user.press("down", "enter", "tab", "enter")
+        await user.sees("Wrote 3 rows to similarity.tsv. It leaves out 1 network")
+
+
+async def test_a_report_is_written(session, three):  # noqa: F811
+    async with using(session, SMALL) as user:
+        await user.press("R")
+        await user.sees("$ pinf-tui report alpha -o report.html", "name nobody")
+        await user.press("enter")
+        await user.sees("Wrote a report to report.html")
+        assert "alpha" in Path("report.html").read_text()
