@@ -12,7 +12,9 @@ class StoreError(Exception):
 
     def __init__(self, message: str, remedies: Answers | None = None, options: tuple[str, ...] = ()) -> None:
         super().__init__(message)
-        self.remedies, self.options = remedies or {}, options
+        self.remedies = remedies or {}
+        changed = (name for remedy in self.remedies.values() for name in remedy)
+        self.options = tuple(dict.fromkeys([*options, *changed]))
 
 
 class ReadError(StoreError):

@@ -33,7 +33,7 @@ def zipped(members):
         ("1,2,1\n" * 1500 + "01,2,2\n", {}, "1>2 " * 1500 + "01>2", 0),
         ("1,2,5\n" * 1500 + "3,4,1.5\n", {}, "3>4" + " 1>2" * 1500, 0),
         ("1 2 1\n" * 1500 + "3  4 2\n", {}, "1>2 " * 1500 + "3>4", 0),
-        ("1e2,100,1\n-1,1.0,2\n", {}, "1e2>100 -1>1.0", 0),
+        ("1e2,100,1\n-1,1.0,2\n", {"keep_ids": True}, "1e2>100 -1>1.0", 0),
         ("NA,null,1\nb,c,N/A\n,c,3\n,,\nb,c,4\n", {}, "NA>null b>c", 2),
         ("#tag,#other,1\n# note,x,2\nb,C#,3\n", {}, "#tag>#other b>C#", 0),
         ("1,2,1\n#3,4,2\n%x\n5,6,3\n", {}, "1>2 5>6", 0),
@@ -86,7 +86,7 @@ def zipped(members):
         ("time,from,to,date\n10:00,a,b,2020-01-01\n9:00,b,c,2020-01-01\n11:00,c,d,2020-01-01\n", {}, "b>c a>b c>d", 0),
         ("source,target,year,month,day\na,b,2020,5,1\nb,c,2020,1,3\nc,d,2020,10,1\n", {}, "b>c a>b c>d", 0),
         ("source,target,time\na,b,Fri Jan 31 2020 10:00:00 GMT+0100 (Central European Time)\n", {}, "a>b", 0),
-        ("source,target,time\n1,2,1\n#N/A,3,2\n4,5,\\N\n", {}, "1>2 #N/A>3", 1),
+        ("source,target,time\n1,2,1\n#N/A,3,2\n4,5,\\N\n", {}, "1>2", 2),
         ('from\tto\ttime\ttext\na\tb\t1\t"so\nb\tc\t2\tx\nc\td\t3\tend"\n', {}, "a>b b>c c>d", 0),
         ("10.0.0.1 10.0.0.2 5\n10.0.0.2 10.0.0.3 6\n", {}, "10.0.0.1>10.0.0.2 10.0.0.2>10.0.0.3", 0),
         ("node1,node2,from,to,date\na,b,1990,1995,2020-01-01\n", {}, "a>b", 0),
@@ -143,7 +143,6 @@ def test_date_spellings(session, spelling):
         ("caller,callee,started,time\na,b,2020-01-01,300\n", ["--time started", "--time time"]),
         ("from,to,date\na,b,31012020\nb,c,01022020\n", ["%d%m%Y"]),
         ("from,to,t\n" + "1,2,1600000000\n" * 3 + "Total,3,3\n", ["total", "--time-format number"]),
-        ('{"from": "a", "to": ["b", "c"], "time": 1}\n{"from": "b", "to": ["a"], "time": 2}', ["--split-targets"]),
         ("% sym positive\n1 2 5\n2 3 7\n", ["weight", "--time 3"]),
     ],
 )
@@ -266,5 +265,5 @@ def test_names_from_paths(path, name):
 
 
 def test_the_report_mentions_skipped_titles_and_doubtful_names(session):
-    notes = " ".join(read(session, "My network\nfrom,to,time\n1,NULL,1\n").report.notes)
+    notes = " ".join(read(session, "My network\nfrom,to,time\nann,NULL,1\n").report.notes)
     assert "'My network'" in notes and "'NULL'" in notes

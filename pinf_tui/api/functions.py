@@ -54,7 +54,7 @@ def analyze(
     if not home:
         weakref.finalize(session, shutil.rmtree, session.home, ignore_errors=True)
     paths, notes = _paths(data), Notes()
-    reading = ReadOptions(**{key: _as_read(key, value) for key, value in _given(options, ReadingOptions).items()})
+    reading = ReadOptions.from_values(_given(options, ReadingOptions))
     request = ImportRequest(paths, reading, name, data=None if paths else data, **_given(options, LabelOptions))
     network = import_network(replace(session, notify=notes.add), request).network
     for line in network.report.notes:
@@ -118,15 +118,6 @@ def _paths(data: Any) -> list[str]:
     """Empty for data in memory."""
     given = data if isinstance(data, list) else [data]
     return list(map(os.fspath, given)) if all(isinstance(each, str | os.PathLike) for each in given) else []
-
-
-def _as_read(name: str, value: Any) -> Any:
-    """In the form that the command line gives it."""
-    if name == "node_times":
-        return os.fspath(value) if isinstance(value, os.PathLike) else value
-    if ReadingOptions.__annotations__[name] is bool:
-        return bool(value)
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def _results(given: Iterable[Any]) -> list[Result]:

@@ -48,6 +48,11 @@ class ReadingOptions(TypedDict, total=False):
     bipartite: bool
     fold_case: bool
     split_targets: str
+    replies: str | Sequence[Column]
+    where: str | Iterable[str]
+    missing_ids: str | int | Iterable[str | int]
+    keep_ids: bool
+    merge_files: bool
 
 
 class LabelOptions(TypedDict, total=False):

@@ -17,15 +17,21 @@ IMPORT_OPTIONS = [
     click.option("--replace", is_flag=True, help="Overwrite a network of that name."),
     click.option("--source", metavar="COL", help="A header name, or a position from 1."),
     click.option("--target", metavar="COL", help="The same, for the other end."),
-    click.option("--time", metavar="COL", help="The same, for the time."),
+    click.option("--time", metavar="COL", help="The same, for the time; or several, as in day,clock."),
     click.option(
         "--time-format",
         metavar="F",
         help="day-first, month-first, a strptime pattern, or s, ms, us, ns, minutes, hours, days, year, "
-        "number, thousands.",
+        "number, thousands, excel.",
     ),
     click.option("--node-times", metavar="FILE", help="Date each edge by its source, from this table."),
     click.option("--node-columns", metavar="ID,TIME", help="The columns of that table."),
+    click.option(
+        "--attributes",
+        metavar="FILE",
+        type=click.Path(exists=True),
+        help="A table of participants, id first, for `groups`.",
+    ),
     click.option("--bipartite/--no-bipartite", default=None, help="Keep the two columns' ids apart."),
     click.option("--delimiter", metavar="C", help="One character, or tab or space."),
     click.option("--encoding", metavar="E", help="Such as cp1251."),
@@ -34,6 +40,11 @@ IMPORT_OPTIONS = [
     click.option("--no-split-targets", is_flag=True, help="A target cell is one name."),
     click.option("--fold-case/--no-fold-case", default=None, help="Ignore letter case in names."),
     click.option("--count", metavar="COL", help="Each row stands for this many edges."),
+    click.option("--replies", metavar="ID,PARENT", help="The rows are posts: link each author to the parent's author."),
+    click.option("--where", metavar="COL=VALUE", multiple=True, help="Keep only such rows; also with !=. Repeatable."),
+    click.option("--missing-ids", metavar="ID", multiple=True, help="An id that stands for nobody. Repeatable."),
+    click.option("--keep-ids", is_flag=True, help="Ids that look like placeholders, or rounded, are participants."),
+    click.option("--merge-files", is_flag=True, help="Join files although their layouts or time units differ."),
 ]
 
 
@@ -44,7 +55,7 @@ def import_requests(files: Sequence[str], options: dict[str, Any]) -> list["Impo
     reading = {each.name: options[each.name] for each in fields(ReadOptions) if each.name in options}
     if options.get("no_split_targets"):
         reading["split_targets"] = ""
-    labels = {name: options[name] for name in ("name", "domain", "family", "replace") if name in options}
+    labels = {name: options[name] for name in ("name", "domain", "family", "replace", "attributes") if name in options}
     groups = [list(files)] if options.get("name") is not None and files else [[file] for file in files]
     requests = [ImportRequest(paths, ReadOptions(**reading), **labels) for paths in groups]
     paths_of: dict[str, Sequence[str]] = {}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pinf_tui.model.errors import PinfError, Question
+from pinf_tui.workflows import attributes
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.session import Session
 from store.errors import AmbiguousInput, ReadError
@@ -29,6 +30,8 @@ class ImportRequest:
     replace: bool = False
     # In place of paths: a data frame or arrays.
     data: Any = None
+    # A table of participants: a path or a data frame.
+    attributes: Any = None
 
     @property
     def network_name(self) -> str:
@@ -39,11 +42,14 @@ class ImportRequest:
 class Imported:
     network: Network
     is_new: bool
+    about_attributes: Sequence[str] = ()
 
     def summary(self) -> list[str]:
-        if not self.is_new:
-            return [f"{self.network.name} is already imported, with the same content and options."]
-        return [f"Imported {self.network.name}.", *("  " + line for line in describe_import(self.network))]
+        if self.is_new:
+            heading, details = f"Imported {self.network.name}.", describe_import(self.network)
+        else:
+            heading, details = f"{self.network.name} is already imported, with the same content and options.", []
+        return [heading, *(f"  {line}" for line in (*details, *self.about_attributes))]
 
 
 @dataclass(frozen=True)
@@ -80,27 +86,36 @@ def describe_import(network: Network) -> list[str]:
 
 @workflow
 def import_network(session: Session, request: ImportRequest) -> Imported:
-    from store.importing.build import build_network
+    from store.importing.pipeline import build_network
     from store.importing.source import InMemory, Source
 
     workspace, name = session.workspace, request.network_name
     check_name(name)
     given = list(request.paths) if request.data is None else InMemory(request.data)
     with workspace.scratch() as folder, session.engine() as engine:
-        source = Source(engine, given, request.options)
+        source = Source(engine, given, request.options, request.attributes)
         fingerprint = source.fingerprint()
         existing = workspace.lookup(name)
         if existing and not request.replace:
             if existing.fingerprint != fingerprint:
                 raise name_taken(name)
-            return Imported(_relabelled(session, existing, request), is_new=False)
+            if request.attributes is not None:
+                attributes.set_attributes(session, name, request.attributes)
+            return Imported(
+                _relabelled(session, existing, request), False, attributes.describe_attributes(session, name)
+            )
         version = new_id()
         path = folder / f"{version}.duckdb"
         report = build_network(engine, source, path)
         domain, family = (request.domain or "").strip(), (request.family or "").strip()
         network = Network(new_id(), version, name, domain, family, fingerprint, report)
+        draft = None
+        if request.attributes is not None:
+            draft = attributes.draft_at_import(engine, network, path, request.attributes)
         stored = workspace.add(network, path, overwrite=request.replace)
-    return Imported(stored, is_new=stored.version == version)
+        if draft:
+            attributes.keep_attributes(session, stored, draft)
+    return Imported(stored, stored.version == version, attributes.describe_attributes(session, name))
 
 
 @workflow
@@ -119,8 +134,8 @@ def preview(session: Session, path: str, options: ReadOptions) -> Preview:
         except AmbiguousInput as error:
             return Preview(header, rows, {}, Question(str(error), error.answers))
         except ReadError as error:
-            return Preview(header, rows, {}, PinfError(str(error)))
-    columns = {"source": part.source, "target": part.target, "time": part.time}
+            return Preview(header, rows, {}, PinfError(str(error), error.title, error.remedies, error.options))
+    columns = {"source": part.source, "target": part.target, "time": part.time.indices[0] if part.time else None}
     return Preview(header, rows, {role: index for role, index in columns.items() if index is not None}, None)
 
 

@@ -1,6 +1,5 @@
 """Reading a table of attributes into a Parquet file of text, with the ids first."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,22 +7,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import duckdb
-
 from store.attributes.matching import keys_for
 from store.engine import Engine
 from store.errors import ReadError
+from store.importing.parts import with_repairs
+from store.importing.source import open_participants
 from store.options import ReadOptions
 from store.quoting import identifier, literal
-from store.readers import cells, frame, open_table
+from store.readers import cell_types
 from store.readers.table import Row, Table
-from store.readers.unpack import unpack
 from store.records import Network
 from store.selection import new_table
 
 _ID_HEADING = re.compile(r"(?i:(.*[\W_])?(id|node|name|label|user|participant|vertex|key|email))|.*[a-z](Id|ID)")
 # "None" is left out, since it is a common answer.
-_MISSING = [word for word in cells.MISSING if word != "none"]
+_MISSING = [word for word in cell_types.MISSING if word != "none"]
 
 
 @contextmanager
@@ -36,7 +34,7 @@ def attached(engine: Engine, edges: Path) -> Iterator[None]:
 
 def read_attributes(engine: Engine, network: Network, given: Any, options: ReadOptions, path: Path) -> str:
     """`given` is a path or a data frame. Gives what messages call it. The engine must be reading the network."""
-    tables = _open(engine, given, options)
+    tables = open_participants(engine, given, options)
     first = tables[0]
     known = _participants_among(engine, network, [cell for row in first.sample for cell in row[:2]])
     titles, header = ([], first.header) if first.header else _top(first.sample, known)
@@ -57,17 +55,6 @@ def read_attributes(engine: Engine, network: Network, given: Any, options: ReadO
     query = f"select {_id(f'c{id_column}')} as {identifier(id_name)}, {', '.join(values)} from ({rows})"
     engine.run(f"copy ({query}) to {literal(path)} (format parquet)", "storing attributes")
     return first.label
-
-
-def _open(engine: Engine, given: Any, options: ReadOptions) -> list[Table]:
-    if isinstance(given, str | os.PathLike):
-        label = os.fspath(given)
-        found = [open_table(engine, member, options, 2) for member in unpack(engine, [label])]
-    else:
-        label, found = frame.LABEL, [frame.read_frame(engine, given)]
-    if tables := [table for table in found if table and table.sample]:
-        return tables
-    raise _empty(label)
 
 
 def _id(cell: str) -> str:
@@ -95,10 +82,10 @@ def _top(sample: list[Row], known: set[str]) -> tuple[list[Row], Row | None]:
         is_header = is_numbering and any(row[0] == first[0] for row in rest)
     elif not first[0] or _ID_HEADING.fullmatch(first[0]):
         is_header = True
-    elif all(cells.is_number(row[0]) for row in rest if row[0] in known) and known:
-        is_header = not cells.is_number(first[0])
+    elif all(cell_types.is_number(row[0]) for row in rest if row[0] in known) and known:
+        is_header = not cell_types.is_number(first[0])
     else:
-        is_header = not is_value and not any(map(cells.is_number, first[1:]))
+        is_header = not is_value and not any(map(cell_types.is_number, first[1:]))
     return sample[:start], first if is_header else None
 
 
@@ -120,19 +107,17 @@ def _staged(engine: Engine, table: Table, id_column: int, skipped: list[Row]) ->
     for row in skipped:
         same = " and ".join(f"c{index} = {literal(cell)}" for index, cell in enumerate(row[: table.width]))
         tests.append(f"not ({same})")
-    while True:
-        try:
-            query = f"from (select {trimmed} from ({table.query})) where {' and '.join(tests)}"
-            return new_table(engine, query, "reading attributes")
-        except duckdb.InvalidInputException:
-            if table.repair is None:
-                raise _refusal(f"{table.label} is damaged or malformed. Copy or write it again.") from None
-            table.repair(table)
+
+    def read() -> str:
+        query = f"from (select {trimmed} from ({table.query})) where {' and '.join(tests)}"
+        return new_table(engine, query, "reading attributes")
+
+    return with_repairs(table, read)
 
 
 def _value(sample: list[Row], index: int) -> str:
     """Among codes such as EU and AS, NA is North America or Namibia."""
-    others = cells.present([row[index] for row in sample if index < len(row)])
+    others = cell_types.present([row[index] for row in sample if index < len(row)])
     are_codes = bool(others) and all(re.fullmatch("[A-Z]{2}", cell) for cell in others)
     missing = [word for word in _MISSING if not (are_codes and word == "na")]
     return f"if(list_contains({literal(missing)}, lower(c{index})), null, c{index})"

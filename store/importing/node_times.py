@@ -4,71 +4,88 @@ from dataclasses import replace
 
 from store.engine import Engine
 from store.errors import AmbiguousInput, ReadError
-from store.importing import columns
-from store.importing.rows import Part, Staged, Status
+from store.importing import name_keys, spellings
+from store.importing.judging import Staged
+from store.importing.parts import Part, Status
 from store.importing.staging import stage
-from store.importing.units import settle_unit
+from store.importing.time_columns import find_time_columns, joined_pieces
+from store.importing.time_units import settle_unit
 from store.options import ReadOptions
-from store.readers import cells, headings
+from store.readers import cell_types, headings
 from store.readers.table import Table
+
+_MOST_ANSWERS = 6
 
 
 def date_edges(engine: Engine, edges: Staged, tables: list[Table], options: ReadOptions) -> str | None:
-    """Fills in the times of `edges`, and gives their unit."""
-    parts = [_part(table, options.node_columns) for table in tables]
-    dates = stage(engine, "node_times", parts, options, text_ids=True)
-    unit = settle_unit(engine, dates, tables[0].label, options.time_format)
-    all_digits = engine.value(f"""select bool_and(regexp_full_match(source, '[0-9]+')) from (
-        select source from {edges.name} where status = {Status.KEPT} union all
-        select source from node_times where status = {Status.KEPT})""")
-    key = "ltrim(name, '0')" if all_digits else "lower(name)" if options.fold_case else "name"
-    engine.run(f"create temp macro node_key(name) as {key}")
-    engine.run(f"""create temp table node_dates as select node_key(source) as key, min(time) as earliest
-        from node_times where status = {Status.KEPT} group by 1""")
+    """Fills in the times of `edges`, and gives their unit. The table `node_dates` stays for `write_dates`."""
+    parts = [_part(table, options) for table in tables]
+    dates = stage(engine, parts, options, text_ids=True)
+    unit = settle_unit(engine, dates, parts[0], tables[0].label)
+    spellings.forget_unused(engine, dates)
+    spellings.forget_unused(engine, edges)
+    sources = f"from {edges.spellings} where code in (select source from {edges.name})"
+    both = f"select name, code, true as is_edge {sources} union all select name, code, false from {dates.spellings}"
+    keyed = name_keys.keyed(engine, both, fold_case=bool(options.fold_case), by_value=True)
+    engine.run(f"create temp table keys as {keyed}", "dating edges")
     engine.run(
-        f"""create temp table dated as
-        select source, target, earliest as time,
-            if(status = {Status.KEPT} and earliest is null, {Status.MISSING_TIME}, status)::utinyint as status
-            {", copies" * edges.has_copies}
-        from (select *, rowid as position, node_key(source) as key from {edges.name})
-        left join node_dates using (key)
-        order by position""",
+        f"""create temp table node_dates as select key, min(time) as earliest
+        from (select source as code, time {dates.kept}) join keys using (code) where not is_edge group by key""",
         "dating edges",
     )
-    engine.run(f"drop table {edges.name}; drop table node_times")
-    edges.name, edges.time = "dated", replace(dates.time, finer=None)
-    edges.recount(engine)
+    status = f"if(status = {Status.KEPT} and earliest is null, {Status.MISSING_TIME}, status)::utinyint"
+    edges.rewrite(
+        engine,
+        f"""select edges.* replace (earliest as time, {status} as status) from {edges.name} as edges
+        left join (select code, earliest from keys join node_dates using (key) where is_edge) on code = source
+        order by edges.rowid""",
+        "dating edges",
+    )
+    engine.run(f"drop table keys; drop table {dates.name}; drop table {dates.spellings}")
+    edges.time = replace(dates.time, finer=None)
     if edges.statuses[Status.MISSING_TIME] and not edges.statuses[Status.KEPT]:
-        raise ReadError(f"No source of an edge has a time in {tables[0].label}. Check --node-columns.")
+        message = f"No source of an edge has a time in {tables[0].label}. Check --node-columns."
+        raise ReadError(message, options=("node_columns", "source"))
     return unit
 
 
 def write_dates(engine: Engine, options: ReadOptions) -> None:
     """Keeps the table's date of every participant that has one. With two sides, it lists only the sources."""
-    name = "if(prefix(name, 'source:'), name[8:], null)" if options.bipartite else "name"
+    names = "select id, name from network.participants"
+    if options.bipartite:
+        names = "select id, name[len('source:') + 1:] as name from network.participants where prefix(name, 'source:')"
+    by_value = name_keys.all_numbers(engine, "select key as name from node_dates")
+    keyed = name_keys.keyed(engine, names, fold_case=bool(options.fold_case), by_value=by_value)
     time_type = engine.value("select typeof(time) from network.edges limit 1")
-    engine.run(f"""create table network.dates as select id::integer as id, earliest::{time_type} as time
-        from network.participants join node_dates on key = node_key({name}) order by id""")
+    engine.run(
+        f"""create table network.dates as
+        select id, earliest::{time_type} as time from ({keyed}) join node_dates using (key) order by id""",
+        "dating participants",
+    )
 
 
-def _part(table: Table, given: str | None) -> Part:
-    if given:
-        names = given.split(",")
-        if len(names) != 2:
-            raise ReadError(f"--node-columns takes two columns, as in id,year or 1,4, not {given!r}.")
-        id_, time = (columns.resolve(table, name, "--node-columns") for name in names)
-        return Part(table, id_, id_, time)
+def _part(table: Table, options: ReadOptions) -> Part:
+    given = options.node_columns
+    id_, time = table.find_two(given, "node_columns", "id,year") if given else _plain_columns(table)
+    return Part(table, id_, id_, find_time_columns(table, time, options))
+
+
+def _plain_columns(table: Table) -> tuple[int, int]:
     id_ = 1 if table.header and not table.header[0] and table.width > 2 else 0
-    timed = [index for index in range(id_ + 1, table.width) if cells.holds_times(table.column(index))]
+    timed = [index for index in range(id_ + 1, table.width) if cell_types.holds_times(table.column(index))]
+    finer = {index for first in timed for _, index in joined_pieces(table, first)[1:]}
     named = [index for index in headings.named(table.header or [], "time", exactly=False) if index in timed]
-    first_is_id = not table.header or table.header[id_].lower().endswith("id") or table.width == id_ + 2
-    if first_is_id and len(named or timed) == 1 and (named or table.width == id_ + 2):
-        return Part(table, id_, id_, (named or timed)[0])
+    candidates = [index for index in named or timed if index not in finer]
+    has_two_columns = table.width == id_ + 2
+    first_is_id = not table.header or table.header[id_].lower().endswith("id") or has_two_columns
+    if first_is_id and len(candidates) == 1 and (named or has_two_columns):
+        return id_, candidates[0]
     raise AmbiguousInput(
         f"{table.label}: which columns hold the participant and its time? "
-        f"Name them with --node-columns ID,TIME.\n{columns.describe(table)}",
+        f"Name them with --node-columns ID,TIME.\n{table.describe()}",
         {
             f"{table.column_name(id_)} and {table.column_name(time)}": {"node_columns": f"{id_ + 1},{time + 1}"}
-            for time in (named or timed)[:6]
+            for time in candidates[:_MOST_ANSWERS]
         },
+        ("node_columns",),
     )

@@ -1,19 +1,28 @@
 """The input of one import, opened: its files, their tables, and a fingerprint of all that."""
 
-from dataclasses import asdict, dataclass, replace
+import re
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from os import PathLike
 from typing import Any
+from urllib.parse import unquote
 
 from store import files
 from store.engine import Engine
 from store.errors import ReadError
-from store.importing.columns import find_columns, resolve
-from store.importing.rows import Part
+from store.importing.file_agreement import agreeing_parts
+from store.importing.parts import Part
 from store.options import ReadOptions
-from store.readers import frame, open_table
-from store.readers.headings import names_two_ends
+from store.readers import cell_types, frame, headings, read_tables
 from store.readers.table import Table
 from store.readers.unpack import Member, unpack
+
+# These always count in a fingerprint. Any other counts only when it is set, so that stored fingerprints stay true.
+_FINGERPRINTED = (
+    *("source", "target", "time", "time_format", "node_columns", "count", "delimiter", "encoding"),
+    *("skip_bad_rows", "bipartite", "fold_case", "split_targets"),
+)
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
@@ -21,73 +30,118 @@ class InMemory:
     data: Any
 
 
+def open_participants(engine: Engine, given: Any, options: ReadOptions) -> list[Table]:
+    """A table of attributes, from a path or from memory. A header that its format does not declare is its first row."""
+    if not isinstance(given, str | PathLike):
+        return _not_empty([frame.read_frame(engine, frame.with_index(given))], "The table of attributes")
+    members = [replace(member, lists_participants=True) for member in unpack(engine, [str(given)])]
+    return _not_empty(read_tables(engine, members, options, needed=2), str(given))
+
+
 class Source:
-    def __init__(self, engine: Engine, given: list[str] | InMemory, options: ReadOptions) -> None:
-        self._engine = engine
-        self._given = given
-        self.options = options
-        self._members = [] if isinstance(given, InMemory) else unpack(engine, given, options.node_times)
-        self._node_members = unpack(engine, [options.node_times]) if options.node_times else []
-        self.label = frame.LABEL if isinstance(given, InMemory) else self._members[0].label
-        if not isinstance(given, InMemory) and len(self._members) > 1:
-            self.label = given[0] + " and the rest" * (len(given) > 1)
+    def __init__(
+        self, engine: Engine, given: list[str] | InMemory, options: ReadOptions, attributes: Any = None
+    ) -> None:
+        self._engine, self._given, self.options = engine, given, options
+        node_path = options.node_times if isinstance(options.node_times, str) else None
+        not_edges = [str(path) for path in (node_path, attributes) if isinstance(path, str | PathLike)]
+        self._members = [] if isinstance(given, InMemory) else unpack(engine, given, not_edges)
+        self._node_members = unpack(engine, [node_path]) if node_path else []
+        self.node_label = node_path or "a table in memory"
+        if isinstance(given, InMemory):
+            self.label = frame.LABEL
+        elif len(self._members) == 1:
+            self.label = self._members[0].label
+        else:
+            self.label = f"{given[0]} and the rest" if len(given) > 1 else given[0]
 
     def fingerprint(self) -> str:
         """The same for the same content and options, wherever the files are and however packed."""
-        contents: list[object] = []
-        if isinstance(self._given, InMemory):
-            numbered = f"select row_number() over (), * from ({self.tables[0].query})"
-            contents = [self.tables[0].header, self._engine.value(f"select sum(hash(r)) from ({numbered}) as r")]
-        seen: dict[str, Member] = {}
+        contents = self._frame_digest(self.tables[0]) if isinstance(self._given, InMemory) else self._file_digests()
+        node_times: list[object] = [member.surveyed(self._engine).digest for member in self._node_members]
+        if self.options.has_node_times and not self._node_members:
+            node_times = self._frame_digest(self.node_tables[0])
+        values = {each.name: getattr(self.options, each.name) for each in fields(self.options)}
+        del values["node_times"]
+        options = {name: value for name, value in values.items() if name in _FINGERPRINTED or value}
+        return files.text_digest(repr([*contents, node_times, options]))
+
+    def _frame_digest(self, table: Table) -> list[object]:
+        columns = ", ".join(f"c{index}" for index in range(table.width))
+        numbered = f"select row_number() over (), {columns} from ({table.query})"
+        return [table.header, self._engine.value(f"select sum(hash(r)) from ({numbered}) as r")]
+
+    def _file_digests(self) -> list[object]:
+        has_partitions = any(_partition_of(member.label) for member in self._members)
+        uses_partitions = has_partitions and any(table.constants for table in self.tables)
+        seen: dict[object, Member] = {}
         for member in self._members:
-            twin = seen.setdefault(files.digest(member.path), member)
-            if twin is not member and self._open([member], self.options, 2, may_be_empty=True):
+            digest = member.surveyed(self._engine).digest
+            twin = seen.setdefault(f"{digest}{_partition_of(member.label)}" if uses_partitions else digest, member)
+            if twin is not member and read_tables(self._engine, [member], self.options, needed=2):
                 raise ReadError(
                     f"{twin.label} and {member.label} are identical, so every edge would count twice. "
                     "Leave one of them out."
                 )
-        options = {name: value for name, value in asdict(self.options).items() if name != "node_times"}
-        return files.text_digest(
-            repr([*contents, *seen, [files.digest(each.path) for each in self._node_members], options])
-        )
+        return list(seen)
 
     @cached_property
     def tables(self) -> list[Table]:
-        if not isinstance(self._given, InMemory):
-            return self._open(self._members, self.options, 2 if self.options.node_times else 3)
-        if table := frame.read_frame(self._engine, self._given.data):
-            return [table]
-        raise ReadError("The data is empty.")
-
-    def node_tables(self) -> list[Table]:
-        options = ReadOptions(node_columns=self.options.node_columns, skip_bad_rows=self.options.skip_bad_rows)
-        return self._open(self._node_members, options, 2)
-
-    def parts(self) -> list[Part]:
-        parts: list[Part] = []
-        for table in self.tables:
-            if parts and table.header in (None, parts[0].table.header) and table.width >= parts[0].table.width:
-                parts.append(replace(parts[0], table=table))
-                continue
-            if parts and table.header and not _belongs_with(table.header, parts[0]):
-                raise ReadError(
-                    f"{table.label} has other columns than {parts[0].table.label}, so they are not one edge list. "
-                    "Import just the files of edges; a table of nodes goes with --node-times."
-                )
-            columns = find_columns(table, self.options)
-            count = resolve(table, self.options.count, "--count") if self.options.count else None
-            parts.append(Part(table, columns.source, columns.target, columns.time, count))
-        return parts
-
-    def _open(
-        self, members: list[Member], options: ReadOptions, needed: int, *, may_be_empty: bool = False
-    ) -> list[Table]:
-        tables = [table for member in members if (table := open_table(self._engine, member, options, needed))]
-        if not tables and not may_be_empty:
-            raise ReadError(f"{members[0].label} is empty: it has no rows of data.")
+        if isinstance(self._given, InMemory):
+            return _not_empty([frame.read_frame(self._engine, self._given.data)], "The data")
+        needed = 2 if self.options.has_node_times else 3
+        tables = _not_empty(read_tables(self._engine, self._members, self.options, needed), self._members[0].label)
+        for table in tables:
+            _add_partition_columns(table, self.options)
         return tables
 
+    @cached_property
+    def node_tables(self) -> list[Table]:
+        options = ReadOptions(node_columns=self.options.node_columns, skip_bad_rows=self.options.skip_bad_rows)
+        if not self._node_members:
+            table = frame.read_frame(self._engine, frame.with_index(self.options.node_times), "node_times")
+            return _not_empty([table], "node_times")
+        return _not_empty(read_tables(self._engine, self._node_members, options, needed=2), self.options.node_times)
 
-def _belongs_with(header: list[str], first: Part) -> bool:
-    used = {first.table.column_name(index).casefold() for index in (first.source, first.target)}
-    return not first.table.header or used <= {name.casefold() for name in header} or names_two_ends(header)
+    def parts(self) -> list[Part]:
+        return agreeing_parts(self.tables, self.options)
+
+    def declared_options(self) -> ReadOptions:
+        """The options, with what the file itself declares."""
+        if self.options.bipartite is None and self.tables[0].konect_format[:1] == ["bip"]:
+            return replace(self.options, bipartite=True)
+        return self.options
+
+
+def _not_empty(tables: list[Table] | list[Table | None], label: str) -> list[Table]:
+    if not any(tables):
+        raise ReadError(f"{label} is empty: it has no rows of data.")
+    return [table for table in tables if table]
+
+
+def _partition_of(label: str) -> dict[str, str]:
+    """Spark and Hive keep some columns in the names of folders, as in `date=2020-01-31/`."""
+    folders = re.findall(r"(?:^|(?<=/))(\w+)=([^/]*)(?=/)", label)
+    return {name: "" if value == _HIVE_NULL else unquote(value) for name, value in folders}
+
+
+def _add_partition_columns(table: Table, options: ReadOptions) -> None:
+    """Only where the files lack something, so that a folder's date never competes with their own times."""
+    partitions = [_partition_of(label) for label in table.labels]
+    header = table.header or []
+    names = [name for name in partitions[0] if name not in header]
+    if not header or not names:
+        return
+    asked = ",".join(filter(None, [options.source, options.target, options.time, *options.where]))
+    is_timed = options.has_node_times or any(
+        headings.named([name], "time", exactly=False) or cell_types.holds_dates(table.column(index))
+        for index, name in enumerate(header)
+    )
+    has_only_clocks = any(cell_types.holds_clock_times(table.column(index)) for index in range(table.width))
+    if is_timed and not has_only_clocks and set(names).isdisjoint(re.split("[,!=]", asked)):
+        return
+    for index, name in enumerate(names, len(header)):
+        table.constants[index] = [partition.get(name, "") for partition in partitions]
+    padding, values = [""] * len(header), [partitions[0][name] for name in names]
+    table.sample = [[*row, *padding][: len(header)] + values for row in table.sample]
+    table.header = [*header, *names]

@@ -1,105 +1,131 @@
-"""Writing a network's DuckDB file, attached as `network`."""
+"""Writing a network's DuckDB file, attached as `network`.
 
-import re
+Participants are found with arrays, a slice of the edges at a time: that is several times quicker than grouping.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from store.engine import Engine
-from store.errors import AmbiguousInput
-from store.options import ReadOptions
-from store.readers.cells import MISSING_SQL
+from store.errors import ReadError
+from store.importing.judging import Staged
+from store.importing.ordering import Ordered
+from store.importing.staging import IN_PLACE
+
+Array = NDArray[Any]
+# Whole row groups of DuckDB, which it writes straight to the file.
+_SLICE_ROWS = 4 * 122_880
+_NEVER = np.iinfo(np.int32).max
+# An array with a place for every id may be this sparse, and take this share of the memory.
+_SLOTS_PER_EDGE, _MEMORY_SHARE = 16, 0.25
+_BYTES_PER_SPELLING = 48
 
 
-def write_integer_ids(engine: Engine, ordered: str, staged: str) -> None:
-    engine.run(f"create table network.edges as {ordered}", "storing edges")
-    engine.run(f"drop table {staged}")
-    edges = engine.value("select count(*) from network.edges")
-    # Ids in a small range can index an array directly, at about 16 bytes for each on every thread.
-    bits = min((engine.resources.memory // engine.resources.threads // 256).bit_length(), 24)
-    engine.run(f"set perfect_ht_threshold = {min(bits, (4 * edges).bit_length())}")
-    engine.run(
-        """create table network.participants as
-        select id, null::varchar as name, min(position) as first_edge from (
+def write_integer_ids(engine: Engine, staged: Staged, ordered: Ordered) -> None:
+    if staged.name == IN_PLACE and ordered.is_unchanged:
+        engine.run(f"alter table {IN_PLACE} drop column status; alter table {IN_PLACE} rename to edges")
+    else:
+        query = ordered.query
+        if staged.name == IN_PLACE:
+            staged.rewrite(engine, f"select *, 0 as status from ({query})", "sorting")
+            query = f"select source, target, time from {staged.name}"
+        # The checkpoint frees the blocks of whatever was staged in the file.
+        engine.run(f"checkpoint network; create table network.edges as {query}", "storing edges")
+        engine.run(f"drop table {staged.name}")
+    edges, largest = engine.row("select count(*), greatest(max(source), max(target)) from network.edges")
+    if largest < min(_SLOTS_PER_EDGE * edges, _MEMORY_SHARE * engine.resources.memory / _BYTES_PER_SPELLING * 4):
+        first = np.full(largest + 1, _NEVER, np.int32)
+        for positions, ends in _slices(engine, "network.edges", "source, target", "finding participants"):
+            for ids in ends.values():
+                np.minimum.at(first, ids, positions)
+        ids = np.flatnonzero(first < _NEVER).astype(np.int32)
+        engine.connection.register("found", {"id": ids, "first_edge": first[ids]})
+        found = "from found"
+    else:
+        found = """select id, min(position) as first_edge from (
             select source as id, rowid::integer as position from network.edges union all
-            select target, rowid::integer from network.edges)
-        group by id""",
+            select target, rowid::integer from network.edges) group by id"""
+    engine.run(
+        f"create table network.participants as select id, null::varchar as name, first_edge from ({found})",
         "finding participants",
     )
 
 
-def write_text_ids(engine: Engine, ordered: str | None, staged: str) -> None:
-    """`ordered` is None where the staged table is already that, which saves a copy."""
-    if ordered:
-        engine.run(f"create temp table named as {ordered}", "sorting")
-        engine.run(f"drop table {staged}")
-        staged = "named"
-    # An id is the place of the name's first mention, so it is the same on any number of threads.
-    engine.run(
-        f"""create temp table names as select min(place) as id, name from (
-            select source as name, 2 * rowid::integer as place from {staged} union all
-            select target, 2 * rowid::integer + 1 from {staged})
-        group by name""",
-        "finding participants",
-    )
-    # A join loses the order. Sorting afterwards, not in one query, lets the text be freed first.
-    engine.run(
-        f"""create temp table numbered as
-        select edge.rowid::integer as position, sources.id as source, targets.id as target, time
-        from {staged} as edge
-        join names as sources on sources.name = edge.source join names as targets on targets.name = edge.target""",
-        "numbering participants",
-    )
-    engine.run(f"drop table {staged}")
-    engine.run("create table network.participants as select id, name, id // 2 as first_edge from names")
-    engine.run(
-        "create table network.edges as select source, target, time from numbered order by position", "storing edges"
-    )
-    engine.run("drop table numbered; drop table names")
+def write_text_ids(engine: Engine, staged: Staged, ordered: Ordered, *, two_sides: bool) -> None:
+    """The spellings have an `owner`: the code of the participant that each stands for.
 
+    An id is the place of the participant's first mention, counting both ends of each edge.
+    """
+    if not ordered.is_unchanged:
+        staged.rewrite(engine, f"select *, 0::utinyint as status from ({ordered.query})", "sorting")
+    spellings = _Spellings(engine, staged)
+    first_of_sources = np.full(len(spellings.codes), _NEVER, np.int32)
+    first = {"source": first_of_sources, "target": first_of_sources.copy() if two_sides else first_of_sources}
+    engine.run(f"create table network.edges as select 0 as source, 0 as target, time from {staged.name} limit 0")
+    for positions, edges in _slices(engine, staged.name, "source, target, time", "storing edges"):
+        owners = {end: spellings.owners_of(edges[end]) for end in first}
+        for side, end in enumerate(first):
+            np.minimum.at(first[end], owners[end], 2 * positions + side)
+        engine.connection.register("slice", {**edges, **{end: first[end][owners[end]] for end in first}})
+        engine.run("insert into network.edges from slice")
+    engine.run(f"drop table {staged.name}")
 
-def ask_about_addresses(engine: Engine, label: str, options: ReadOptions) -> None:
-    if options.split_targets is None:
-        listed = engine.value("""select min(name) from (
-                select name, trim(unnest(string_split(name, ';'))) as piece from network.participants
-                where contains(name, ';') and id in (select target from network.edges))
-            where piece in (select name from network.participants)""")
-        addresses = engine.value(r"""select min(name) from network.participants
-            where name like '%@%@%' and regexp_matches(name, '@.*[;,|\s].*@')
-            and id in (select target from network.edges)""")
-        if several := listed or addresses:
-            separator = (
-                ";" if listed else next(mark for mark in ";,| \t\n\r\f" if re.search(f"@.*[{mark}].*@", several, re.S))
-            )
-            raise AmbiguousInput(
-                f"{label}: some targets hold several names, such as {several[:80]!r}. Is each a participant?",
-                {
-                    "yes, make an edge to each": {"split_targets": separator},
-                    "no, keep the cell as one name": {"split_targets": ""},
-                },
-            )
-    if options.fold_case is None:
-        addresses = "from network.participants where contains(name, '@')"
-        if engine.value(f"select count(*) {addresses} and lower(name) <> name"):
-            twins = engine.rows(f"""select min(name), max(name) {addresses}
-                group by lower(name) having count(*) > 1 order by 1 limit 1""")
-            if twins:
-                raise AmbiguousInput(
-                    f"{label}: some addresses differ only in case, such as {twins[0][0]!r} and "
-                    f"{twins[0][1]!r}. Are they one participant?",
-                    {"yes, ignore case": {"fold_case": True}, "no, keep them apart": {"fold_case": False}},
-                )
-
-
-def ask_about_shared_ids(engine: Engine, label: str) -> None:
-    if engine.value("select count(*) from network.edges where source in (select target from network.edges)"):
-        raise AmbiguousInput(
-            f"{label}: the user and item columns share ids. Are user 1 and item 1 different participants?",
-            {"yes, keep the columns apart": {"bipartite": True}, "no, one set of ids": {"bipartite": False}},
+    engine.run("create table network.participants (id integer, name varchar, first_edge integer)")
+    for prefix, places in ({f"{end}:": first[end] for end in first} if two_sides else {"": first_of_sources}).items():
+        engine.connection.register("found", {"code": spellings.codes, "id": places})
+        engine.run(
+            f"""insert into network.participants select id, '{prefix}' || name, id // 2
+            from {staged.spellings} join found using (code) where id < {_NEVER}""",
+            "storing participants",
         )
 
 
-def doubtful_names(engine: Engine) -> list[str]:
-    """Names are kept exactly, but some are more likely an accident."""
-    found = engine.rows(rf"""select name from network.participants
-        where strlen(name) < 13 and (lower(name) in {MISSING_SQL} or regexp_full_match(name, '\d\.\d+E\+\d\d'))
-        order by id limit 3""")
-    names = ", ".join(repr(name) for (name,) in found)
-    return [f"Kept as participants: {names}. If they stand for missing or rounded ids, use --exclude."] * bool(found)
+class _Spellings:
+    """Finds codes among the sorted ones. They are hashes, so their leading bits say where to start looking."""
+
+    def __init__(self, engine: Engine, staged: Staged) -> None:
+        count = engine.value(f"select count(*) from {staged.spellings}")
+        if count * _BYTES_PER_SPELLING > engine.resources.memory // 2:
+            raise MemoryError
+        self.codes = np.sort(_fetch(engine, f"select code from {staged.spellings}")["code"])
+        if (self.codes[1:] == self.codes[:-1]).any():
+            raise ReadError("Two names have the same 64-bit code, by a rare chance. Change the form of the ids.")
+        bits = count.bit_length() + 1
+        self._shift = np.uint64(64 - bits)
+        sizes = np.bincount((self.codes >> self._shift).astype(np.int32), minlength=2**bits)
+        self._starts = np.concatenate([[0], np.cumsum(sizes[:-1], dtype=np.int32)], dtype=np.int32)
+        twins = _fetch(engine, f"select code, owner from {staged.spellings} where owner <> code")
+        self._owners = None
+        if len(twins["code"]):
+            self._owners = np.arange(count, dtype=np.int32)
+            self._owners[self._find(twins["code"])] = self._find(twins["owner"])
+
+    def owners_of(self, codes: Array) -> Array:
+        return self._find(codes) if self._owners is None else self._owners[self._find(codes)]
+
+    def _find(self, codes: Array) -> Array:
+        places = self._starts[(codes >> self._shift).view(np.int64)].astype(np.int64)
+        unmatched = np.flatnonzero(self.codes[places] != codes)
+        while len(unmatched):
+            places[unmatched] += 1
+            unmatched = unmatched[self.codes[places[unmatched]] != codes[unmatched]]
+        return places
+
+
+def _slices(engine: Engine, table: str, columns: str, stage: str) -> Iterator[tuple[Array, dict[str, Array]]]:
+    """The positions of some rows, and their columns."""
+    rows = engine.value(f"select count(*) from {table}")
+    # Until a checkpoint, a table's rowids need not start at 0.
+    first = engine.value(f"select rowid from {table} limit 1")
+    for start in range(0, rows, _SLICE_ROWS):
+        engine.progress(stage, start / rows)
+        end = min(start + _SLICE_ROWS, rows)
+        query = f"select {columns} from {table} where rowid >= {first + start} and rowid < {first + end}"
+        yield np.arange(start, end, dtype=np.int32), _fetch(engine, query)
+
+
+def _fetch(engine: Engine, query: str) -> dict[str, Any]:
+    return engine.connection.sql(query).fetchnumpy()

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from store import limits
 from store.errors import ReadError
-from store.readers import cells, headings
+from store.readers import cell_types, headings
 from store.readers.table import Row
 
 WHITESPACE = " "
@@ -29,13 +29,13 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
 def given_delimiter(text: str) -> str:
     delimiter = _NAMED.get(text.lower(), text)
     if len(delimiter) != 1 or delimiter in '"\r\n\0':
-        raise ReadError(f"--delimiter takes one character, or tab or space, not {text!r}.")
+        raise ReadError(f"--delimiter takes one character, or tab or space, not {text!r}.", options=("delimiter",))
     return delimiter
 
 
 def find_delimiter(lines: list[str], needed: int, within_cells: str | None) -> str:
     """The first separator under which nearly as many lines look like data as under the best one."""
-    data = [line for line in lines if line.strip() and not cells.is_comment(line.strip())][:200]
+    data = [line for line in lines if line.strip() and not cell_types.is_comment(line.strip())][:200]
     by_priority = sorted(_BY_PRIORITY, key=lambda delimiter: (delimiter == WHITESPACE, delimiter == within_cells))
     for delimiter in by_priority[:-1]:
         header = split(data[0], delimiter) if data else []
@@ -47,14 +47,14 @@ def find_delimiter(lines: list[str], needed: int, within_cells: str | None) -> s
         }
         if best := max(fits.values()):
             chosen = next(delimiter for delimiter in by_priority if fits[delimiter] >= 0.6 * best)
-            all_numbers = sum(all(map(cells.is_number, line.split())) for line in data) >= 0.6 * len(data)
+            all_numbers = sum(all(map(cell_types.is_number, line.split())) for line in data) >= 0.6 * len(data)
             inner_spaces = any(re.search(r"\d +\d", line) for line in data)
             return WHITESPACE if chosen == "\t" and all_numbers and inner_spaces else chosen
     return WHITESPACE
 
 
 def _fits(row: Row, least: int, timed: bool) -> bool:
-    return len(row) >= least and (not timed or any(map(cells.is_time, row)))
+    return len(row) >= least and (not timed or any(map(cell_types.is_time, row)))
 
 
 def split(line: str, delimiter: str) -> Row:
@@ -98,7 +98,7 @@ def _are_whole_rows(rows: list[Row]) -> bool:
 
 def _without_padding(line: str, delimiter: str) -> Row | None:
     """The csv module takes spaces after a closing quote for an error, and knows no comments."""
-    if cells.is_comment(line.lstrip()):
+    if cell_types.is_comment(line.lstrip()):
         return []
     unpadded = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
     try:

@@ -1,4 +1,4 @@
-"""Data that is already in memory: a data frame, a mapping of columns, or arrays."""
+"""Data that is already in memory: a data frame, a networkx graph, a mapping of columns, or arrays."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,39 +9,63 @@ import numpy as np
 from store.engine import Engine
 from store.errors import ReadError
 from store.readers.table import Table
-from store.readers.typed import from_relation
+from store.readers.typed import from_relation, schema_of
 
 LABEL = "the data"
 
 
-def read_frame(engine: Engine, data: Any) -> Table | None:
+def read_frame(engine: Engine, data: Any, label: str = LABEL) -> Table | None:
     try:
-        if isinstance(data, tuple):
-            data = dict(zip(("source", "target", "time"), data, strict=True))
-        elif isinstance(data, list) and data and isinstance(data[0][-1], Mapping):
-            # As networkx lists edges.
-            attributes = {name: [row[-1].get(name) for row in data] for name in data[0][-1]}
-            data = {**attributes, "source": [row[0] for row in data], "target": [row[1] for row in data]}
-        elif isinstance(data, np.ndarray | list):
-            rows = np.asarray(data, dtype=None if isinstance(data, np.ndarray) else object)
-            names = rows.dtype.names
-            data = {name: rows[name] for name in names} if names else dict(enumerate(rows.T))
+        if hasattr(data, "is_multigraph"):
+            data = list(data.edges(data=True))
+        if isinstance(data, list) and not data:
+            return None
+        data = _by_column(data)
         if isinstance(data, Mapping):
             data = {str(name): _plain(column) for name, column in data.items()}
             if len({column.shape for column in data.values()}) != 1:
                 raise ValueError("the columns differ in length")
-        engine.connection.register("frame", data)
-        return from_relation(engine, LABEL, "frame")
+        view = f"frame_{engine.new_path().name}"
+        engine.connection.register(view, data)
+        return from_relation(engine, [label], view, schema_of(engine, view))
     except (duckdb.Error, ValueError, TypeError, LookupError, ImportError) as error:
         raise ReadError(
-            "Give a path, a data frame, a mapping of columns, or a tuple of three equally long arrays "
-            f"(source, target, time): {str(error).splitlines()[0]}"
+            "Give a path, a data frame, a networkx graph, a mapping of columns, or a tuple of three equally long "
+            f"arrays (source, target, time): {str(error).splitlines()[0]}"
         ) from None
+
+
+def with_index(data: Any) -> Any:
+    """For a table of participants, whose ids pandas may hold as the index, and a dict as its keys."""
+    if hasattr(data, "reset_index") and (data.ndim == 1 or data.shape[1] == 1 or data.index.name is not None):
+        return data if data.index.name in getattr(data, "columns", ()) else data.reset_index()
+    if isinstance(data, Mapping) and data and np.ndim(next(iter(data.values()))) == 0:
+        return {"id": list(data), "value": list(data.values())}
+    return data
+
+
+def _by_column(data: Any) -> Any:
+    if isinstance(data, tuple):
+        return dict(zip(("source", "target", "time"), data, strict=True))
+    if isinstance(data, list) and isinstance(data[0][-1], Mapping):
+        # As networkx lists edges. Its nodes may be any object.
+        names = dict.fromkeys(name for edge in data for name in edge[-1])
+        attributes = {name: [edge[-1].get(name) for edge in data] for name in names}
+        return {**attributes, "source": [edge[0] for edge in data], "target": [edge[1] for edge in data]}
+    if isinstance(data, np.ndarray | list):
+        rows = np.asarray(data, dtype=None if isinstance(data, np.ndarray) else object)
+        names_ = rows.dtype.names
+        return {name: rows[name] for name in names_} if names_ else dict(enumerate(rows.T))
+    return data
 
 
 def _plain(column: Any) -> Any:
     """DuckDB scans numbers directly. Everything else goes as text, which it takes without pandas."""
+    if isinstance(column, list) and any(isinstance(cell, tuple | list) for cell in column):
+        column = [None if cell is None else str(cell) for cell in column]
     array = np.asarray(column)
+    if array.dtype.kind == "O" and all(type(cell) is int and abs(cell) < 2**63 for cell in array.flat):
+        array = array.astype(np.int64)
     if array.dtype.kind in "iuf":
         return np.ascontiguousarray(array)
     missing = (array != array) | np.equal(array.astype(object), np.array(None))

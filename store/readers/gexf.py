@@ -1,44 +1,106 @@
-"""Dynamic GEXF: one edge for each spell or timestamp, at its start."""
+"""Dynamic GEXF: one edge for each spell, interval or timestamp, at its start."""
 
-from collections.abc import Iterator
-from xml.etree.ElementTree import Element, ParseError
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+from xml.sax import ContentHandler, SAXException
 
-from defusedxml.ElementTree import iterparse
+from defusedxml.sax import make_parser
 
+from store import files
 from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
-from store.readers.table import Row, Table, from_query, spool_rows
+from store.readers.table import Row, Table, from_query, spooled_query
 from store.readers.unpack import Member
 
 _HEADER = ["source", "target", "time"]
+_CLOCK_WITHOUT_ZONE = re.compile(r".*[T ][\d:.]+")
 
 
 def read(engine: Engine, member: Member, _options: ReadOptions, _needed: int) -> Table | None:
     try:
-        query = spool_rows(engine, _edges(member), len(_HEADER))
-    except (ParseError, ValueError, LookupError) as error:
+        if member.lists_participants:
+            nodes = _NodeHandler()
+            rows: Iterable[Row] = list(_rows(engine, member, nodes))
+            header = ["id", "label", *nodes.titles.values()]
+        else:
+            rows, header = _rows(engine, member, _EdgeHandler()), _HEADER
+        query = spooled_query(engine, rows, len(header))
+    except (SAXException, ValueError, LookupError) as error:
         raise ReadError(f"{member.label} is not valid GEXF ({error}). Export it again.") from None
-    return from_query(engine, member.label, query, _HEADER)
+    if table := from_query(engine, member.label, query, header):
+        table.is_quick = True
+    return table
 
 
-def _edges(member: Member) -> Iterator[Row]:
-    with member.path.open("rb") as file:
-        for _, element in iterparse(file):
-            if _tag(element) == "edge":
-                spells = [inner for inner in element.iter() if _tag(inner) in ("spell", "slice")]
-                for spell in spells or [element]:
-                    for time in _times(spell):
-                        yield [element.get("source", ""), element.get("target", ""), time]
-            if _tag(element) in ("edge", "node"):
-                element.clear()
+def _rows(engine: Engine, member: Member, handler: "_EdgeHandler | _NodeHandler") -> Iterator[Row]:
+    parser = make_parser()
+    parser.setContentHandler(handler)
+    for chunk in files.chunks(member.path):
+        engine.progress("reading", None)
+        parser.feed(chunk)
+        yield from handler.rows
+        handler.rows.clear()
+    parser.close()
+    yield from handler.rows
 
 
-def _times(spell: Element) -> list[str]:
+class _NodeHandler(ContentHandler):
+    """Each node's id, its label, and the first value of each attribute."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[Row] = []
+        self.titles: dict[str, str] = {}
+        self._declares_nodes = False
+        self._node: Row = []
+        self._values: dict[str, str] = {}
+
+    def startElement(self, name: str, attrs: Any) -> None:
+        tag = name.rpartition(":")[2]
+        if tag == "attributes":
+            self._declares_nodes = attrs.get("class") == "node"
+        elif tag == "attribute" and self._declares_nodes:
+            self.titles[attrs["id"]] = attrs.get("title", attrs["id"])
+        elif tag == "node":
+            self._node, self._values = [attrs.get("id", ""), attrs.get("label", "")], {}
+        elif tag == "attvalue":
+            self._values.setdefault(attrs.get("for") or attrs.get("id"), attrs.get("value", ""))
+
+    def endElement(self, name: str) -> None:
+        if name.rpartition(":")[2] == "node":
+            self.rows.append([*self._node, *(self._values.get(key, "") for key in self.titles)])
+
+
+class _EdgeHandler(ContentHandler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[Row] = []
+        self._zone = ""
+        self._edge: Any = None
+        self._spells: list[str] = []
+
+    def startElement(self, name: str, attrs: Any) -> None:
+        tag = name.rpartition(":")[2]
+        if tag == "edge":
+            self._edge, self._spells = dict(attrs.items()), []
+        elif tag in ("spell", "slice") and self._edge is not None:
+            self._spells += _starts(dict(attrs.items()))
+        elif tag == "graph":
+            self._zone = attrs.get("timezone", "")
+
+    def endElement(self, name: str) -> None:
+        if self._edge is not None and name.rpartition(":")[2] == "edge":
+            for time in self._spells or _starts(self._edge):
+                zoned = f"{time} {self._zone}" if self._zone and _CLOCK_WITHOUT_ZONE.fullmatch(time) else time
+                self.rows.append([self._edge.get("source", ""), self._edge.get("target", ""), zoned])
+            self._edge = None
+
+
+def _starts(spell: dict[str, str]) -> list[str]:
     if listed := spell.get("timestamps"):
-        return listed.strip("<[]>").split(",")
+        return [time.strip() for time in listed.strip("<[]>").split(",")]
+    if listed := spell.get("intervals"):
+        return [interval.strip("<[( ").partition(",")[0].strip() for interval in listed.split(";")]
     return [spell.get("start") or spell.get("startopen") or spell.get("timestamp") or ""]
-
-
-def _tag(element: Element) -> str:
-    return element.tag.rpartition("}")[2]

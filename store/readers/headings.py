@@ -9,12 +9,21 @@ _WORDS = {
     "target": "target tgt trg dst dest destination to recipient recipients receiver receivers cited "
     "callee alter payee ratee followee empfänger ziel destino destinatario destinataire",
     "time": "time timestamp timestamps ts t date datetime year day when created epoch unixts unixtime "
-    "start onset datum zeit fecha",
+    "start begin onset datum zeit fecha timeset",
 }
 _ROLE_OF = {word: role for role, words in _WORDS.items() for word in words.split()}
-_USERS = {"user", "u", "customer"}
-_ITEMS = {"item", "i", "product", "movie", "page", "book", "song", "artist", "business"}
-_LETTER_PAIRS = [("u", "v"), ("i", "j"), ("a", "b"), ("head", "tail")]
+_USERS = "user u customer reviewer listener student"
+_ITEMS = "item i product movie page book song track artist business venue video course repo asin target"
+_LETTER_PAIRS = [("u", "v"), ("i", "j"), ("a", "b"), ("head", "tail"), ("tail", "head")]
+# Words that say what a column is once its role is in question, but never choose the role.
+_HINTS = {
+    "period": "times month quarter week hour step timestep period round wave frame tick snapshot moment",
+    "measure": "weight weights count value amount rating score sign duration length size frequency freq",
+    "opening": "start begin onset first citing referring source src from",
+    "closing": "end terminus stop finish last cited target dst to",
+    "event": "op operation event action change",
+    "author": "author user username owner poster from sender by",
+}
 
 
 def words(name: str) -> list[str]:
@@ -38,7 +47,11 @@ def named(header: list[str], role: str, *, exactly: bool) -> list[int]:
 
 
 def is_user_item(source: str, target: str) -> bool:
-    return " ".join(words(source)) in _USERS and " ".join(words(target)) in _ITEMS
+    return " ".join(words(source)) in _USERS.split() and " ".join(words(target)) in _ITEMS.split()
+
+
+def hints_at(name: str, kind: str) -> bool:
+    return not set(words(name)).isdisjoint(_HINTS[kind].split())
 
 
 def paired(header: list[str]) -> list[tuple[int, int]]:
@@ -49,9 +62,8 @@ def paired(header: list[str]) -> list[tuple[int, int]]:
         same_stem = bool(left) and bool(right) and left[:-1] == right[:-1] and "time" not in map(_ROLE_OF.get, left)
         # V1, V2, V3 are R's names for columns that have none.
         is_series = any(words(name)[:-1] == left[:-1] and words(name)[-1:] in (["0"], ["3"]) for name in header)
-        if is_user_item(*header[index : index + 2]) or (
-            same_stem and not is_series and (left[-1], right[-1]) in [("1", "2"), *_LETTER_PAIRS]
-        ):
+        are_twins = same_stem and not is_series and (left[-1], right[-1]) in [("1", "2"), *_LETTER_PAIRS]
+        if are_twins or is_user_item(header[index], header[index + 1]):
             pairs.append((index, index + 1))
     return pairs
 

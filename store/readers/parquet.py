@@ -1,18 +1,44 @@
-"""Parquet."""
+"""Parquet. Files that follow each other with the same columns are one table."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
 
 import duckdb
 
+from store import failures
 from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
-from store.quoting import parquet
-from store.readers.table import Table
-from store.readers.typed import from_relation
+from store.readers.table import Table, file_list
+from store.readers.typed import Schema, from_relation, schema_of
 from store.readers.unpack import Member
 
 
-def read(engine: Engine, member: Member, _options: ReadOptions, _needed: int) -> Table | None:
+def read(engine: Engine, members: list[Member], _options: ReadOptions, _needed: int) -> Iterator[Table]:
+    def schema(member: Member) -> Schema:
+        engine.progress("reading", None)
+        with _blaming(member):
+            return schema_of(engine, _relation([member]))
+
+    for columns, alike in groupby(members, schema):
+        run = list(alike)
+        with _blaming(run[0]):
+            table = from_relation(engine, [member.label for member in run], _relation(run), columns)
+        if table:
+            table.is_quick = True
+            yield table
+
+
+def _relation(members: list[Member]) -> str:
+    return f"read_parquet({file_list([member.path for member in members])}, hive_partitioning = false)"
+
+
+@contextmanager
+def _blaming(member: Member) -> Iterator[None]:
     try:
-        return from_relation(engine, member.label, parquet(member.path))
-    except (duckdb.Error, UnicodeError):
+        yield
+    except (duckdb.Error, UnicodeError) as error:
+        if isinstance(error, duckdb.Error) and isinstance(failures.explain(error), OSError | MemoryError):
+            raise
         raise ReadError(f"{member.label} is not a whole Parquet file. Copy or write it again.") from None

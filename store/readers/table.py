@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from store import limits
@@ -11,32 +12,60 @@ from store.errors import ReadError
 from store.quoting import exact_path, literal
 
 SAMPLE_ROWS = 1000
+_SHOWN_COLUMNS = 24
+_BUFFER_BYTES = 16 << 20
+_ROWS_BETWEEN_REPORTS = 20_000
 Row = list[str]
 
 
 @dataclass
 class Table:
-    label: str
-    query: str
+    """One file, or a run of files that are laid out alike. Then the query also has a `file_index`."""
+
+    labels: list[str]
+    scan: str
     header: Row | None
     sample: list[Row]
-    # Where a column first holds a value, such as "line 3". Only called to word an error.
-    locate: Callable[[int, str], str | None] = lambda _column, _value: None
+    # Where a file's column first holds a value, such as "line 3". Only called to word an error.
+    locate: Callable[[int, int, str], str | None] = lambda _file, _column, _value: None
     # Lines above the data. None where the format has no comments.
     comments: list[str] | None = None
-    # Whether every cell below the header is known to be digits, which makes checking numbers cheap.
-    only_digits: bool = False
+    delimiter: str | None = None
+    # Columns that the query also has as `n0`, `n1`, ..., which need no parsing: "integer", or "date" in microseconds.
+    parsed: dict[int, str] = field(default_factory=dict)
+    # Whether reading it twice costs less than keeping a copy.
+    is_quick: bool = False
+    # "text" or "float", for the columns whose type the input declares so.
+    declared: dict[int, str] = field(default_factory=dict)
+    is_as_wide_as_any_row: bool = False
     skipped_rows: int = 0
     notes: list[str] = field(default_factory=list)
-    # For input that the parallel reader refuses: rewrites the file and gives a new query.
-    repair: Callable[["Table"], None] | None = None
+    # For input that DuckDB refuses: gives the table a new scan, or raises an error that says why.
+    repair: Callable[["Table", Exception], None] | None = None
+    # Columns that are not in the files, by index: one value for each file.
+    constants: dict[int, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_width(self.label, self.width)
 
     @property
+    def label(self) -> str:
+        return self.labels[0]
+
+    @property
+    def file_index(self) -> str:
+        return "file_index::bigint" if len(self.labels) > 1 else "0"
+
+    @property
+    def query(self) -> str:
+        added = [f"{literal(values)}[{self.file_index} + 1] as c{index}" for index, values in self.constants.items()]
+        return f"select *, {', '.join(added)} from ({self.scan})" if added else self.scan
+
+    @property
     def width(self) -> int:
         """The header fixes the layout, else the first data row that is not cut short."""
+        if self.is_as_wide_as_any_row:
+            return max(map(len, self.sample))
         whole = [row for row in self.sample[:20] if len(row) >= 3]
         rows = whole if 2 * len(whole) > len(self.sample[:20]) else self.sample
         return len(self.header or (rows[0] if rows else []))
@@ -47,6 +76,44 @@ class Table:
     def column_name(self, index: int) -> str:
         return (self.header and self.header[index]) or str(index + 1)
 
+    def reference(self, index: int) -> str:
+        """What an option must say to name this column."""
+        name = self.column_name(index)
+        return name if (self.header or []).count(name) == 1 and "," not in name else str(index + 1)
+
+    def find(self, text: str, option: str) -> int:
+        """The column that an option names: by its header, else by its position from 1."""
+        for same in (str, str.casefold):
+            matches = [index for index, name in enumerate(self.header or []) if same(name) == same(text.strip())]
+            if len(matches) == 1:
+                return matches[0]
+        if text.strip().isdecimal() and 1 <= int(text) <= self.width:
+            return int(text) - 1
+        message = f"{self.label} has no single column {text!r} for --{option.replace('_', '-')}."
+        raise ReadError(f"{message}\n{self.describe()}", options=(option,))
+
+    def find_two(self, text: str, option: str, example: str) -> tuple[int, int]:
+        names = text.split(",")
+        if len(names) != 2:
+            message = f"--{option.replace('_', '-')} takes two columns, as in {example} or 1,4, not {text!r}."
+            raise ReadError(message, options=(option,))
+        return self.find(names[0], option), self.find(names[1], option)
+
+    def describe(self) -> str:
+        lines = ["Its columns are:"]
+        for index in range(min(self.width, _SHOWN_COLUMNS)):
+            name = f"{self.header[index]}: " if self.header else ""
+            lines.append(f"  {index + 1:>2}  {name}{', '.join(cell[:24] for cell in self.column(index)[:3])}")
+        if self.width > _SHOWN_COLUMNS:
+            lines.append("  …")
+        return "\n".join(lines)
+
+    @property
+    def konect_format(self) -> list[str]:
+        """The words of a first line such as `% bip unweighted`. Empty for other files."""
+        words = (self.comments or [""])[0].split()
+        return words[1:] if words[:2] in (["%", "sym"], ["%", "asym"], ["%", "bip"]) else []
+
 
 def check_width(label: str, width: int) -> None:
     if width > limits.COLUMNS:
@@ -56,29 +123,42 @@ def check_width(label: str, width: int) -> None:
         )
 
 
-def csv_query(path: Path, width: int, delimiter: str, *, skip: int = 0, quoted: bool = False) -> str:
+def file_list(paths: Sequence[Path]) -> str:
+    return f"[{', '.join(map(exact_path, paths))}]"
+
+
+def read_csv(
+    paths: Sequence[Path], width: int, delimiter: str, *, skip: int = 0, quoted: bool = False, type_: str = "varchar"
+) -> str:
     """Every option is explicit, because DuckDB's sniffer misreads edge lists.
 
     Its lenient mode takes ragged rows but loses rows after a stray quote, so quoted text is read strictly.
     """
-    columns = ", ".join(f"c{index}: 'varchar'" for index in range(width))
+    columns = ", ".join(f"c{index}: '{type_}'" for index in range(width))
     quote = literal('"' if quoted else "")
-    return f"""from read_csv({exact_path(path)}, columns = {{{columns}}}, delim = {literal(delimiter)},
+    return f"""read_csv({file_list(paths)}, columns = {{{columns}}}, delim = {literal(delimiter)},
         quote = {quote}, escape = {quote}, comment = '', skip = {skip}, header = false, auto_detect = false,
         new_line = '\\n', strict_mode = {quoted}, null_padding = {not quoted}, compression = 'none',
-        hive_partitioning = false, max_line_size = {2 * limits.LINE_BYTES}, buffer_size = {16 << 20})"""
+        hive_partitioning = false, max_line_size = {2 * limits.LINE_BYTES}, buffer_size = {_BUFFER_BYTES})"""
 
 
-def spool_rows(engine: Engine, rows: Iterable[Sequence[str]], width: int) -> str:
-    """A query over rows that a Python library parsed."""
-    path = engine.new_path(".csv")
+def spool(engine: Engine, rows: Iterable[Sequence[str]], width: int) -> Path:
+    """Rows that a Python library parsed, as a CSV file that DuckDB's strict reader takes."""
+    path, remaining = engine.new_path(".csv"), iter(rows)
+    padding = [""] * width
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        writer.writerows([*row[:width], *[""] * (width - len(row))] for row in rows)
-    return csv_query(path, width, ",", quoted=True)
+        while batch := list(islice(remaining, _ROWS_BETWEEN_REPORTS)):
+            engine.progress("reading", None)
+            writer.writerows(row if len(row) == width else [*row, *padding][:width] for row in batch)
+    return path
+
+
+def spooled_query(engine: Engine, rows: Iterable[Sequence[str]], width: int) -> str:
+    return f"from {read_csv([spool(engine, rows, width)], width, ',', quoted=True)}"
 
 
 def from_query(engine: Engine, label: str, query: str, header: Row | None) -> Table | None:
     rows = engine.rows(f"from ({query}) limit {SAMPLE_ROWS}")
     sample = [[(cell or "").strip() for cell in row] for row in rows]
-    return Table(label, query, header, [row for row in sample if any(row)]) if rows else None
+    return Table([label], query, header, [row for row in sample if any(row)]) if rows else None

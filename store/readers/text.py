@@ -1,7 +1,8 @@
 """Delimited text. Python reads the top to learn the layout; DuckDB's parallel reader takes the bulk."""
 
+from collections import deque
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -9,110 +10,185 @@ from store import limits
 from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
-from store.quoting import literal
-from store.readers import cells, decoding, dialect
-from store.readers.preamble import aligned_header, find_preamble
-from store.readers.table import SAMPLE_ROWS, Row, Table, check_width, csv_query, spool_rows
+from store.readers import attribute_lines, cell_types, decoding, dialect, survey
+from store.readers.decoding import Text
+from store.readers.preamble import aligned_header, comments_only, find_preamble
+from store.readers.table import SAMPLE_ROWS, Row, Table, check_width, read_csv, spool
 from store.readers.unpack import Member
 
+# No text has it, so a line is one cell.
+_NO_DELIMITER = "\x1f"
 
-def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> Table | None:
-    text = decoding.decode(engine, member, options.encoding)
-    lines = _top_lines(text.path)
+
+def read(engine: Engine, members: list[Member], options: ReadOptions, needed: int) -> Iterator[Table]:
+    waiting = deque(decoding.decode(engine, member, options.encoding) for member in members)
+    while waiting:
+        if table := _next_table(engine, waiting, options, needed):
+            yield table
+
+
+def _next_table(engine: Engine, waiting: deque[Text], options: ReadOptions, needed: int) -> Table | None:
+    """Takes the first file, and those after it that are laid out alike."""
+    text = waiting.popleft()
+    lines = _top_lines(text.path, SAMPLE_ROWS)
+    if attribute_lines.fits(lines):
+        return attribute_lines.read(engine, text.label, read_csv([text.path], 1, _NO_DELIMITER), lines)
     if options.delimiter:
         delimiter = dialect.given_delimiter(options.delimiter)
     else:
         delimiter = dialect.find_delimiter(lines, needed, options.split_targets)
     rows = [dialect.split(line, delimiter) for line in lines]
-    check_width(member.label, max(map(len, rows), default=0) if delimiter != " " else len((rows or [[]])[-1]))
-    preamble = find_preamble(rows, options, needed)
+    # Where spaces separate, a long comment is many cells.
+    check_width(text.label, max(map(len, rows[-1:] if delimiter == dialect.WHITESPACE else rows), default=0))
+    preamble = comments_only(rows) if text.member.lists_participants else find_preamble(rows, options, needed)
     start = preamble.first_data_row
-    body = _Body(engine, member, text.path, delimiter, start, options.skip_bad_rows)
-    if text.has_quotes:
-        rows[start:] = [row or [] for _, row in islice(body.records(), SAMPLE_ROWS)]
-    sample = [row for row in rows[start:] if any(row) and not cells.is_comment(row[0])]
+    files = _Files(engine, [text], delimiter, lines[:start], options.skip_bad_rows)
+    if text.survey.has_quotes:
+        rows[start:] = [row or [] for _, row in islice(files.records(text), SAMPLE_ROWS)]
+    sample = _data_rows(rows[start:])
     if not sample:
         return None
+    while waiting and files.is_alike(waiting[0], sample[0]):
+        files.texts.append(waiting.popleft())
+        if len(sample) < SAMPLE_ROWS:
+            sample += _data_rows([row or [] for _, row in islice(files.records(files.texts[-1]), SAMPLE_ROWS)])
 
-    table = Table(member.label, "", aligned_header(preamble.header, sample), sample, body.locate, lines[:start])
-    table.repair, table.notes = body.repair, preamble.notes(rows)
-    if text.encoding not in ("utf_8", "utf-8"):
-        table.notes.append(f"Read as {text.encoding}; --encoding names another encoding.")
-    spaced, data_offset = delimiter == dialect.WHITESPACE, len("".join(lines[:start]).encode())
-    odd_quoting = spaced or any('"' in line for line in lines[:start]) or f'{delimiter} "' in "".join(lines)
-    if text.has_quotes and (odd_quoting or decoding.has_open_quotes(text.path)):
-        body.repair(table)
-    elif spaced and (text.has_tabs or decoding.has_runs_of_space(text.path, data_offset)):
-        table.query = _split_on_whitespace(text.path, table.width, start)
-    else:
-        table.query = csv_query(text.path, table.width, delimiter, skip=start, quoted=text.has_quotes)
-        table.only_digits = decoding.has_only_digits(text.path, data_offset, delimiter)
+    header = aligned_header(preamble.header, sample)
+    table = Table([each.label for each in files.texts], "", header, sample, files.locate, files.above, delimiter)
+    table.is_as_wide_as_any_row = text.member.lists_participants
+    table.repair, table.notes = files.repair, preamble.notes(rows)
+    for encoding in sorted({each.saved_as for each in files.texts} - {decoding.UTF_8, "utf-8-sig"}):
+        table.notes.append(f"Read as {encoding}; --encoding names another encoding.")
+    files.choose_scan(table, lines)
     return table
 
 
-def _top_lines(path: Path) -> list[str]:
+def _top_lines(path: Path, wanted: int) -> list[str]:
     """Enough lines for a sample, however many comments come first."""
     lines: list[str] = []
     data = size = 0
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for line in file:
             lines.append(line)
-            if line.strip(" \t\n,;|") and not cells.is_comment(line.lstrip()):
+            if line.strip(" \t\n,;|") and not cell_types.is_comment(line.lstrip()):
                 data, size = data + 1, size + len(line)
-            if data > SAMPLE_ROWS or size > 2 * limits.LINE_BYTES:
+            if data > wanted or size > 2 * limits.LINE_BYTES:
                 break
     return lines
 
 
-def _split_on_whitespace(path: Path, width: int, skip: int) -> str:
-    columns = ", ".join(f"cells[{index + 1}] as c{index}" for index in range(width))
-    return f"""select {columns} from (
-        select list_filter(string_split(replace(c0, {literal(chr(9))}, ' '), ' '), lambda x: x <> '') as cells
-        {csv_query(path, 1, chr(31), skip=skip)})"""
+def _data_rows(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if any(row) and not cell_types.is_comment(row[0])]
 
 
-class _Body:
-    """The slow, line-by-line view of the data, for odd quoting and for finding a line to blame."""
+@dataclass
+class _Files:
+    """Files with one delimiter, and the same lines above their data."""
 
-    def __init__(
-        self, engine: Engine, member: Member, path: Path, delimiter: str, start: int, skip_bad_rows: bool
-    ) -> None:
-        self._engine = engine
-        self._member = Member(member.label, path)
-        self._split = partial(dialect.records, delimiter=delimiter)
-        self._start = start
-        self._skip_bad_rows = skip_bad_rows
+    engine: Engine
+    texts: list[Text]
+    delimiter: str
+    above: list[str]
+    skip_bad_rows: bool
+    width: int = 0
 
-    def records(self, errors: str = "replace") -> Iterator[tuple[int, Row | None]]:
-        with self._member.path.open(encoding="utf-8-sig", errors=errors) as file:
-            for _ in range(self._start):
-                file.readline()
-            for number, row in self._split(file):
-                yield self._start + number, row
+    def is_alike(self, text: Text, model: Row) -> bool:
+        def kinds(row: Row) -> list[tuple[bool, bool]]:
+            return [(cell_types.is_number(cell), cell_types.is_date(cell)) for cell in row]
 
-    def locate(self, column: int, value: str) -> str | None:
-        for number, row in self.records():
-            if row and not cells.is_comment(row[0]) and row[column : column + 1] == [value.strip()]:
+        start = len(self.above)
+        lines = _top_lines(text.path, start)
+        if len(lines) <= start or lines[:start] != self.above:
+            return False
+        first_row = dialect.split(lines[start], self.delimiter)
+        return any(map(cell_types.is_time, first_row)) and kinds(first_row) == kinds(model)
+
+    def choose_scan(self, table: Table, top: list[str]) -> None:
+        self.width = table.width
+        spaced = self.delimiter == dialect.WHITESPACE
+        surveys = [text.survey for text in self.texts]
+        has_odd_quotes = spaced or '"' in "".join(self.above[:-1]) or f'{self.delimiter} "' in "".join(top)
+        has_odd_header = any(line.count('"') % 2 for line in self.above)
+        if any(each.has_open_quotes or (each.has_quotes and (has_odd_quotes or has_odd_header)) for each in surveys):
+            self._rewrite(table)
+        elif spaced and any(map(self._is_aligned, self.texts)):
+            table.scan = self._split_on_whitespace()
+        elif all(map(self._has_only_integers, self.texts)):
+            both = ", ".join(f"c{index} as n{index}, c{index}::varchar as c{index}" for index in range(self.width))
+            table.scan = self._select(both, self._read_csv(type_="bigint"))
+            table.parsed, table.is_quick = dict.fromkeys(range(self.width), "integer"), True
+        else:
+            table.scan = self._select("*", self._read_csv(quoted=any(each.has_quotes for each in surveys)))
+            table.is_quick = True
+
+    def repair(self, table: Table, _error: Exception) -> None:
+        if table.parsed:
+            # A number is too long to be read as one.
+            table.scan, table.parsed = self._select("*", self._read_csv()), {}
+        else:
+            self._rewrite(table)
+
+    def locate(self, file: int, column: int, value: str) -> str | None:
+        for number, row in self.records(self.texts[file]):
+            if row and not cell_types.is_comment(row[0]) and row[column : column + 1] == [value.strip()]:
                 return f"line {number}"
         return None
 
-    def repair(self, table: Table) -> None:
-        def good_rows() -> Iterator[Row]:
-            for number, row in self.records("strict"):
-                if number % 50_000 == 0:
-                    self._engine.progress("reading", None)
+    def records(self, text: Text, errors: str = "replace") -> Iterator[tuple[int, Row | None]]:
+        """The slow, line-by-line view of the data, for odd quoting and for finding a line to blame."""
+        with text.path.open(encoding="utf-8-sig", errors=errors) as file:
+            for _ in self.above:
+                file.readline()
+            for number, row in dialect.records(file, self.delimiter):
+                if number % SAMPLE_ROWS == 0:
+                    self.engine.progress("reading", None)
+                yield len(self.above) + number, row
+
+    def _head(self, text: Text) -> bytes:
+        """The data that the survey left to be judged here."""
+        with text.path.open("rb") as file:
+            return file.read(text.survey.head_bytes).split(b"\n", len(self.above))[-1]
+
+    def _is_aligned(self, text: Text) -> bool:
+        found = text.survey
+        return found.has_tabs or found.rest_has_runs_of_space or survey.has_runs_of_space(self._head(text))
+
+    def _has_only_integers(self, text: Text) -> bool:
+        separator, in_rest = self.delimiter.encode(), text.survey.rest_separators
+        if text.survey.has_quotes or in_rest is None or not in_rest <= {separator}:
+            return False
+        return survey.has_only_integers(self._head(text), separator)
+
+    def _read_csv(self, *, quoted: bool = False, type_: str = "varchar") -> str:
+        paths = [text.path for text in self.texts]
+        return read_csv(paths, self.width, self.delimiter, skip=len(self.above), quoted=quoted, type_=type_)
+
+    def _select(self, columns: str, relation: str) -> str:
+        return f"select {columns}{', file_index' if len(self.texts) > 1 else ''} from {relation}"
+
+    def _split_on_whitespace(self) -> str:
+        lines = read_csv([text.path for text in self.texts], 1, _NO_DELIMITER, skip=len(self.above))
+        split = "list_filter(string_split(replace(c0, chr(9), ' '), ' '), lambda x: x <> '') as cells"
+        columns = ", ".join(f"cells[{index + 1}] as c{index}" for index in range(self.width))
+        return self._select(columns, f"({self._select(split, lines)})")
+
+    def _rewrite(self, table: Table) -> None:
+        copies = [spool(self.engine, self._good_rows(text, table), self.width) for text in self.texts]
+        table.scan = self._select("*", read_csv(copies, self.width, ",", quoted=True))
+        table.repair, table.is_quick = None, True
+
+    def _good_rows(self, text: Text, table: Table) -> Iterator[Row]:
+        try:
+            for number, row in self.records(text, "strict"):
                 if row is not None:
                     yield row
-                elif self._skip_bad_rows:
+                elif self.skip_bad_rows:
                     table.skipped_rows += 1
                 else:
                     raise ReadError(
-                        f"{table.label}, line {number}: a quote is not closed, or text follows it. "
-                        "Fix the line, or leave such rows out with --skip-bad-rows."
+                        f"{text.label}, line {number}: a quote is not closed, or text follows it. "
+                        "Fix the line, or leave such rows out with --skip-bad-rows.",
+                        {"leave such rows out": {"skip_bad_rows": True}},
                     )
-
-        table.repair = None
-        try:
-            table.query = spool_rows(self._engine, good_rows(), table.width)
         except UnicodeError:
-            raise decoding.undecodable(self._member, "utf-8") from None
+            raise decoding.undecodable(text.label, text.path, decoding.UTF_8) from None

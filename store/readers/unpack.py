@@ -1,15 +1,13 @@
 """From paths as given (files, folders, archives, `-`) to plain files in natural name order."""
 
-import bz2
-import gzip
-import lzma
+import errno
 import re
 import sys
 import tarfile
 import zipfile
-import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -17,74 +15,41 @@ from store import limits
 from store.engine import Engine
 from store.errors import ReadError
 from store.files import without_packing
+from store.readers import decompress
+from store.readers.survey import Survey, survey
 
 STANDARD_INPUT = "-"
 _NOT_DATA = re.compile(
-    r"(readme|licen[cs]e|copying)(\..*)?|meta\..*|thumbs\.db|desktop\.ini|_success|~\$.*"
+    r"(readme|licen[cs]e|copying)(\..*)?|meta\..*|thumbs\.db|desktop\.ini|_[^.]*|~\$.*"
     r"|.*\.(md|pdf|html?|bib|png|jpe?g|crc)",
     re.IGNORECASE,
 )
+_NOT_DATA_FOLDERS = ("__MACOSX", "_temporary", "_spark_metadata")
+# KONECT puts what it knows of the nodes beside the edges, which are in `out.NAME`.
+_KONECT_EXTRAS = ("ent.", "rel.")
+_DAMAGE = (*decompress.DAMAGE, RuntimeError, zipfile.BadZipFile, tarfile.TarError)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Member:
     label: str
     path: Path
+    # A table of attributes has no times to tell a header by, so its reader gives every row.
+    lists_participants: bool = False
+    _survey: Survey | None = None
 
     @property
     def suffix(self) -> str:
         return PurePosixPath(without_packing(self.label)).suffix.lower()
 
-
-class _ZstdFile:
-    """zstandard's own stream reader takes a cut-off file for a whole one."""
-
-    def __init__(self, path: Path) -> None:
-        self._pieces = self._decompress(path)
-
-    def read(self, _size: int) -> bytes:
-        return next(filter(None, self._pieces), b"")
-
-    def close(self) -> None:
-        self._pieces.close()
-
-    @staticmethod
-    def _decompress(path: Path) -> Any:
-        import zstandard
-
-        frame = zstandard.ZstdDecompressor().decompressobj()
-        with path.open("rb") as file:
-            while data := (frame.eof and frame.unused_data) or file.read(4096):
-                if frame.eof:
-                    frame = zstandard.ZstdDecompressor().decompressobj()
-                try:
-                    yield frame.decompress(data)
-                except zstandard.ZstdError as error:
-                    raise ValueError(error) from None
-        if not frame.eof:
-            raise EOFError("the data ends early")
+    def surveyed(self, engine: Engine) -> Survey:
+        self._survey = self._survey or survey(engine, self.path)
+        return self._survey
 
 
-_DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY|\x17rE)": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-    rb"\x28\xb5\x2f\xfd": _ZstdFile,
-}
-_DAMAGE = (
-    EOFError,
-    ValueError,
-    RuntimeError,
-    zlib.error,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-    tarfile.TarError,
-)
-
-
-def unpack(engine: Engine, paths: Sequence[str], ignore: str | None = None) -> list[Member]:
-    """`ignore` is a file that a folder may hold but that is not edges: the table of node times."""
-    unpacker = _Unpacker(engine, Path(ignore).expanduser().resolve() if ignore else None)
+def unpack(engine: Engine, paths: Sequence[str], ignore: Sequence[str] = ()) -> list[Member]:
+    """`ignore` has files that a folder may hold but that are not edges: tables of participants."""
+    unpacker = _Unpacker(engine, {Path(path).expanduser().resolve() for path in ignore})
     members = [member for path in paths for member in unpacker.given(path)]
     if len(members) == 1:
         return members
@@ -96,7 +61,7 @@ def unpack(engine: Engine, paths: Sequence[str], ignore: str | None = None) -> l
 class _Unpacker:
     """Copies go to numbered files, so a member's own name never reaches the file system."""
 
-    def __init__(self, engine: Engine, ignore: Path | None) -> None:
+    def __init__(self, engine: Engine, ignore: set[Path]) -> None:
         self._engine = engine
         self._ignore = ignore
         self._unpacked = 0
@@ -105,21 +70,22 @@ class _Unpacker:
     def given(self, text: str) -> list[Member]:
         path = Path(text).expanduser()
         if text == STANDARD_INPUT:
-            return list(self._expand(self._copy("standard input", sys.stdin.buffer), 0))
+            if sys.stdin is None:
+                raise ReadError("Standard input is closed. Pipe the edges in, or name their file.")
+            return list(self._expand(self._copy("standard input", _pieces(sys.stdin.buffer)), 0))
         if not path.exists():
             raise ReadError(f"{text} does not exist. Check the path.")
         if path.is_dir():
             inside = {
                 file.relative_to(path).as_posix(): file
                 for file in path.rglob("*")
-                if file.is_file() and file.resolve() != self._ignore
+                if file.is_file() and not (self._ignore and file.resolve() in self._ignore)
             }
             found = [Member(str(path / name), inside[name]) for name in self._choose(text, list(inside))]
         elif path.is_file():
             found = [Member(text, path.absolute())]
         else:
-            with path.open("rb") as pipe:
-                found = [self._copy(text, pipe)]
+            found = [self._copy(text, _pieces(path.open("rb")))]
         return [member for packed in found for member in self._expand(packed, 0)]
 
     def _expand(self, member: Member, depth: int) -> Iterator[Member]:
@@ -127,7 +93,7 @@ class _Unpacker:
             inner = self._open_one_layer(member)
         except (*_DAMAGE, OSError) as error:
             # The decompressors raise OSError without a number; the system's errors have one.
-            if isinstance(error, OSError) and error.errno not in (None, 22):
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
                 raise
             raise ReadError(
                 f"{member.label} is damaged, cut short or encrypted ({str(error).splitlines()[0]}). "
@@ -144,9 +110,8 @@ class _Unpacker:
     def _open_one_layer(self, member: Member) -> list[Member] | None:
         with member.path.open("rb") as file:
             head = file.read(512)
-        for signature, decompressor in _DECOMPRESSORS.items():
-            if re.match(signature, head):
-                return [self._copy(member.label, decompressor(member.path))]
+        if (pieces := decompress.pieces(member.path, head)) is not None:
+            return [self._copy(member.label, pieces)]
         if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             with zipfile.ZipFile(member.path) as zipped:
                 self._check_size(member.label, sum(info.file_size for info in zipped.infolist()))
@@ -157,37 +122,37 @@ class _Unpacker:
         if head[257:262] == b"ustar":
             with tarfile.open(member.path, "r:") as tar:
                 self._check_size(member.label, sum(info.size for info in tar))
-                return self._extract(member, [info.name for info in tar if info.isfile()], tar.extractfile)
+                _check_end_of_tar(member.path, tar.offset)
+                inside = {info.name: info for info in tar if info.isfile()}
+                return self._extract(member, list(inside), lambda name: tar.extractfile(inside[name]))
         return None
 
     def _extract(self, archive: Member, names: list[str], open_: Callable[[str], Any]) -> list[Member]:
         chosen = self._choose(archive.label, names)
-        return [self._copy(f"{archive.label}/{name}", open_(name)) for name in chosen]
+        return [self._copy(f"{archive.label}/{name}", _pieces(open_(name))) for name in chosen]
 
     def _choose(self, label: str, names: list[str]) -> list[str]:
         def wanted(path: PurePosixPath) -> bool:
-            hidden = any(part == "__MACOSX" or (part[0] == "." and part != "..") for part in path.parts)
+            hidden = any(part in _NOT_DATA_FOLDERS or (part[0] == "." and part != "..") for part in path.parts)
             return not hidden and not _NOT_DATA.fullmatch(path.name)
 
         data = [name for name in names if wanted(PurePosixPath(name))]
-        konect = [name for name in data if PurePosixPath(name).name.startswith("out.")]
-        self._members += len(konect or data)
+        if any(PurePosixPath(name).name.startswith("out.") for name in data):
+            data = [name for name in data if not PurePosixPath(name).name.startswith(_KONECT_EXTRAS)]
+        self._members += len(data)
         if not data:
             raise ReadError(f"{label} is empty: it holds no data files.")
         if self._members > limits.ARCHIVE_MEMBERS:
             raise ReadError(f"{label} holds more than {limits.ARCHIVE_MEMBERS:,} files. Join them first.")
-        return konect or data
+        return data
 
-    def _copy(self, label: str, stream: IO[bytes]) -> Member:
+    def _copy(self, label: str, pieces: Iterable[bytes]) -> Member:
         path = self._engine.new_path()
-        try:
-            with path.open("wb") as copy:
-                while chunk := stream.read(1 << 22):
-                    self._engine.progress("unpacking", None)
-                    self._check_size(label, len(chunk))
-                    self._unpacked += copy.write(chunk)
-        finally:
-            stream.close()
+        with path.open("wb") as copy:
+            for piece in pieces:
+                self._engine.progress("unpacking", None)
+                self._check_size(label, len(piece))
+                self._unpacked += copy.write(piece)
         return Member(label, path)
 
     def _check_size(self, label: str, more: int) -> None:
@@ -196,3 +161,16 @@ class _Unpacker:
                 f"{label} unpacks to more than the limit of {limits.UNPACKED_BYTES >> 30} GiB. "
                 "If that is right, unpack it yourself and import the plain file."
             )
+
+
+def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
+    with stream:
+        yield from iter(partial(stream.read, decompress.PIECE_BYTES), b"")
+
+
+def _check_end_of_tar(path: Path, end: int) -> None:
+    """tarfile takes a header that it cannot read for the end of the archive, where only zeros belong."""
+    file = path.open("rb")
+    file.seek(end)
+    if any(piece.strip(b"\0") for piece in _pieces(file)) or path.stat().st_size < end + tarfile.BLOCKSIZE:
+        raise tarfile.ReadError("a member's header is unreadable")

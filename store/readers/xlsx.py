@@ -1,14 +1,19 @@
 """Spreadsheets. Every sheet with data must be the only one, or the choice would be a guess."""
 
+from itertools import islice
+
 from python_calamine import CalamineWorkbook
 
 from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
-from store.readers import cells, headings
-from store.readers.preamble import find_preamble
-from store.readers.table import SAMPLE_ROWS, Row, Table, spool_rows
+from store.readers import cell_types, headings
+from store.readers.preamble import comments_only, find_preamble
+from store.readers.table import SAMPLE_ROWS, Row, Table, spooled_query
 from store.readers.unpack import Member
+
+# A spreadsheet keeps 15 digits. Longer numbers are given with an exponent, which shows that they were rounded.
+_ROUNDED_FROM = 1e15
 
 
 def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> Table | None:
@@ -17,17 +22,17 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
         return None
     name = _sheet_of_edges(member.label, sheets, needed)
     rows = sheets[name]
-    preamble = find_preamble(rows[:SAMPLE_ROWS], options, needed)
+    preamble = comments_only(rows) if member.lists_participants else find_preamble(rows[:SAMPLE_ROWS], options, needed)
     start = preamble.first_data_row
-    sample = [row for row in rows[start:] if any(row) and not cells.is_comment(row[0])][:SAMPLE_ROWS]
+    sample = list(islice((row for row in rows[start:] if any(row) and not cell_types.is_comment(row[0])), SAMPLE_ROWS))
     if not sample:
         return None
 
-    def locate(column: int, value: str) -> str | None:
+    def locate(_file: int, column: int, value: str) -> str | None:
         return next((f"row {n + 1}" for n in range(start, len(rows)) if rows[n][column] == value), None)
 
-    table = Table(member.label, "", preamble.header, sample, locate, comments=[], notes=preamble.notes(rows))
-    table.query = spool_rows(engine, rows[start:], table.width)
+    table = Table([member.label], "", preamble.header, sample, locate, comments=[], notes=preamble.notes(rows))
+    table.scan, table.is_quick = spooled_query(engine, rows[start:], table.width), True
     if len(sheets) > 1:
         table.notes.append(f"Read the sheet {name!r}, the only one that looks like edges.")
     return table
@@ -63,4 +68,8 @@ def _sheet_of_edges(label: str, sheets: dict[str, list[Row]], needed: int) -> st
 
 
 def _as_text(cell: object) -> str:
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+    if not isinstance(cell, float):
+        return str(cell).strip()
+    if abs(cell) >= _ROUNDED_FROM:
+        return f"{cell:.16e}"
+    return str(int(cell)) if cell.is_integer() else str(cell)

@@ -15,10 +15,14 @@ create macro zone_suffix(zone) as case
     when zone = 'cet' then '+01' when zone in ('cest', 'eet') then '+02' when zone = 'eest' then '+03'
     when contains(zone, '/') then ' ' || zone end;
 
+create macro zone_as_offset(text) as list_transform([regexp_extract(text, '^(.*\d *(?:[AP]M )?)([A-Z]{1,4})\b(.*)$',
+        ['before', 'zone', 'after'])],
+    lambda z: z.before || zone_suffix(lower(z.zone)) || z.after)[1];
+
 create macro iso_clock(text) as case when text = '' then '' else list_transform(
     [regexp_extract(text,
-        '^(?:[ t,:_-]|at)*(\d{1,2})(?::?(\d\d))?(?::?(\d\d)(?:[.,](\d+))?)? *(?:([ap])\.?m\.?)? *'
-        || '([a-z]{0,4}|[a-z]+/[a-z_/]+) *([+-]\d\d?)?:?(\d\d)? *(?:\(.*\)|[a-z]{3,4})?$',
+        '^(?:[ t,:_-]|at)*(\d{1,2})(?::?(\d\d))?(?::?(\d\d)(?:[.,](\d+))?)? *(?:([ap])\.?m\b\.?)? *'
+        || '([a-z]{0,4}|[a-z]+/[a-z_/]+) *([+-]\d\d?)?:?(\d\d)? *(?:\(.*\)|\[.*\]|[a-z]{3,4})?$',
         ['hour', 'minute', 'second', 'fraction', 'half', 'zone', 'offset_hours', 'offset_minutes'])],
     lambda c: case when c.hour <> '' and (c.minute <> '' or c.half <> '' or text like 't__') then
         ' ' || case when c.half = '' then c.hour
@@ -28,15 +32,21 @@ create macro iso_clock(text) as case when text = '' then '' else list_transform(
                 else c.offset_hours[:1] || lpad(c.offset_hours[2:], 2, '0') || ':' || lpad(c.offset_minutes, 2, '0') end
     end)[1] end;
 
+-- Other orders and marks, brought to date and then clock.
+create macro tidy_date(text) as replace(replace(lower(trim(text)), chr(8239), ' '), chr(160), ' ')
+    .regexp_replace('^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +', '')
+    .regexp_replace('^([a-z]+ +\d{1,2}) +(\d{1,2}:.*?) +(\d{4})$', '\1 \3 \2')
+    .regexp_replace('^(\d{4})(\d\d)(\d\d)t', '\1-\2-\3t')
+    -- Oracle's 10.15.00, and a zone in brackets with no offset before it.
+    .regexp_replace('^(\S+) (\d\d?)\.(\d\d)\.(\d\d)', '\1 \2:\3:\4')
+    .regexp_replace('(t[\d:.]+)\[(.*)\]$', '\1 \2')
+    -- A month is its first day: 2020-01, 2020m1, Jan 2020, 2020 Jan, 2020 Jan-Feb.
+    .regexp_replace('^(\d{4})[-/m](\d\d?)$', '\1-\2-01')
+    .regexp_replace('^([a-z]+)[-./ ]+(\d{4})$', '1 \1 \2')
+    .regexp_replace('^(\d{4})[- ]([a-z]{3,})(?:-[a-z]+)?$', '1 \2 \1');
+
 -- The three parts of a date in the order written, and the rest.
-create macro date_parts(text) as regexp_extract(
-    regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(
-        replace(replace(lower(trim(text)), chr(8239), ' '), chr(160), ' '),
-        '^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +', ''),
-        '^([a-z]+ +\d{1,2}) +(\d{1,2}:.*?) +(\d{4})$', '\1 \3 \2'),
-        '^(\d{4})(\d\d)(\d\d)t', '\1-\2-\3t'),
-        '^(\d{4})[-/](\d\d?)$', '\1-\2-01'),
-        '^([a-z]+)[-./ ]+(\d{4})$', '1 \1 \2'),
+create macro date_parts(text) as regexp_extract(tidy_date(text),
     '^(\d{4}|\d{1,2}|[a-z]+)(?:st|nd|rd|th)?[-./ ]*(\d{1,2}|[a-z]+)(?:st|nd|rd|th)?([-./, ]*)(\d{4}|\d{1,2})(\D.*|)$',
     ['a', 'b', 'gap', 'c', 'clock']);
 
@@ -49,5 +59,22 @@ create macro iso_date(p, day_first) as case
     when day_first then full_year(p.c) || '-' || p.b || '-' || p.a
     else full_year(p.c) || '-' || p.a || '-' || p.b end;
 
-create macro any_date(text, day_first) as list_transform([date_parts(text)],
-    lambda p: try_cast(iso_date(p, day_first) || iso_clock(p.clock) as timestamptz))[1];
+-- 2020Q1, Q1 2020, 2020-W05, and the day of the year in 2020-031.
+create macro is_period(text) as regexp_matches(text, '^(?:\d{4}(?:[- ]?q\d$|-?w\d\d$|-\d{3}(?:$|[ t]))|q\d[- ]\d{4}$)', 'i');
+
+create macro period_start(text) as case
+    when regexp_matches(text, 'q[1-4]') then make_timestamptz(
+        regexp_extract(text, '\d{4}')::int, 3 * regexp_extract(text, 'q(\d)', 1)::int - 2, 1, 0, 0, 0)
+    when contains(text, 'w') then try_strptime(replace(text, '-', '') || '-1', '%Gw%V-%u')::timestamptz
+    else try_cast(try_strptime(text[:8], '%Y-%j')::date::varchar || iso_clock(text[9:]) as timestamptz) end;
+
+create macro any_date(text, day_first) as case
+    when is_period(trim(text)) then period_start(lower(trim(text)))
+    else list_transform([date_parts(text)],
+        lambda p: try_cast(iso_date(p, day_first) || iso_clock(p.clock) as timestamptz))[1] end;
+
+-- For a time that is spread over several columns.
+create macro two_digits(text) as case when length(text) = 1 then '0' || text else text end;
+
+create macro packed_clock(digits) as case when length(digits) > 6 then digits
+    else regexp_replace(lpad(digits, 6, '0'), '(..)(..)(..)', '\1:\2:\3') end;

@@ -4,23 +4,38 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from store import timeline
+from store import limits, timeline
 from store.engine import Engine
 from store.errors import AmbiguousInput
-from store.importing.rows import Staged, Status
-from store.importing.times import UNITS
+from store.importing.date_parsing import UNITS
+from store.importing.judging import Staged
+from store.importing.parts import Part, Status
+from store.importing.time_text import EXCEL
 from store.quoting import literal
+from store.readers import headings
+from store.readers.cell_types import UNIX_SCALES, UNIX_SECONDS, unix_unit
 
 _PLACEHOLDER_DATES = [(1, 1, 1), (1900, 1, 1), (1970, 1, 1), (9999, 12, 31)]
-_UNIX = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 _KEEP_THE_NUMBERS = {"they are not Unix times; keep the numbers as they are": {"time_format": "number"}}
 _DAY = 86_400 * 10**6
+# 1980 to 2050 as a spreadsheet counts days. As days since 1970 they would start in 2050.
+_SERIAL_DATES = (29_221, 54_789)
+_SMALL = 1e6
+# Each pattern, its digits after the day, and its first year. Earlier dates with hours or minutes would share their
+# range with today's Unix times.
+_COMPACT_DATES = (("%Y%m%d", 0, 1800), ("%Y%m%d%H", 2, 1970), ("%Y%m%d%H%M", 4, 1970), ("%Y%m%d%H%M%S", 6, 1800))
+_LAST_COMPACT_YEAR = 2100
 
 
-def settle_unit(engine: Engine, staged: Staged, label: str, format_: str | None) -> str | None:
+def settle_unit(engine: Engine, staged: Staged, part: Part, label: str) -> str | None:
     """Finds the unit and marks placeholders, which only count as such where the unit is known."""
+    if staged.time.unit or part.time is None:
+        return staged.time.unit
+    format_ = part.time.format
     low, high = _range_without_placeholders(engine, staged)
+    if not staged.time.is_date and low is not None and _SERIAL_DATES[0] <= low <= high <= _SERIAL_DATES[1]:
+        _ask_about_serial_dates(label, low, part.table.column_name(part.time.indices[0]), format_)
     if not staged.time.is_date and format_ is None and _read_compact_dates(engine, staged, low):
         low, high = _range_without_placeholders(engine, staged)
     if staged.time.is_date:
@@ -29,13 +44,22 @@ def settle_unit(engine: Engine, staged: Staged, label: str, format_: str | None)
         unit = None if format_ == "number" else format_
     else:
         unit = None if low is None else _clear_unit(engine, staged, label, low, high)
-    if low is not None and (unit in (timeline.DATE, timeline.YEAR) or (unit in _UNIX and low >= 1e8)):
+    if low is not None and (unit in (timeline.DATE, timeline.YEAR) or (unit in UNIX_SCALES and low >= UNIX_SECONDS[0])):
         far = f"(time < {literal(low - (high - low))} or time > {literal(high + (high - low))})"
         placeholder = f"status = {Status.KEPT} and {far}"
         if engine.rows(f"from {staged.name} where {placeholder} limit 1"):
             engine.run(f"update {staged.name} set status = {Status.PLACEHOLDER_TIME} where {placeholder}")
             staged.recount(engine)
     return unit
+
+
+def _ask_about_serial_dates(label: str, example: float, column: str, format_: str | None) -> None:
+    is_named_date = {"date", "datetime", "datum", "fecha"} & set(headings.words(column))
+    if format_ == "days" or (format_ is None and is_named_date):
+        raise AmbiguousInput(
+            f"{label}: are times such as {example} a spreadsheet's dates? As days since 1970 they would be after 2050.",
+            {"yes": {"time_format": EXCEL}, "no, plain numbers": {"time_format": "number"}},
+        )
 
 
 def _range_without_placeholders(engine: Engine, staged: Staged) -> tuple[Any, ...]:
@@ -51,16 +75,15 @@ def _range_without_placeholders(engine: Engine, staged: Staged) -> tuple[Any, ..
 
 
 def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: float) -> str | None:
-    if 1000 <= low <= high <= 2200:
+    if limits.FIRST_YEAR <= low <= high <= limits.LAST_YEAR:
         return timeline.YEAR
-    lowest, highest = (
-        next((unit for unit, scale in _UNIX.items() if 1e8 * scale <= time < 5e9 * scale), None) for time in (low, high)
-    )
-    if highest and low < 1e6:
-        strays, between, unix = engine.row(f"""select count(*) filter (time < 1e6 and time not in (0, -1)),
-            count(*) filter (time between 1e6 and 1e8), count(*) filter (time > 1e8)
-            from {staged.name} where status = {Status.KEPT}""")
-        if abs(low) < 1e6 and not between and 2 * strays < unix:
+    lowest, highest = unix_unit(low), unix_unit(high)
+    first_unix, last_unix = UNIX_SECONDS
+    if highest and low < _SMALL:
+        strays, between, unix = engine.row(f"""select count(*) filter (time < {_SMALL} and time not in (0, -1)),
+            count(*) filter (time between {_SMALL} and {first_unix}), count(*) filter (time > {first_unix})
+            {staged.kept}""")
+        if abs(low) < _SMALL and not between and 2 * strays < unix:
             raise AmbiguousInput(
                 f"{label}: among Unix times, {strays:,} row(s) have a small number such as {low}, perhaps from a "
                 "total or a shifted column. Fix or delete them.",
@@ -68,8 +91,9 @@ def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: fl
             )
     if lowest is None or highest is None or lowest == highest:
         return lowest if lowest == highest else None
-    between = f"time >= {5e9 * _UNIX[lowest]} and time < {1e11 * _UNIX[lowest]}"
-    if engine.value(f"select count(*) from {staged.name} where status = {Status.KEPT} and {between}"):
+    # A counter that runs on from one unit's range into the next has no unit.
+    scale = UNIX_SCALES[lowest]
+    if engine.rows(f"{staged.kept} and time >= {last_unix * scale} and time < {first_unix * 1000 * scale} limit 1"):
         return None
     raise AmbiguousInput(
         f"{label} mixes Unix {_UNIT_NAMES[lowest]} ({low}) with {_UNIT_NAMES[highest]} ({high}), which would "
@@ -80,18 +104,14 @@ def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: fl
 
 def _read_compact_dates(engine: Engine, staged: Staged, low: float | None) -> bool:
     """20200131 sorts well as a number, but the next day is 70 later."""
-    # With hours or minutes, dates before 1970 would share their range with today's Unix times.
-    for pattern, scale in (("%Y%m%d", 1), ("%Y%m%d%H", 100), ("%Y%m%d%H%M", 10**4), ("%Y%m%d%H%M%S", 10**6)):
-        if (
-            staged.time.type == "bigint"
-            and low
-            and (19700101 if scale in (100, 10**4) else 18000101) * scale <= low < 21000101 * scale
-        ):
+    if staged.time.type != "bigint" or not low:
+        return False
+    digits = str(low)
+    for pattern, clock_digits, first_year in _COMPACT_DATES:
+        if len(digits) == len("yyyymmdd") + clock_digits and first_year <= int(digits[:4]) < _LAST_COMPACT_YEAR:
             date = f"epoch_us(try_strptime(time::varchar, '{pattern}'))"
-            others = (
-                f"status = {Status.KEPT} and time > 0 and (length(time::varchar) <> {len(str(low))} or {date} is null)"
-            )
-            if not engine.rows(f"from {staged.name} where {others} limit 1"):
-                engine.run(f"update {staged.name} set time = coalesce({date}, 0)")
+            is_other = f"time > 0 and (length(time::varchar) <> {len(digits)} or {date} is null)"
+            if not engine.rows(f"{staged.kept} and {is_other} limit 1"):
+                engine.run(f"update {staged.name} set time = coalesce({date}, 0)", "reading dates")
                 staged.time = replace(staged.time, is_date=True)
     return staged.time.is_date

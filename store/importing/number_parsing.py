@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from store.engine import Engine
 from store.errors import AmbiguousInput
 from store.quoting import literal
-from store.readers import cells
+from store.readers import cell_types
 
 
 @dataclass(frozen=True)
@@ -17,36 +17,39 @@ class TimeReading:
     type: str
     finer: str | None = None
     is_date: bool = False
+    # Whether dates are read as they come, without a pattern.
+    is_iso: bool = False
+    # The unit of numbers that are not dates, where their spelling shows it.
+    unit: str | None = None
+    note: str | None = None
 
 
-def exact_integer(text: str, number: str, type_: str) -> str:
-    """`number` is the text's plain cast, which would also take `007`, `1.5` and `1e3`."""
-    trimmed = f"try_cast(trim({text}) as {type_})"
-    return f"""case when {number}::varchar = {text} then {number}
-        when {trimmed}::varchar = trim({text}) then {trimmed} end"""
-
-
-WHOLE = TimeReading(exact_integer("time_text", "time_number", "bigint"), "bigint")
+# The plain cast would also take `007`, `1.5` and `1e3`.
+WHOLE = TimeReading(
+    """case when time_number::varchar = time_text then time_number
+        when try_cast(trim(time_text) as bigint)::varchar = trim(time_text) then time_number end""",
+    "bigint",
+)
 _POINTED = "replace(trim(time_text), ',', '.')"
-IS_NUMBER = f"regexp_full_match(trim(time_text), {literal(cells.NUMBER)})"
-IS_ANY_NUMBER = f"({IS_NUMBER} or regexp_full_match(trim(time_text), {literal(cells.GROUPED)}))"
+IS_NUMBER = f"regexp_full_match(trim(time_text), {literal(cell_types.NUMBER)})"
+IS_ANY_NUMBER = f"({IS_NUMBER} or regexp_full_match(trim(time_text), {literal(cell_types.GROUPED)}))"
 
 
 def fractional_reading(engine: Engine, label: str, sample: list[str], texts: str, format_: str | None) -> TimeReading:
     """For numbers that are not all plain integers. A comma or a point may be a decimal mark or group thousands."""
-    marked = [cell for cell in sample if cells.is_time(cell) and not re.fullmatch(r"[+-]?\d+", cell)]
-    if format_ != "thousands" and not all(re.fullmatch(cells.GROUPED, cell) for cell in marked):
+    marked = [cell for cell in sample if cell_types.is_time(cell) and not re.fullmatch(r"[+-]?\d+", cell)]
+    if format_ != "thousands" and not all(re.fullmatch(cell_types.GROUPED, cell) for cell in marked):
         return _any_number(_POINTED)
     plain, example, surely_grouped, surely_decimal, comma_is_decimal = engine.row(f"""
         select count(*) filter (regexp_full_match(text, '[+-]?\\d+')), min(text) filter (grouped and number),
             min(text) filter (grouped and not number),
             count(*) filter (number and not grouped and regexp_matches(text, '[.,]')),
             bool_or(regexp_matches(text, '^[^,]*[^,0-9+-][0-9]{{3}},|^[+-]?[0-9]+(\\.[0-9]{{3}})+$') and grouped)
-        from (select trim(time_text) as text, regexp_full_match(text, {literal(cells.GROUPED)}) as grouped,
+        from (select trim(time_text) as text, regexp_full_match(text, {literal(cell_types.GROUPED)}) as grouped,
                 {IS_NUMBER} as number from ({texts}))""")
     if surely_grouped or format_ == "thousands":
         groups = "[^0-9,+-]" if comma_is_decimal else "[^0-9.+-]"
-        is_grouped = f"regexp_full_match(trim(time_text), {literal(cells.GROUPED)})"
+        is_grouped = f"regexp_full_match(trim(time_text), {literal(cell_types.GROUPED)})"
         return _any_number(
             f"replace(if({is_grouped}, regexp_replace(time_text, '{groups}', '', 'g'), trim(time_text)), ',', '.')"
         )
@@ -60,10 +63,24 @@ def fractional_reading(engine: Engine, label: str, sample: list[str], texts: str
 
 def _any_number(text: str) -> TimeReading:
     return TimeReading(
-        f"case when regexp_full_match({text}, {literal(cells.NUMBER)}) and isfinite(try_cast({text} as double)) "
+        f"case when regexp_full_match({text}, {literal(cell_types.NUMBER)}) and isfinite(try_cast({text} as double)) "
         f"then ({text})::double end",
         "double",
         f"case when length(time_text) > 15 then try_cast({text} as decimal(38, 18)) end",
+    )
+
+
+def elapsed_reading() -> TimeReading:
+    """Seconds, from a time of day that may follow a count of days."""
+    names = "['days', 'hours', 'minutes', 'seconds', 'half']"
+    parts = f"regexp_extract(lower(trim(time_text)), {literal(f'^{cell_types.ELAPSED}$')}, {names})"
+    hours = "if(p.half = '', p.hours::int, p.hours::int % 12 + if(p.half = 'p', 12, 0))"
+    seconds = f"((('0' || p.days)::bigint * 24 + {hours}) * 60 + p.minutes::int) * 60 + ('0' || p.seconds)::double"
+    return TimeReading(
+        f"list_transform([{parts}], lambda p: case when p.hours <> '' then {seconds} end)[1]",
+        "double",
+        unit="s",
+        note="The times have no date, so day 0 is shown as 1970-01-01.",
     )
 
 

@@ -1,0 +1,140 @@
+"""Which columns make one time: a year and its month, a date and its hour, a day and its clock."""
+
+import re
+from dataclasses import dataclass
+
+from store.errors import ReadError
+from store.importing.time_text import EXCEL, TimeColumns, each_listed, joined
+from store.options import ReadOptions
+from store.readers import cell_types, headings
+from store.readers.table import Table
+
+_WHOLE = r"(\.0+)?"
+_HOURS, _SIXTY = r"([01]?\d|2[0-4])", r"[0-5]?\d"
+
+
+@dataclass(frozen=True)
+class _Piece:
+    names: str
+    values: str
+    # The pieces that can come next, best first.
+    finer: str = ""
+
+
+_CLOCKS = "clock hour hhmm hhmmss"
+_PIECES = {
+    "year": _Piece("year yr jahr", rf"\d{{4}}{_WHOLE}", "month quarter week ordinal"),
+    "quarter": _Piece("quarter qtr quartal", rf"q?[1-4]{_WHOLE}"),
+    "month": _Piece("month mon mo monat", rf"(0?[1-9]|1[0-2]){_WHOLE}|{cell_types.MONTH}\.?", "day"),
+    "week": _Piece("week wk", rf"{_SIXTY}{_WHOLE}"),
+    "ordinal": _Piece("day doy yday", rf"[0-3]?\d?\d{_WHOLE}", _CLOCKS),
+    "day": _Piece("day tag", rf"[0-3]?\d{_WHOLE}", _CLOCKS),
+    "date": _Piece("", "", _CLOCKS),
+    "compact date": _Piece("", r"(1[89]|20)\d\d(0\d|1[0-2])[0-3]\d", _CLOCKS),
+    "serial date": _Piece("", rf"\d{{5}}{_WHOLE}", _CLOCKS),
+    "day number": _Piece("day", rf"\d{{1,6}}{_WHOLE}", _CLOCKS),
+    "clock": _Piece("time clock zeit uhrzeit", cell_types.CLOCK, "suffix"),
+    "suffix": _Piece("", cell_types.CLOCK_SUFFIX, "suffix"),
+    "hour": _Piece("hour hr hh time stunde", f"{_HOURS}{_WHOLE}", "minute"),
+    "minute": _Piece("minute min", f"{_SIXTY}{_WHOLE}", "second"),
+    "second": _Piece("second sec", rf"{_SIXTY}(\.\d+)?"),
+    "hhmm": _Piece("time hhmm hour", rf"({_HOURS}[0-5]\d|{_SIXTY}){_WHOLE}"),
+    "hhmmss": _Piece("time hhmmss", rf"{_HOURS}?[0-5]?\d?[0-5]?\d{_WHOLE}"),
+}
+_UNIT_WORDS = {"date", "datum", *(word for piece in _PIECES.values() for word in piece.names.split())}
+# A few bad cells must not hide what a column is.
+_FITTING_SHARE = 0.8
+
+
+def named_columns(table: Table, text: str) -> list[int]:
+    """What --time names. A header may have a comma of its own."""
+    names = [text] if text.strip() in (table.header or []) else text.split(",")
+    return [table.find(name, "time") for name in names]
+
+
+def find_time_columns(table: Table, first: int | None, options: ReadOptions) -> TimeColumns | None:
+    if first is None:
+        return None
+    format_ = options.time_format
+    given = named_columns(table, options.time) if options.time else [first]
+    if len(given) > 1 and format_ and "%" in format_:
+        return TimeColumns(given, f"concat_ws(' ', {', '.join(f'trim(c{index})' for index in given)})", format_)
+    if len(given) == 1:
+        pieces = joined_pieces(table, first, format_)
+    else:
+        pieces = max((_chain(table, index, format_, given) for index in given), key=len)
+        if len(pieces) < len(given):
+            raise ReadError(
+                f"{table.label}: the columns {options.time} do not make one time. Give the pattern of their values, "
+                "with a space between them, as in --time-format '%Y %j'.",
+                options=("time", "time_format"),
+            )
+    if len(pieces) > 1:
+        return joined(pieces, format_)
+    column = table.column(first)
+    is_listed = any(map(cell_types.is_list, column)) and cell_types.holds_times(column) and "[" not in (format_ or "")
+    return TimeColumns([first], each_listed(table, first) if is_listed else f"c{first}", format_)
+
+
+def joined_pieces(table: Table, first: int, format_: str | None = None) -> list[tuple[str, int]]:
+    """A column, and those whose names and values say that they refine it."""
+    return _chain(table, first, format_, None)
+
+
+def _chain(table: Table, first: int, format_: str | None, given: list[int] | None) -> list[tuple[str, int]]:
+    kind = _first_piece(table, first, format_, is_given=given is not None)
+    pieces = [(kind, first)] if kind else []
+    while pieces:
+        kind, last = pieces[-1]
+        free = [index for index in given or range(table.width) if index not in {used for _, used in pieces}]
+        steps = [(finer, index) for finer in _PIECES[kind].finer.split() for index in free]
+        found = [step for step in steps if _refines(table, *step, first, last)]
+        if given and not found:
+            found = [(finer, index) for finer, index in steps if _fits(table, finer, index)]
+        if not found:
+            break
+        pieces.append(found[0])
+    return pieces
+
+
+def _first_piece(table: Table, index: int, format_: str | None, *, is_given: bool) -> str | None:
+    column, words = table.column(index), headings.words(table.column_name(index))
+    if format_ == EXCEL:
+        return "serial date" if _fits(table, "serial date", index) else None
+    if cell_types.holds_dates(column):
+        has_clock = any(":" in cell and not cell.endswith("00:00:00") for cell in column)
+        return None if has_clock else "date"
+    if format_ and "%" not in format_:
+        # A unit says that the numbers are the whole time.
+        return None
+    if _fits(table, "compact date", index):
+        return "compact date"
+    for kind in ("year", "month", "day number", "hour"):
+        if set(words) & (set(_PIECES[kind].names.split()) - {"time"}) and _fits(table, kind, index):
+            return kind
+    if is_given and cell_types.mostly(column, cell_types.is_year, _FITTING_SHARE):
+        return "year"
+    return "day number" if is_given and _fits(table, "day number", index) else None
+
+
+def _fits(table: Table, kind: str, index: int) -> bool:
+    pattern = re.compile(_PIECES[kind].values, re.IGNORECASE)
+    cells = cell_types.present(table.column(index))
+    if kind in ("hour", "hhmm", "hhmmss"):
+        # These differ only in their largest values.
+        numbers = list(filter(cell_types.is_number, cells))
+        return bool(numbers) and all(map(pattern.fullmatch, numbers))
+    return cell_types.mostly(cells, pattern.fullmatch, _FITTING_SHARE)
+
+
+def _refines(table: Table, kind: str, index: int, first: int, last: int) -> bool:
+    name = table.column_name(index)
+    if kind in ("clock", "suffix") and index == last + 1:
+        return not headings.hints_at(name, "measure") and _fits(table, kind, index)
+    words, first_words = set(headings.words(name)), set(headings.words(table.column_name(first)))
+    # `sent_hour` and `hour` both refine `sent_date`; `read_hour` does not.
+    if words.isdisjoint(_PIECES[kind].names.split()) or not words - _UNIT_WORDS - {"of"} <= first_words:
+        return False
+    # Beside `started`, a number called `time` may be a duration.
+    is_doubtful = "time" in words and kind != "clock" and first_words.isdisjoint(_UNIT_WORDS)
+    return not is_doubtful and _fits(table, kind, index)

@@ -1,0 +1,40 @@
+"""strptime patterns that fit times which could not be read, to offer as --time-format."""
+
+from itertools import product
+
+from store.engine import Engine
+from store.importing.date_parsing import by_pattern
+from store.quoting import literal
+
+_ORDERS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%d %b %Y", "%d %b %y")
+_PERIODS = ("%b %y", "%B %y", "%y %b", "%m %Y", "%Y %j")
+_DAYS = [
+    *(order.replace(" ", gap) for order, gap in product(_ORDERS, ("-", "/", ".", " ", "_", ":", ""))),
+    *(period.replace(" ", gap) for period, gap in product(_PERIODS, "-/. ")),
+    "%Y年%m月%d日",
+    "%Y년 %m월 %d일",
+]
+_CLOCKS = ("%H:%M:%S", "%H:%M", "%H.%M.%S", "%H.%M", "%H-%M-%S", "%H%M", "%H%M%S", "%Hh%M", "%I:%M %p", "%H")
+_ENDINGS = ["", *(gap + clock for gap, clock in product(" T_-:", _CLOCKS))]
+_MOST_OFFERED = 3
+
+
+def fitting_patterns(engine: Engine, times: list[str], given: str | None) -> list[str]:
+    """The given pattern with a short year if that is all it takes, else the usual ones that fit every time."""
+    engine.load("times")
+    rows = f"unnest({literal(times)}) as times(time_text)"
+
+    def might_fit(patterns: list[str]) -> bool:
+        return engine.value(f"select bool_and(try_strptime(time_text, {literal(patterns)}) is not null) from {rows}")
+
+    def fits(pattern: str) -> bool:
+        return engine.value(f"select bool_and({by_pattern(pattern)} is not null) from {rows}")
+
+    if given and "%Y" in given and fits(given.replace("%Y", "%y")):
+        return [given.replace("%Y", "%y")]
+    found = []
+    for day in _DAYS:
+        patterns = [day + ending for ending in _ENDINGS]
+        if might_fit(patterns):
+            found += [pattern for pattern in patterns if might_fit([pattern]) and fits(pattern)][:1]
+    return found[:_MOST_OFFERED]
