@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from pinf_tui.model.errors import PinfError
@@ -29,6 +30,8 @@ def listed_networks(folder: Path) -> Iterator[tuple[ImportRequest, str]]:
         for row in rows:
             node_times = str(folder / "networks" / row["node_times"]) if row["node_times"] else None
             options = positional_options(row["source_target_time"], node_times, row["node_time_columns"])
+            # A table gives its networks as published, with ids that differ only in case kept apart.
+            options = replace(options, fold_case=False)
             paths = [str(folder / "networks" / row["file"])]
             yield ImportRequest(paths, options, row["name"], row["domain"], row["family"]), row["credit"]
     except KeyError as column:
