@@ -4,14 +4,19 @@ import math
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from pathlib import Path
 
 from store.errors import StoreError
 
 MEGABYTE = 10**6
-LEAST_MEMORY = 250 * MEGABYTE
+# From measured peaks: a job on one thread, each further thread, and each participant's share of the arrays.
+LEAST_MEMORY = 750 * MEGABYTE
+_BYTES_FOR_A_THREAD = 250 * MEGABYTE
+BYTES_FOR_A_PARTICIPANT = 60
+# The least memory already has room for this much that cannot spill.
+_INCLUDED_BYTES = 150 * MEGABYTE
 MOST_THREADS = 1024
 _DEFAULT_MEMORY_PERCENT = 60
 _MEBIBYTE = 2**20
@@ -26,17 +31,37 @@ class Resources:
     threads: int
     memory: int
     temp_dir: Path | None = None
+    # A limit that was asked for is a promise. The default is only a share, with room above it.
+    is_strict: bool = False
 
     @classmethod
     def allowed(
         cls, threads: int | None = None, memory: str | float | None = None, temp_dir: Path | str | None = None
     ) -> "Resources":
-        """What was asked for, else what the machine, the container and the batch job all allow."""
-        return cls(
+        """What was asked for, else what the machine, the container and the batch job all allow.
+
+        There are no more threads than the memory has room for. No result depends on their number.
+        """
+        asked = cls(
             _allowed_threads() if threads is None else _checked_threads(threads),
             _allowed_memory() * _DEFAULT_MEMORY_PERCENT // 100 if memory is None else _checked_memory(memory),
             None if temp_dir is None else _checked_folder(temp_dir),
+            is_strict=memory is not None,
         )
+        return asked._with_memory(asked.memory, _BYTES_FOR_A_THREAD)
+
+    def beside(self, held: int, holder: str, *, per_thread: int = 0) -> "Resources":
+        """What is left when `holder` keeps bytes that cannot spill: `held` in all, and more on each thread."""
+        held = max(held + per_thread - _INCLUDED_BYTES, 0)
+        if self.is_strict and self.memory - held < LEAST_MEMORY:
+            needed = math.ceil((LEAST_MEMORY + held) / MEGABYTE)
+            raise StoreError(f"For {holder}, --memory-limit must be at least {needed}MB.")
+        left = max(self.memory - held, min(self.memory, LEAST_MEMORY))
+        return self._with_memory(left, max(per_thread, _BYTES_FOR_A_THREAD))
+
+    def _with_memory(self, memory: int, per_thread: int) -> "Resources":
+        further_threads = max(memory - LEAST_MEMORY, 0) // per_thread
+        return replace(self, memory=memory, threads=min(self.threads, 1 + further_threads))
 
 
 def _checked_threads(threads: object) -> int:

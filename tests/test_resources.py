@@ -3,9 +3,13 @@
 import os
 
 import pytest
-from helpers import add
+from helpers import add, random_edges
 
 from pinf_tui.model.errors import PinfError
+from pinf_tui.model.settings import Settings
+from pinf_tui.workflows import session as session_module
+from pinf_tui.workflows.analysis import analyse
+from pinf_tui.workflows.numeric import centralities
 from pinf_tui.workflows.session import Session
 from store import resources
 from store.resources import Resources
@@ -46,13 +50,13 @@ def test_default_threads_respect_quotas_and_a_batch_job(container, tmp_path, mon
     (tmp_path / "cpu.max").write_text("max 100000\n")
     (tmp_path / "cpu.cfs_quota_us").write_text("-1\n")
     (tmp_path / "cpu.cfs_period_us").write_text("100000\n")
-    assert Resources.allowed().threads == 16
+    assert Resources.allowed(memory="9GB").threads == 16
     (tmp_path / "cpu.cfs_quota_us").write_text("800000\n")
-    assert Resources.allowed().threads == 8
+    assert Resources.allowed(memory="9GB").threads == 8
     (tmp_path / "job" / "cpu.max").write_text("250000 100000\n")
-    assert Resources.allowed().threads == 3
+    assert Resources.allowed(memory="9GB").threads == 3
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "2")
-    assert Resources.allowed().threads == 2
+    assert Resources.allowed(memory="9GB").threads == 2
 
 
 @pytest.mark.parametrize("limit", [2 * 10**9, 2e9, "2GB", " 2000 mb", "1953125KiB"])
@@ -64,10 +68,37 @@ def test_a_memory_limit_is_bytes_or_text(limit):
     ("name", "value"),
     [
         *(("threads", value) for value in (-1, 0, 1.5, "2", True)),
-        *(("memory_limit", value) for value in (0, 2000, float("nan"), float("inf"), "2", "1MB", ["2GB"])),
+        *(("memory_limit", value) for value in (0, 2000, float("nan"), float("inf"), "2", "749MB", ["2GB"])),
         *(("temp_dir", value) for value in ("absent", 3)),
     ],
 )
 def test_other_values_get_our_own_error(tmp_path, name, value):
     with pytest.raises(PinfError, match=f"--{name.replace('_', '-')} takes"):
         add(Session(tmp_path / "home", **{name: value}), "n", [(1, 2, 3)])
+
+
+def test_threads_are_cut_to_what_the_memory_holds_and_the_user_is_told():
+    told = []
+    assert Session(threads=16, memory_limit="1.5GB", notify=told.append).resources.threads == 4
+    assert told == ["The memory limit has room for 4 of the 16 threads."]
+
+
+def test_what_cannot_spill_comes_off_the_limit():
+    asked = Resources.allowed(16, "3GB")
+    assert asked.beside(1150 * 10**6, "it") == Resources(6, 2 * 10**9, is_strict=True)
+    assert asked.beside(650 * 10**6, "it", per_thread=500 * 10**6) == Resources(3, 2 * 10**9, is_strict=True)
+    assert Resources(16, 10**9).beside(10**10, "it") == Resources(1, 750 * 10**6)
+
+
+@pytest.mark.parametrize(
+    ("module", "cost", "influence"),
+    [(session_module, "BYTES_FOR_A_PARTICIPANT", "degree"), (centralities, "_BYTES_FOR_A_LINK", "pagerank")],
+    ids=["participants", "links"],
+)
+def test_a_limit_that_cannot_hold_is_refused_with_one_that_can(session, monkeypatch, module, cost, influence):
+    add(session, "n", random_edges(1))
+    monkeypatch.setattr(module, cost, 10**7)
+    with pytest.raises(PinfError, match=r"'n', --memory-limit must be at least \d+MB") as refusal:
+        analyse(Session(session.home, memory_limit="750MB"), "n", Settings(10, influence=influence))
+    enough = str(refusal.value).split()[-1].rstrip(".")
+    assert analyse(Session(session.home, memory_limit=enough), "n", Settings(10, influence=influence)).fit.edges == 600

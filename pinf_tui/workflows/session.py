@@ -14,7 +14,7 @@ from pinf_tui.workflows.translation import plain_errors
 from store import files
 from store.errors import StoreError
 from store.records import Network
-from store.resources import Resources
+from store.resources import BYTES_FOR_A_PARTICIPANT, Resources
 from store.results import Results
 from store.workspace import Workspace
 
@@ -66,7 +66,10 @@ class Session:
 
     @cached_property
     def resources(self) -> Resources:
-        return Resources.allowed(self.threads, self.memory_limit, self.temp_dir)
+        resources = Resources.allowed(self.threads, self.memory_limit, self.temp_dir)
+        if self.threads and resources.threads < self.threads:
+            self.notify(f"The memory limit has room for {resources.threads} of the {self.threads} threads.")
+        return resources
 
     def silent(self) -> "Session":
         return replace(self, progress=_quiet, on_skipped=_fail, notify=_unheard)
@@ -100,18 +103,20 @@ class Session:
         return Results(self.workspace, self.workspace.cache)
 
     @contextmanager
-    def engine(self) -> Iterator["Engine"]:
+    def engine(self, resources: Resources | None = None) -> Iterator["Engine"]:
         from store import engine
 
         parent = self.workspace.temp if self.workspace.is_writable() else Path(tempfile.gettempdir())
-        with engine.start(parent, self.resources, self.progress) as started:
+        with engine.start(parent, resources or self.resources, self.progress) as started:
             yield started
 
     @contextmanager
     def reading(self, network: Network) -> Iterator["Engine"]:
         from store.engine import reading
 
-        with self.using([network]), self.engine() as engine, reading(engine, self.workspace, network):
+        nodes = network.report.nodes
+        left = self.resources.beside(nodes * BYTES_FOR_A_PARTICIPANT, f"the {nodes:,} participants of {network.name!r}")
+        with self.using([network]), self.engine(left) as engine, reading(engine, self.workspace, network):
             yield engine
 
     @contextmanager

@@ -10,6 +10,7 @@ from pinf_tui.method.centrality.changes import Run
 from pinf_tui.method.centrality.graphs import GrowingGraph
 from pinf_tui.method.centrality.measures import measure
 from pinf_tui.method.matrix import Array
+from pinf_tui.method.workers import start_workers
 from pinf_tui.model.results import Curve
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.keys import Kind, key
@@ -17,19 +18,24 @@ from pinf_tui.workflows.numeric.fitting import Fitter
 from pinf_tui.workflows.numeric.gains import Gains, gains_from_changes
 from pinf_tui.workflows.numeric.job import Job
 from store.graphs import growing_graph
+from store.resources import BYTES_FOR_A_PARTICIPANT
 from store.snapshots import Snapshots
 
 _PIECE_CELLS = 2_000_000
+# Measured: the growing graph takes about this much, and each thread's snapshot as much again.
+_BYTES_FOR_A_LINK = 80
 
 
 def centrality_gains(job: Job, snapshots: Snapshots, settings: Settings) -> Gains:
     """From the exact run, or from the first sample whose H agrees with that of the sample before it."""
     job.session.progress(f"preparing {settings.influence}", None)
     ids, low, high, first_snapshot = growing_graph(job.engine, snapshots)
+    threads = _threads_that_fit(job, len(ids), len(low))
     graph = GrowingGraph(low, high, first_snapshot, snapshots.present)
     earlier: dict[str, Curve] = {}
     for run in plan.runs(measure(settings.influence), graph, settings.seed, exact=settings.exact):
-        gains = _gains_of(job, snapshots, settings, run, ids)
+        with start_workers(threads, job.session.progress) as workers:
+            gains = _gains_of(replace(job, workers=workers), snapshots, settings, run, ids)
         if run.is_exact:
             break
         fit, _ = Fitter(job, gains, replace(settings, roles=1)).fit()
@@ -37,6 +43,12 @@ def centrality_gains(job: Job, snapshots: Snapshots, settings: Settings) -> Gain
             break
         earlier = fit.curves
     return gains
+
+
+def _threads_that_fit(job: Job, participants: int, links: int) -> int:
+    graph = links * _BYTES_FOR_A_LINK + participants * BYTES_FOR_A_PARTICIPANT
+    holder = f"a centrality on the {links:,} links of {job.network.name!r}"
+    return job.session.resources.beside(graph, holder, per_thread=graph).threads
 
 
 def _gains_of(job: Job, snapshots: Snapshots, settings: Settings, run: Run, ids: Array) -> Gains:
