@@ -1,6 +1,8 @@
 """How a network was imported. It is a table in the network's file, which 1.0 did not write."""
 
 import json
+import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,17 +22,18 @@ class Origin:
     options: dict[str, Any] = field(default_factory=dict)
     # For "source" and "target": "text" or "float" where the input declared that type.
     id_types: dict[str, str] = field(default_factory=dict)
+    # The files, folders or archives that were given, without their folders. Empty for data in memory.
+    inputs: list[str] = field(default_factory=list)
 
 
-def write_origin(engine: "Engine", options: ReadOptions, id_types: dict[str, str]) -> None:
+def write_origin(engine: "Engine", options: ReadOptions, id_types: dict[str, str], paths: Sequence[str] = ()) -> None:
     """The engine must be writing the network."""
     given = {each.name: getattr(options, each.name) for each in fields(options)}
     if (table := given["node_times"]) is not None:
-        given["node_times"] = Path(table).name if isinstance(table, str | Path) else "NODE_TIMES"
+        given["node_times"] = Path(table).name if isinstance(table, str | Path) else "NODE_TIMES.csv"
     changed = {name: value for name, value in given.items() if value != getattr(ReadOptions, name)}
-    engine.run(
-        f"create table network.origin as select {literal(json.dumps(asdict(Origin(changed, id_types))))} as json"
-    )
+    origin = Origin(changed, id_types, [os.path.basename(os.path.abspath(path)) for path in paths])
+    engine.run(f"create table network.origin as select {literal(json.dumps(asdict(origin)))} as json")
 
 
 def read_origin(engine: "Engine") -> Origin | None:

@@ -16,7 +16,7 @@ from pinf_tui.api.handle import Handle, Notes
 from pinf_tui.api.options import (
     AnalyzeOptions,
     FilePath,
-    LabelOptions,
+    ImportingOptions,
     Measure,
     OpenOptions,
     ReadingOptions,
@@ -55,9 +55,10 @@ def analyze(
         weakref.finalize(session, shutil.rmtree, session.home, ignore_errors=True)
     paths, notes = _paths(data), Notes()
     reading = ReadOptions.from_values(_given(options, ReadingOptions))
-    request = ImportRequest(paths, reading, name, data=None if paths else data, **_given(options, LabelOptions))
-    network = import_network(replace(session, notify=notes.add), request).network
-    for line in network.report.notes:
+    request = ImportRequest(paths, reading, name, data=None if paths else data, **_given(options, ImportingOptions))
+    imported = import_network(replace(session, notify=notes.add), request)
+    network = imported.network
+    for line in [*network.report.notes, *imported.about_attributes]:
         notes.add(f"{network.name}: {line}")
     return Result(Handle(session, network.name, network, notes), settings)
 

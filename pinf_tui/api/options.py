@@ -1,7 +1,7 @@
 """The API's keyword options, for editors and type checkers. A test holds them to the classes that they fill."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, Literal, TypedDict
 
@@ -49,13 +49,15 @@ class ReadingOptions(TypedDict, total=False):
     fold_case: bool
     split_targets: str
     replies: str | Sequence[Column]
-    where: str | Iterable[str]
+    where: str | Iterable[str] | Mapping[Column, Any]
     missing_ids: str | int | Iterable[str | int]
     keep_ids: bool
     merge_files: bool
 
 
-class LabelOptions(TypedDict, total=False):
+class ImportingOptions(TypedDict, total=False):
+    # A path or a data frame.
+    attributes: Any
     domain: str
     family: str
     replace: bool
@@ -71,7 +73,7 @@ class RunningOptions(TypedDict, total=False):
 class OpenOptions(SettingOptions, RunningOptions): ...
 
 
-class AnalyzeOptions(ReadingOptions, LabelOptions, OpenOptions): ...
+class AnalyzeOptions(ReadingOptions, ImportingOptions, OpenOptions): ...
 
 
 class TableOptions(TypedDict, total=False):

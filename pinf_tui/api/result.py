@@ -132,6 +132,8 @@ class Result:
     def set_attributes(self, table: Any) -> None:
         """Adds or replaces the participants' attributes: a path or a data frame whose first column is the id."""
         self._handle.own_network("attributes")
+        if table is None:
+            raise InvalidSettings('table takes a path or a data frame, or "" to remove the attributes.')
         with self._handle.unchanged():
             summary = attributes.set_attributes(self._handle.session, self.name, table)
         for line in summary.describe() if summary else []:

@@ -1,16 +1,14 @@
 """Spells a function's `**options` out in its signature, and checks each call against the annotations."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import MISSING, fields
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields
 from difflib import get_close_matches
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints
-
-import numpy as np
 
 from pinf_tui.model.errors import InvalidSettings
 from pinf_tui.model.settings import Settings
@@ -19,9 +17,9 @@ from pinf_tui.workflows.translation import plain_errors
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 # `Settings` checks its own values.
-_SETTINGS = {each.name: each.default for each in fields(Settings) if each.default is not MISSING}
+_SETTINGS = {each.name: each.default for each in fields(Settings)}
 # What may stand for a type, such as numpy's numbers.
-_ACCEPTED: dict[Any, Any] = {int: Integral, float: Real, bool: (bool, np.bool_), Sequence: (list, tuple)}
+_ACCEPTED: dict[Any, Any] = {int: Integral, float: Real, Sequence: (list, tuple)}
 _WORDS: dict[Any, str] = {
     str: "text",
     int: "a whole number",
@@ -31,6 +29,7 @@ _WORDS: dict[Any, str] = {
     Callable: "a function",
     Sequence: "a list",
     Iterable: "a list",
+    Mapping: "a dict",
     NoneType: "None",
 }
 

@@ -6,10 +6,15 @@ from pinf_tui.model.errors import as_options
 from pinf_tui.model.exports import command_line
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.session import Session
+from store.attributes import keeping
 from store.origin import Origin, are_whole_numbers, read_origin
 from store.records import Network
 
 WITHHELD = "NAME"
+# Stand for tables whose file is not known.
+_IN_MEMORY, _ATTRIBUTES = "EDGES.csv", "ATTRIBUTES.csv"
+# Import options whose values can be participants' names.
+_NAMING_OPTIONS = ("missing_ids", "where")
 _SIDES = ("source", "target")
 
 
@@ -40,13 +45,16 @@ def id_types(session: Session, network: Network) -> IdTypes:
         return IdTypes(dict.fromkeys(_SIDES, type_of(_SIDES, "")), has_sides)
 
 
-def import_command(session: Session, network: Network, hidden: frozenset[str]) -> str:
-    """The values of the `hidden` options are replaced by NAME."""
+def import_command(session: Session, network: Network, *, with_names: bool) -> str:
+    """Without names, it also leaves out the attributes, which such a report does not use."""
     with session.reading(network) as engine:
         origin = read_origin(engine)
     if origin is None:
         return f"# Import {network.name!r} first. Version 1.0 imported it, and kept no record of the options."
     labels = {"name": network.name, "domain": network.domain or None, "family": network.family or None}
     options = {name: tuple(value) if isinstance(value, list) else value for name, value in origin.options.items()}
-    options |= {name: WITHHELD for name in hidden if options.get(name)}
-    return command_line(["import"], network.report.files, as_options(labels | options))
+    if not with_names:
+        options |= {name: WITHHELD for name in _NAMING_OPTIONS if options.get(name)}
+    elif keeping.find(session.workspace, network):
+        options["attributes"] = _ATTRIBUTES
+    return command_line(["import"], origin.inputs or [_IN_MEMORY], as_options(labels | options))

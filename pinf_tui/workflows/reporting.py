@@ -25,8 +25,6 @@ from pinf_tui.workflows.origin import WITHHELD, import_command
 from pinf_tui.workflows.session import Session
 
 _SUFFIXES = (".html", ".htm", "")
-# Import options whose values can be participants' names.
-_NAMING_OPTIONS = frozenset({"missing_ids", "where"})
 # Notes on an import quote the names that they are about.
 _QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 
@@ -64,9 +62,9 @@ def section(session: Session, analysis: Analysis, top: int, estimator_given: boo
     if not top:
         # An attribute's values can be names.
         cohorts = [each for each in groups if each.grouping.cohorts]
-        notes = [_QUOTED.sub("(name withheld)", note) for note in network.report.notes]
+        notes = [_QUOTED.sub("(withheld)", note) for note in network.report.notes]
         unnamed = replace(network, report=replace(network.report, notes=notes))
-        command = import_command(session, network, _NAMING_OPTIONS)
+        command = import_command(session, network, with_names=False)
         return Section(analysis, name, describe_import(unnamed), command, cohorts)
     settings = participants.ranking_settings(analysis, estimator_given)
     ranked, _ = participants.ranking(session, name, settings, count=min(top, network.report.nodes))
@@ -74,7 +72,7 @@ def section(session: Session, analysis: Analysis, top: int, estimator_given: boo
         analysis,
         name,
         describe_import(network),
-        import_command(session, network, frozenset()),
+        import_command(session, network, with_names=True),
         groups,
         ranking_text.ranking(ranked, settings.roles),
         ranking_text.caption(settings),
