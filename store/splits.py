@@ -78,7 +78,7 @@ def _check_calendar(edges: Edges, period: str) -> None:
     if edges.unit is None:
         raise _refusal(
             f"Going by the {period} needs dates, and this network's times are plain numbers. Import it again with "
-            "--time-format s, ms, us, ns, minutes, hours, days or year."
+            "--time-format s, ms, us, ns, minutes, hours, days, year or excel."
         )
     if edges.unit == timeline.YEAR and period != "year":
         raise _refusal(f"This network's times are years, so it can go by the year but not by the {period}.")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pinf_tui.method.workers import Workers as Workers
+from pinf_tui.method.workers import Workers
 
 Array = NDArray[Any]
 _OPENING = 0.05

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
 
@@ -17,14 +17,18 @@ _Result = TypeVar("_Result")
 @dataclass(frozen=True)
 class Workers:
     pool: ThreadPoolExecutor
-    threads: int
+    # How many pieces may be under way or waiting to be collected, since each result may be a T x T matrix.
+    ahead: int
     progress: Callable[[str, float | None], None]
+
+    def at_most(self, pieces: int) -> "Workers":
+        """For pieces so large that only that many fit in memory."""
+        return replace(self, ahead=min(self.ahead, pieces))
 
     def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item], stage: str = "") -> Iterator[_Result]:
         listed = list(items)
         started = (self.pool.submit(work, item) for item in listed)
-        # Only a few pieces run ahead, since each result may be a T x T matrix.
-        running = deque(islice(started, 2 * self.threads))
+        running = deque(islice(started, self.ahead))
         for done in range(1, len(listed) + 1):
             result = running.popleft().result()
             running.extend(islice(started, 1))
@@ -39,6 +43,6 @@ def start_workers(threads: int, progress: Callable[[str, float | None], None]) -
     pool = ThreadPoolExecutor(threads)
     try:
         with threadpool_limits(1, "blas"):
-            yield Workers(pool, threads, progress)
+            yield Workers(pool, 2 * threads, progress)
     finally:
         pool.shutdown(cancel_futures=True)

@@ -11,8 +11,7 @@ from pinf_tui.model.settings import CALENDAR_SPLITS, METHOD_VERSION, MOST_ROLES,
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.keys import Kind, key
 from pinf_tui.workflows.lifetime import stored_lifetime
-from pinf_tui.workflows.naming import for_each_named
-from pinf_tui.workflows.naming import split_names as split_names
+from pinf_tui.workflows.naming import for_each_named, split_names
 from pinf_tui.workflows.on_demand import on_demand
 from pinf_tui.workflows.session import Session
 from store.records import Network

@@ -11,8 +11,9 @@ from pinf_tui.model.errors import InvalidSettings, NoNetworks, PinfError, as_opt
 from pinf_tui.model.exports import FIGURE_SUFFIXES, TABLE_SUFFIXES, ExportRequest
 from pinf_tui.model.settings import Stage
 from pinf_tui.workflows.destination import destination
+from pinf_tui.workflows.drawing import draw
 from pinf_tui.workflows.entry import workflow
-from pinf_tui.workflows.exports import KINDS, kind_named
+from pinf_tui.workflows.exports import kind_named
 from pinf_tui.workflows.exports.kind import Queries, Rows, figures
 from pinf_tui.workflows.naming import split_names
 from pinf_tui.workflows.session import Session
@@ -22,8 +23,6 @@ from store.quoting import parquet
 from store.records import Network
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from store.engine import Engine
 
 _MISTAKEN_SUFFIXES = (".xlsx", ".xls", ".gz", ".zip", ".jpg", ".jpeg", ".eps")
@@ -35,7 +34,7 @@ def export(session: Session, request: ExportRequest, stream: BinaryIO | None = N
     request = _checked(session, request)
     with _target(request, stream) as target:
         if request.is_figure:
-            figures.save(_draw(session, request), target, request.suffix)
+            figures.save(draw(session, request), target, request.suffix)
             return None
         with _output(session, request) as (engine, output):
             if request.is_for_spreadsheets:
@@ -75,13 +74,6 @@ def _target(request: ExportRequest, stream: BinaryIO | None) -> AbstractContextM
     if (suffix := Path(request.output or "").suffix).lower() in _MISTAKEN_SUFFIXES:
         raise PinfError(f"Cannot write {suffix} files. The formats are {', '.join(TABLE_SUFFIXES + FIGURE_SUFFIXES)}.")
     return destination(request.output or "", force=request.force)
-
-
-def _draw(session: Session, request: ExportRequest) -> "Figure":
-    if not (draw := kind_named(request.kind).figure):
-        drawn = ", ".join(name for name, kind in KINDS.items() if kind.figure)
-        raise PinfError(f"Only these have a figure: {drawn}. Export {request.kind} as .csv instead.")
-    return draw(session, request)
 
 
 @contextmanager

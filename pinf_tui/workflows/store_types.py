@@ -1,6 +1,6 @@
 """The store's plain values that front ends handle."""
 
 from store.options import ReadOptions
-from store.records import ImportReport, Network, Ranked
+from store.records import ImportReport, Network
 
-__all__ = ["ImportReport", "Network", "Ranked", "ReadOptions"]
+__all__ = ["ImportReport", "Network", "ReadOptions"]

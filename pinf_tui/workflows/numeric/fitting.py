@@ -8,15 +8,19 @@ import numpy as np
 from pinf_tui.method import group_sums, resampling, uniqueness
 from pinf_tui.method.fitted import Weights
 from pinf_tui.method.one_role import OneRole
+from pinf_tui.method.workers import Workers
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.results import Fit, RoleScore, Stability
 from pinf_tui.model.settings import DEGREES, Settings
 from pinf_tui.workflows.numeric.gains import Gains, check_burn_in, degree_gains
 from pinf_tui.workflows.numeric.job import Job
+from store.resources import BYTES_FOR_A_PARTICIPANT
 from store.selection import Edges
 
 if TYPE_CHECKING:
     from pinf_tui.method.roles import Roles
+
+_BYTES_FOR_AN_EDGE = 40
 
 
 def find_gains(job: Job, edges: Edges, settings: Settings) -> Gains:
@@ -34,6 +38,7 @@ class Fitter:
     def __init__(self, job: Job, gains: Gains, settings: Settings) -> None:
         self._job, self._gains, self._settings = job, gains, settings
         self._last_one_role: OneRole | None = None
+        self._workers = job.workers if settings.roles == 1 else _workers_for_roles(job, gains)
 
     def fit(self) -> tuple[Fit, dict[str, Weights]]:
         gains, roles = self._gains, self._settings.roles
@@ -44,7 +49,7 @@ class Fitter:
             participants=len(gains.matrix),
             edges=sum(gains.snapshots.edges),
             observed=gains.matrix.observed.tolist(),
-            opening_share=gains.matrix.opening_share(self._job.workers),
+            opening_share=gains.matrix.opening_share(self._workers),
             tie_share=gains.snapshots.tie_share,
             obstacles=fitted.obstacles,
             scope=gains.snapshots.scope,
@@ -58,7 +63,7 @@ class Fitter:
         rhos = _possible_rhos(settings.rho, fit.participants)
         refit = self._one_role(settings.seed).refit if settings.roles == 1 else self._roles.refitter(settings.roles)
         curves = {name: np.array(curve.h) for name, curve in fit.curves.items()}
-        return resampling.resample(refit, curves, settings.resample, rhos, self._job.workers)
+        return resampling.resample(refit, curves, settings.resample, rhos, self._workers)
 
     @property
     def most_roles(self) -> int:
@@ -66,7 +71,7 @@ class Fitter:
 
     def score(self, roles: int) -> RoleScore:
         ((name, curve),) = self._roles.fit(roles).curves.items()
-        halves = resampling.refit_halves(self._roles.refitter(roles), self._job.workers)
+        halves = resampling.refit_halves(self._roles.refitter(roles), self._workers)
         return RoleScore(
             roles, curve.explained or 0, uniqueness.split_half([each[name] for each in halves]), curve.shares
         )
@@ -76,10 +81,10 @@ class Fitter:
         # Only several roles need scikit-learn.
         from pinf_tui.method.roles import Roles
 
-        return Roles(self._gains.matrix, self._settings.seed, self._job.workers)
+        return Roles(self._gains.matrix, self._settings.seed, self._workers)
 
     def _one_role(self, seed: int) -> OneRole:
-        matrix, resources = self._gains.matrix, self._job.session.resources
+        matrix, resources = self._gains.matrix, self._job.engine.resources
         if (needed := group_sums.memory_needed(matrix.ages, resources.threads)) > resources.memory:
             raise PinfError(
                 f"{matrix.ages:,} snapshots on {resources.threads} threads need {needed / 1e9:.1f} GB of memory. "
@@ -89,7 +94,7 @@ class Fitter:
         if self._last_one_role is None or self._last_one_role.draws.seed != seed:
             # Freed first: there may be no room for two.
             self._last_one_role = None
-            self._last_one_role = OneRole(matrix, seed, self._job.workers)
+            self._last_one_role = OneRole(matrix, seed, self._workers)
         return self._last_one_role
 
 
@@ -102,3 +107,10 @@ def _possible_rhos(asked: tuple[int, ...], participants: int) -> tuple[int, ...]
         message = f"{participants} participants cannot make {max(asked)} subsets: --rho may be 2 to {participants}."
         raise PinfError(message, options=("rho",))
     return possible
+
+
+def _workers_for_roles(job: Job, gains: Gains) -> Workers:
+    """Several roles hold all of M*, and each refit that is running holds a copy."""
+    size = _BYTES_FOR_AN_EDGE * sum(gains.snapshots.edges)
+    held = size + BYTES_FOR_A_PARTICIPANT * len(gains.matrix)
+    return job.workers.at_most(job.session.resources.beside(held, "several roles", per_thread=size).threads)

@@ -1,7 +1,6 @@
 """From snapshots to the matrix of gains. Nothing here is stored."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -9,17 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from pinf_tui.method.matrix import Array, Block, Matrix
-from pinf_tui.method.workers import start_workers
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.numeric.job import Job
 from store import gains as counting
 from store import tables
-from store.gains import OrderedMap, Participants, RowBlock
+from store.gains import Participants, RowBlock
 from store.snapshots import Snapshots
-
-# A thread holds a whole block while it sorts it.
-_BYTES_FOR_A_THREAD = 400 * 2**20
 
 
 @dataclass(frozen=True)
@@ -35,8 +30,7 @@ class Gains:
 
 def degree_gains(job: Job, snapshots: Snapshots, settings: Settings) -> Gains:
     participants = counting.participants_of(job.engine, snapshots)
-    with _within_memory(job) as in_parallel:
-        blocks = counting.degree_blocks(job.engine, snapshots, participants, settings.influence, in_parallel)
+    blocks = counting.degree_blocks(job.engine, snapshots, participants, settings.influence, job.workers.map)
     return Gains(*_fitted_rows(job, snapshots, participants, blocks, settings), snapshots)
 
 
@@ -46,8 +40,7 @@ def gains_from_changes(
     """`changes` is a table of (id, snapshot, change)."""
     participants = counting.participants_of(job.engine, snapshots)
     sign = 1 if settings.changes == "gains" else -1
-    with _within_memory(job) as in_parallel:
-        blocks = counting.change_blocks(job.engine, participants, changes, sign, in_parallel)
+    blocks = counting.change_blocks(job.engine, participants, changes, sign, job.workers.map)
     matrix, ids = _fitted_rows(job, snapshots, participants, blocks, settings)
     return Gains(matrix, ids, snapshots, tables.share_of_rises(job.engine, changes), sampled_sources)
 
@@ -63,14 +56,6 @@ def check_burn_in(snapshots: Snapshots, burn_in: int) -> None:
     if burn_in > (most := min(with_arrivals[-1], len(snapshots.edges) - 2)):
         message = f"--burn-in {burn_in} leaves nothing to fit. The allowed range is 0 to {most}."
         raise PinfError(message, options=("burn_in",))
-
-
-@contextmanager
-def _within_memory(job: Job) -> Iterator[OrderedMap]:
-    resources = job.session.resources
-    threads = min(resources.threads, resources.memory // _BYTES_FOR_A_THREAD + 1)
-    with start_workers(threads, job.session.progress) as workers:
-        yield workers.map
 
 
 def _fitted_rows(

@@ -47,7 +47,7 @@ class Job:
 def start_job(session: Session, network: Network) -> Iterator[Job]:
     """Its refusals name the network."""
     session.workspace.create()
-    with session.reading(network) as engine, start_workers(session.resources.threads, session.progress) as workers:
+    with session.reading(network) as engine, start_workers(engine.resources.threads, session.progress) as workers:
         try:
             yield Job(session, network, engine, workers)
         except ChangedMeanwhile:

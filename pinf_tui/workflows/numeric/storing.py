@@ -1,6 +1,6 @@
 """Computing the results that `analysis` does not find, and storing them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from pinf_tui.method.matrix import Array, Block
@@ -77,7 +77,8 @@ def snapshot_table(session: Session, network: Network, settings: Settings) -> Sn
 def role_scores(session: Session, network: Network, settings: Settings, counts: list[int]) -> list[RoleScore]:
     """Without the counts that the network cannot support."""
     with start_job(session, network) as job:
-        fitter = Fitter(job, find_gains(job, job.select(settings), settings), settings)
+        gains = find_gains(job, job.select(settings), settings)
+        fitter = Fitter(job, gains, replace(settings, roles=max(counts), estimator=Settings.estimator))
         scores = []
         for count in counts:
             if count <= fitter.most_roles:
