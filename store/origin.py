@@ -20,7 +20,7 @@ _WHOLE_NUMBER = "0|-?[1-9][0-9]*"
 class Origin:
     # The import options that were given. A table of participants is named by its file, without the folder.
     options: dict[str, Any] = field(default_factory=dict)
-    # For "source" and "target": "text" or "float" where the input declared that type.
+    # For "source" and "target": "text", "float" or "uuid" where the input declared that type.
     id_types: dict[str, str] = field(default_factory=dict)
     # The files, folders or archives that were given, without their folders. Empty for data in memory.
     inputs: list[str] = field(default_factory=list)

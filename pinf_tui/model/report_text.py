@@ -8,6 +8,7 @@ from pinf_tui.model.settings import CALENDAR_SPLITS, Settings
 from pinf_tui.model.tables import TextRows
 
 PAPER = "Uncovering Patterns of Participant-Invariant Influence in Networks"
+_RESAMPLING = {"folds": "cross-validation", "bootstrap": "the bootstrap"}
 
 
 def overview(analyses: list[Analysis]) -> TextRows:
@@ -54,7 +55,8 @@ def methods(settings: Settings, *, compares: bool) -> str:
         f"{settings.changes} in {settings.influence} were aligned at its arrival.",
         fitted,
         "Its verdict is on sampling alone: it rests on the cosine between the curves of random halves of the "
-        f"participants. Uniqueness was tested by {settings.resample}, with seed {settings.seed}.",
+        f"participants. Uniqueness was tested by {_RESAMPLING[settings.resample]}, with seed {settings.seed}.",
+        "Groups, where shown, are compared at one age by permuting their labels, with Holm's correction.",
     ]
     if compares:
         sentences.append(

@@ -1,6 +1,7 @@
 """What a network came from: the command that imports it again, and the type of its ids."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
 from pinf_tui.model.errors import as_options
 from pinf_tui.model.exports import command_line
@@ -20,7 +21,7 @@ _SIDES = ("source", "target")
 
 @dataclass(frozen=True)
 class IdTypes:
-    # str, int or float. They are the same unless the network has sides.
+    # str, int, float or UUID. They are the same unless the network has sides.
     by_side: dict[str, type]
     has_sides: bool
 
@@ -36,6 +37,8 @@ def id_types(session: Session, network: Network) -> IdTypes:
             declared = {origin.id_types.get(side) for side in sides}
             if "text" in declared:
                 return str
+            if declared == {"uuid"}:
+                return UUID
             if network.report.integer_ids or are_whole_numbers(engine, prefix):
                 return int
             return float if declared == {"float"} else str
