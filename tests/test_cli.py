@@ -157,7 +157,7 @@ def test_version_and_completion(cli, two):
 
 def test_demo_without_a_terminal_keeps_to_its_own_workspace(cli):
     shown = cli("demo")
-    assert "synthetic" in shown.stderr and shown.stdout.count("Verdict, paper") == 9
+    assert "synthetic" in shown.stderr and shown.stdout.count("Verdict, paper") == 10
     assert "no networks" in cli("list").stderr
 
 

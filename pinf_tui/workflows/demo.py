@@ -1,14 +1,24 @@
 """Generated networks for a first look, run through the same import as any file."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.importing import Imported, ImportRequest, import_network
+from pinf_tui.workflows.on_demand import on_demand
 from pinf_tui.workflows.session import Session
 
-BANNER = "Demo: these networks are synthetic."
-# (kind, seed)
-NETWORKS = [(kind, seed) for seed in (1, 2, 3) for kind in ("citation", "email", "social")]
+if TYPE_CHECKING:
+    from pinf_tui.method import synthetic
+else:
+    synthetic = on_demand("pinf_tui.method.synthetic")
+
+_DOMAINS = ("citation", "email", "social")
+# (kind, seed). The growing one has no domain, so that one is predicted for it.
+NETWORKS = [*((kind, seed) for seed in (1, 2, 3) for kind in _DOMAINS), ("growing", 1)]
+BANNER = "Synthetic demo. Nobody ages in the growing network, yet its H falls: press v."
+# In each family's name, so that a demo workspace from an earlier generator is made anew.
+_GENERATOR = 2
 
 
 @workflow
@@ -23,10 +33,9 @@ def name_of(kind: str, seed: int) -> str:
 
 @workflow
 def generate(session: Session, kind: str, seed: int) -> Imported:
-    from pinf_tui.method import synthetic
-
-    if existing := session.workspace.lookup(name_of(kind, seed)):
+    name, family = name_of(kind, seed), f"synthetic-{kind}-v{_GENERATOR}"
+    if (existing := session.workspace.lookup(name)) and existing.family == family:
         return Imported(existing, is_new=False)
-    data = synthetic.generate(kind, seed)
-    request = ImportRequest(name=name_of(kind, seed), domain=kind, family=f"synthetic-{kind}", replace=True, data=data)
+    domain = kind if kind in _DOMAINS else None
+    request = ImportRequest(name=name, domain=domain, family=family, replace=True, data=synthetic.generate(kind, seed))
     return import_network(session, request)

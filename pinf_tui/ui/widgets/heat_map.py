@@ -1,5 +1,6 @@
 """A matrix of distances with one named row for each network. It fills its space, or scrolls."""
 
+import math
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -186,7 +187,8 @@ class HeatMap(Widget):
         shades, width = self.look.shades, self._fitted.cell_width
         steps, cells = len(shades or HEAT), []
         for column, distance in enumerate(self.comparison.distances[row][self._visible_columns], self._left):
-            level = min(int(distance / self._farthest * steps), steps - 1)
+            # The root spends more of the colours on the near distances, which matter most.
+            level = min(int(math.sqrt(distance / self._farthest) * steps), steps - 1)
             has_figure = is_middle and width >= _CELL_WITH_FIGURE and row != column
             text = f"{distance:.2g}" if has_figure else ""
             if (row, column) == self.cursor:
