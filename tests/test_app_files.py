@@ -69,6 +69,48 @@ async def test_several_files_by_pattern_or_by_marking(session):
         await user.until(lambda: stored_names(session) == ["log", "log-1", "log-3"])
 
 
+async def test_a_sibling_file_of_dates_is_suggested_and_long_paths_stay_visible(session):
+    folder = Path("a folder whose name is so long that the path overflows the field that it is typed in")
+    folder.mkdir()
+    (folder / "cites.txt").write_text("2 1\n3 1\n3 2\n")
+    (folder / "cites-dates.txt").write_text("1 2001-01-01\n2 2002-01-01\n3 2003-01-01\n")
+    async with using(session, SMALL) as user:
+        await user.press("i", "a", "tab", *"cites.", "tab")
+        await user.sees("typed in/cites.txt", "cites-dates.txt looks like its dates")
+        await user.press("enter")
+        await user.sees("Imported cites: 3 edges")
+
+
+async def test_remedies_are_offered_and_enter_never_replaces(session):
+    write_edges("bad.csv", [*random_edges(1, 50), (1, 2, "soon")])
+    add(session, "bad", random_edges(2, 5))
+    async with using(session, imports=[ImportRequest(["bad.csv"])]) as user:
+        await user.sees("Choose another name", "Replace the stored network")
+        await user.press("down", "enter")
+        await user.sees("soon", "Change the columns or the format")
+        await user.press("enter")
+        await user.sees("50 edges, 1 row dropped")
+
+
+async def test_replies_filters_several_time_columns_and_attributes(session):
+    Path("posts.csv").write_text(
+        "post,above,who,day,c,kind\n1,,ann,2020-01-01,09:00,x\n2,1,bob,2020-01-01,10:30,x\n"
+        "3,2,cy,2020-01-02,11:00,x\n4,1,cy,2020-01-03,12:00,spam\n"
+    )
+    Path("people.csv").write_text("id,team\nann,a\nbob,b\ncy,a\n")
+    async with using(session, SMALL) as user:
+        await user.press("i", "p", "o", "tab")
+        await user.sees("2020-01-01")
+        typed = {"replies": "post,above", "where": "kind!=spam", "more_times": "c", "attributes": "people.csv"}
+        for name, value in {"source": 2, "time": 3, **typed}.items():
+            user.app.screen.query_one(f"#{name}").value = value
+        await user.sees("Enter imports it")
+        await user.press("enter")
+        await user.sees("Imported posts: 2 edges")
+        await user.press("enter")
+        await user.sees("time: 2020-01-01T10:30", "team")
+
+
 async def test_export_offers_a_kinds_formats_survives_errors_and_skips_what_failed(session, three):  # noqa: F811
     add(session, "tiny", random_edges(3, 9))
     async with using(session, SMALL) as user:

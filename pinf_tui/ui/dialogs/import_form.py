@@ -1,11 +1,13 @@
 """The fields that say how to read a file."""
 
+import shlex
 from dataclasses import replace
 from typing import Any
 
 from textual.containers import Grid
 from textual.widgets import Select
 
+from pinf_tui.model.errors import PinfError
 from pinf_tui.ui.look import one_line
 from pinf_tui.ui.widgets.fields import Field, PathField, labelled
 from pinf_tui.workflows.importing import ImportRequest, Preview
@@ -13,12 +15,13 @@ from pinf_tui.workflows.importing import ImportRequest, Preview
 ROLES = ("source", "target", "time")
 _TEXT_OPTIONS = {
     "time_format": "automatic",
+    "where": "COL=VALUE COL!=VALUE",
     "node_times": "a file of dates",
     "node_columns": "ID,TIME",
+    "replies": "ID,PARENT of posts",
     "delimiter": "automatic",
     "encoding": "automatic",
 }
-_PATH_OPTIONS = ("node_times",)
 
 
 class ImportForm(Grid):
@@ -28,23 +31,42 @@ class ImportForm(Grid):
         self._start = start
         self._selects: dict[str, Select[int]] = {role: Select([], prompt="?", id=role, compact=True) for role in ROLES}
         self._chosen: dict[str, str | None] = {role: getattr(start.options, role) for role in ROLES}
-        self.texts = {
-            name: (PathField if name in _PATH_OPTIONS else Field)(getattr(start.options, name) or "", hint, id=name)
+        # Those that change how the file is read.
+        self.texts = {"more_times": Field("", "more columns: hour,min", id="more_times")} | {
+            name: (PathField if name == "node_times" else Field)(_as_text(getattr(start.options, name)), hint, id=name)
             for name, hint in _TEXT_OPTIONS.items()
         }
         self.network_name = Field(start.name or "", id="name")
-        self.domain = Field(start.domain or "", "such as email", id="domain")
+        self._domain = Field(start.domain or "", "such as email", id="domain")
+        self._attributes = PathField(start.attributes or "", "a file, for groups", id="attributes")
         self._preview: Preview | None = None
-        fields = {**self._selects, **self.texts, "name": self.network_name, "domain": self.domain}
+        others = {"attributes": self._attributes, "name": self.network_name, "domain": self._domain}
+        fields = {**self._selects, **self.texts, **others}
         super().__init__(*(labelled(name.replace("_", "-"), field) for name, field in fields.items()))
 
     def request(self, paths: list[str]) -> ImportRequest:
-        values: dict[str, Any] = {name: field.value or None for name, field in self.texts.items()} | self._chosen
+        values: dict[str, Any] = {name: self.texts[name].value or None for name in _TEXT_OPTIONS} | self._chosen
+        try:
+            values["where"] = tuple(shlex.split(values["where"] or ""))
+        except ValueError:
+            raise PinfError("--where has an open quote. Separate conditions by spaces, as in a shell.") from None
         if values["node_times"]:
             values["time"] = None
-        name, domain = self.network_name.value.strip() or None, self.domain.value.strip() or None
-        options = replace(self._start.options, **values)
-        return replace(self._start, paths=paths, options=options, name=name, domain=domain)
+        elif more := self.texts["more_times"].value.strip():
+            values["time"] = ",".join(filter(None, [values["time"] or self._column_name("time"), more]))
+        if values["replies"]:
+            values["target"] = None
+        elif self._start.options.replies == "":
+            # The answer "these are not replies" stands.
+            values["replies"] = ""
+        return replace(
+            self._start,
+            paths=paths,
+            options=replace(self._start.options, **values),
+            name=self.network_name.value.strip() or None,
+            domain=self._domain.value.strip() or None,
+            attributes=self._attributes.value.strip() or None,
+        )
 
     def forget_columns(self) -> None:
         self._chosen, self._preview = dict.fromkeys(ROLES), None
@@ -64,8 +86,18 @@ class ImportForm(Grid):
     def on_select_changed(self, event: Select.Changed) -> None:
         role = event.select.id or ""
         if self._preview and isinstance(event.value, int) and event.value != self._preview.columns.get(role):
-            # A header may itself be a number, and then its name would win over the position.
-            name = self._preview.header[event.value]
-            self._chosen[role] = name if self._preview.header.count(name) == 1 else str(event.value + 1)
+            self._chosen[role] = self._column_name(role)
         else:
             event.stop()
+
+    def _column_name(self, role: str) -> str | None:
+        """A header may itself be a number, and then its name would win over the position."""
+        index = self._selects[role].selection
+        if self._preview is None or index is None:
+            return None
+        name = self._preview.header[index]
+        return name if self._preview.header.count(name) == 1 else str(index + 1)
+
+
+def _as_text(value: str | tuple[str, ...] | None) -> str:
+    return shlex.join(value) if isinstance(value, tuple) else value or ""

@@ -93,7 +93,10 @@ class ImportDialog(Dialog[ImportRequest]):
         if self._preview and _asks_for_columns(self._preview):
             self._form.focus_open_question()
         elif os.path.exists(os.path.expanduser(paths[0])):
-            self.answer(self._form.request(paths))
+            try:
+                self.answer(self._form.request(paths))
+            except PinfError as error:
+                self._status.update(_first_line(error))
         else:
             self._status.update(plain("There is no such file. Tab completes a path.", "bold"))
 
