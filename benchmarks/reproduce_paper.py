@@ -6,7 +6,7 @@ python benchmarks/reproduce_paper.py OUTPUT_FOLDER [--from FOLDER_OF_DOWNLOADS]
 import argparse
 import sys
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.exports import ExportRequest
@@ -29,6 +29,10 @@ PAPER_COSINES = {
     "soc-sign-bitcoin-otc": 0.827,
     "cit-HepPh": 1.0,
     "cit-HepTh": 1.0,
+    "cit-Patents-DK": 1.0,
+    "cit-Patents-ES": 1.0,
+    "cit-Patents-IL": 1.0,
+    "cit-Patents-SU": 1.0,
     "email-Eu-core-temporal": 0.99,
     "email-Eu-Dept1": 0.903,
     "email-Eu-Dept2": 0.963,
@@ -83,8 +87,12 @@ comparison = compare(session, [], Settings())
 for other_families, label in ((False, "any network"), (True, "another family")):
     right = nearest_has_own_domain(comparison, other_families=other_families)
     print(f"\nThe nearest curve of {label} has the right domain for {right} of {len(comparison.names)}.")
-if means := comparison.within_and_between():
-    print(f"\nMean DTW between families: {means[0]:.2f} within domains, {means[1]:.2f} between them.")
+if comparison.domain_test:
+    print(f"\n{comparison.domain_test.sentence()}")
+curves = [analysis.curve("paper") for analysis in comparison.analyses]
+explained = [curve.explained for curve in curves]
+print(f"\nOne role explains {min(explained):.0%} to {max(explained):.0%} of M*.")
+print(f"A median of {median(curve.effective_participants for curve in curves):.0f} participants set the curve.")
 for number, (kind, options) in enumerate(FIGURES, 1):
     for suffix in ("pdf", "png"):
         export(
