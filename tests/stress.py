@@ -16,15 +16,20 @@ from helpers import random_edges, write_edges
 
 COMMAND = str(Path(sys.executable).with_name("pinf-tui"))
 SIGNALS = [signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT]
+# In Unix seconds, since cohorts need dates.
+START, WEEK = 1_500_000_000, 7 * 86_400
+# Each must always say the same of the same edges, whatever was killed before.
+QUESTIONS = [["lifetime"], ["forecast"], ["groups", "--cohorts", "year"]]
 
 
 class Actor:
     """Owns one network, so it always knows the two states that the network may be in."""
 
-    def __init__(self, folder, number, seed, curves):
-        self.folder, self.name, self.curves = folder, f"n{number}", curves
+    def __init__(self, folder, number, seed, known):
+        self.folder, self.name, self.known = folder, f"n{number}", known
         self.rng = random.Random(f"{seed} {number}")
         self.output = folder / f"{self.name}.csv"
+        self.report = folder / f"{self.name}.html"
         self.state = None
         self.kills = 0
         # How long each command takes under this load, so that kills fall all over its run.
@@ -72,30 +77,42 @@ class Actor:
                 (["analyze", "shared", "--seed", str(self.rng.randrange(99))], self.state),
                 (["export", "weights", "shared", "-o", self.output, "--force"], self.state),
                 (["export", "summary"], self.state),
+                (["report", name, "-o", self.report, "--force"], self.state),
+                *(([command, name, *options], self.state) for command, *options in QUESTIONS),
             ]
         arguments, after = self.rng.choice(actions)
-        finished = self.run(*arguments, may_kill=True) is not None
+        output = self.run(*arguments, may_kill=True)
+        finished = output is not None
+        if finished and any(arguments[0] == command for command, *_ in QUESTIONS):
+            self.check_answer(arguments[0], output)
         found = self.observe()
         assert found == after or (not finished and found == self.state), (arguments, self.state, found)
-        assert not self.output.exists() or self.output.read_text() == self.curves["shared"]
+        assert not self.output.exists() or self.output.read_text() == self.known["shared"]
+        assert not self.report.exists() or self.report.read_text().rstrip().endswith("</html>")
         self.state = found
+
+    def check_answer(self, command, output):
+        name, version = self.state
+        words = output.replace(name, "").split()
+        assert words and words == self.known.setdefault((command, version), words), (command, self.state)
 
     def observe(self):
         names = [line.split()[0] for line in self.run("list").splitlines()[1:]]
         own = [name for name in names if name.partition("-")[0] == self.name]
         assert "shared" in names and len(own) <= 1, names
-        return (own[0], self.curves[self.run("export", "weights", own[0]).replace(own[0] + ",", "")]) if own else None
+        return (own[0], self.known[self.run("export", "weights", own[0]).replace(own[0] + ",", "")]) if own else None
 
 
 def stress(folder, kills, processes, seed):
-    curves = {}
-    setup = Actor(folder, "", seed, curves)
+    known = {}
+    setup = Actor(folder, "", seed, known)
     for version in range(2):
-        path = write_edges(folder / f"{version}.csv", random_edges(version, 20_000, 2000))
+        edges = [(a, b, START + week * WEEK) for a, b, week in random_edges(version, 20_000, 2000)]
+        path = write_edges(folder / f"{version}.csv", edges)
         setup.run("import", path, "--name", "shared", "--replace")
-        curves["shared"] = setup.run("export", "weights", "shared")
-        curves[curves["shared"].replace("shared,", "")] = version
-    actors = [Actor(folder, number, seed, curves) for number in range(processes)]
+        known["shared"] = setup.run("export", "weights", "shared")
+        known[known["shared"].replace("shared,", "")] = version
+    actors = [Actor(folder, number, seed, known) for number in range(processes)]
     failed = []
 
     for actor in actors:

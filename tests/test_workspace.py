@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from conftest import COMMAND
-from helpers import add, random_edges, stored_edges, write_edges
+from helpers import add, exported, random_edges, stored_edges, write_edges
 from stress import stress
 
 from pinf_tui.model.settings import Settings
@@ -157,3 +157,11 @@ def test_a_removed_network_can_be_put_back_unless_its_name_is_taken(session):
         assert session.workspace.networks() == [newcomer]
         session.workspace.put_back([first], bin_)
     assert session.workspace.networks() == [first, newcomer] and len(stored_edges(session, first)) == 600
+
+
+@pytest.mark.parametrize("folder", ["why?", "a*[1]'s {b}", "year=2020"])
+def test_marks_in_the_workspaces_path_are_only_text(session, tmp_path, folder):
+    marked = replace(session, home=tmp_path / folder)
+    for each in (session, marked):
+        add(each, "n", [(f"p{a}", f"p{b}", time) for a, b, time in random_edges(1)])
+    assert exported(marked, "weights", snapshots=10) == exported(session, "weights", snapshots=10)
