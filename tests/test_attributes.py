@@ -50,6 +50,7 @@ NUMBERED_FILES = {
     "a blank first": ("4,\n1,x\n2,x\n3,y\n", "2"),
     "repeated rows": ("id,team\n1,x\n2,x\nid,team\n001,x\n3,y\n", "team"),
     "packed": (gzip.compress(b"id,team\n1,x\n2,x\n3,y\n", mtime=0), "team"),
+    "node-link JSON": ('{"nodes": [{"team": "x", "id": 1}, {"team": "x", "id": 2}, {"team": "y", "id": 3}]}', "team"),
     "JSON": ('[{"id": 1, "team": "x"}, {"id": 2, "team": "x"}, {"id": 3, "team": "y"}]', "team"),
 }
 
@@ -60,6 +61,13 @@ def test_files_as_people_save_them_give_the_same_groups(session):
         summary = give(session, content, "people")
         assert (summary.columns, summary.unmatched) == ({column: 3}, 0), case
         assert sizes(session) == SIZES, case
+
+
+def test_parquet(session):
+    add(session, "n", NUMBERED)
+    duckdb.sql("copy (from values (1, 'x'), (2, 'x'), (3, 'y') as people(id, team)) to 'people.parquet'")
+    set_attributes(session, "n", "people.parquet")
+    assert sizes(session) == SIZES
 
 
 def test_a_header_of_words_is_told_from_a_row_by_the_ids(session):
@@ -97,6 +105,8 @@ def test_ids_are_matched_as_the_edges_were_read(session):
     assert give(session, "id,team\nANN,x\nBo,y\n").with_row == 2
     with pytest.raises(PinfError, match="conflict"):
         give(session, "id,team\nANN,x\nAnn,y\n")
+    read(session, "source,target,time\nAnn <ann@x.org>,Zo\u00eb,1\nZo\u00eb,Cy,2\n")
+    assert give(session, "id,team\nann@x.org,x\nZoe\u0308,y\n").with_row == 2
     read(session, "source,target,time\n007,010,1\n010,200,2\n")
     assert give(session, "id,team\n7,x\n010,y\n").with_row == 2
     read(session, "user,item,time\n1,1,1\n2,1,2\n3,2,3\n4,2,4\n", bipartite=True)
@@ -108,6 +118,10 @@ def test_a_data_frame(session):
     add(session, "n", NUMBERED)
     set_attributes(session, "n", pd.DataFrame({"who": [1.0, 2.0, 3.0, None], "team": ["x", "x", "y", "z"]}))
     assert sizes(session, "team") == SIZES
+    people = pd.DataFrame({"who": [9, 1, 2, 3], "team": ["z", "x", "x", "y"]})
+    for frame in (people[people.who < 9].iloc[[2, 0, 1]], people.set_index("who")):
+        set_attributes(session, "n", frame)
+        assert sizes(session, "team") == SIZES
 
 
 def test_a_refusal_names_its_cause_and_keeps_what_was_there(session):

@@ -9,6 +9,9 @@ from pinf_tui.method.matrix import Array
 from pinf_tui.model.groups import FEWEST_TESTED
 
 _NORMAL_95 = 1.959964
+# Hall's formula divides by the skew.
+_LEAST_LEAN = 1e-6
+# A group arrived apart if under this share of its labels can move.
 _APART = 0.25
 # Enough that a p-value can reach 0.02 after Holm's correction, with two tails.
 _PERMUTATIONS_A_GROUP, _FEWEST_PERMUTATIONS = 100, 4_000
@@ -53,10 +56,18 @@ def are_testable(members: Array) -> Array:
 
 
 def _interval(gains: Array, labels: Array, mean: Array, members: Array) -> tuple[Array, Array]:
-    """Student's 95% interval on the log scale, which leans upward as the mean of skewed counts does."""
-    squares = np.bincount(labels, (gains - mean[labels]) ** 2, len(mean))
-    relative_error = np.sqrt(squares / (members - 1) / members) / np.where(mean > 0, mean, 1)
+    """Student's 95% interval with Hall's correction for skew, without which it is far too low for gains."""
+    deviations = gains - mean[labels]
+    squares = deviations**2
+    variance = np.bincount(labels, squares, len(mean)) / (members - 1)
+    third_moment = np.bincount(labels, squares * deviations, len(mean)) * members / (members - 1) / (members - 2)
+    lean = third_moment / np.where(variance > 0, variance, 1) ** 1.5 / (6 * np.sqrt(members))
+    lean[np.abs(lean) < _LEAST_LEAN] = _LEAST_LEAN
     # The first terms of Fisher's expansion of Student's quantile.
     quantile = _NORMAL_95 + (_NORMAL_95**3 + _NORMAL_95) / (4 * (members - 1))
-    factor = np.exp(quantile * relative_error)
-    return mean / factor, mean * factor
+
+    def limit(errors: Array) -> Array:
+        corrected = (np.cbrt(1 + 6 * lean * (errors - lean)) - 1) / (2 * lean)
+        return mean - corrected * np.sqrt(variance / members)
+
+    return np.maximum(limit(quantile), 0), limit(-quantile)

@@ -1,70 +1,38 @@
-"""Which participant each row of attributes belongs to. The engine must be reading the network."""
+"""Stored attributes beside their participants. The engine must be reading the network."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from store.attributes.identifying import identify
 from store.engine import Engine
 from store.errors import ReadError
 from store.quoting import identifier, literal, parquet
 from store.records import Network
 from store.selection import new_table
 
-_SIDES = ("source", "target")
 _EXAMPLES = 3
-
-
-@dataclass(frozen=True)
-class Keys:
-    """Makes ids comparable as the import of the edges did."""
-
-    # A relation (id, key) of the participants.
-    participants: str
-    # SQL for the key of a `given` id.
-    of_given: str
-    side: str | None = None
 
 
 @dataclass(frozen=True)
 class Matched:
     names: list[str]
-    # A relation (given, key, v0, v1, ...), with a value for each of the names.
+    # A relation (given, id, v0, v1, ...), with a value for each of the names. A stranger's id is null.
     rows: str
-    keys: Keys
-
-
-def keys_for(engine: Engine, network: Network, ids: str) -> Keys:
-    """`ids` is a relation with the column `given`."""
-    if network.report.integer_ids:
-        number = "try_cast(if(regexp_full_match(given, '[0-9]+'), given, null) as integer)"
-        return Keys("(select id, id as key from network.participants)", number)
-
-    def holds_for_all(test: str) -> bool:
-        return not engine.rows(f"from network.participants where not ({test}) limit 1")
-
-    unpadded = "(select id, ltrim(name, '0') as key from network.participants)"
-    if holds_for_all("regexp_full_match(name, '[0-9]+')") and _are_distinct(engine, unpadded):
-        # Spreadsheets drop leading zeros.
-        return Keys(unpadded, "ltrim(given, '0')")
-    named = "(select id, name as key from network.participants)"
-    key = "lower(given)" if holds_for_all("name = lower(name)") else "given"
-    if not holds_for_all("prefix(name, 'source:') or prefix(name, 'target:')"):
-        return Keys(named, key)
-    side = max(_SIDES, key=lambda side: _overlap(engine, ids, f"'{side}:' || {key}", side))
-    return Keys(named, f"if(regexp_matches(given, '^(source|target):'), {key}, '{side}:' || {key})", side)
+    side: str | None
 
 
 def match(engine: Engine, network: Network, path: Path) -> Matched:
     id_name, *names = (name for name, *_ in engine.rows(f"describe from {parquet(path)}"))
     values = ", ".join(f"{identifier(name)} as v{place}" for place, name in enumerate(names))
     rows = f"(select {identifier(id_name)} as given, {values} from {parquet(path)})"
-    keys = keys_for(engine, network, rows)
-    return Matched(names, f"(select {keys.of_given} as key, * from {rows})", keys)
+    identified = identify(engine, network, rows)
+    return Matched(names, identified.relation, identified.side)
 
 
 def summarise(engine: Engine, network: Network, matched: Matched, label: str) -> dict[str, Any]:
     """How well the rows fit the participants. Rows that disagree about one id are refused."""
-    joined = new_table(engine, f"from {matched.rows} left join {matched.keys.participants} using (key)", "matching ids")
+    joined = new_table(engine, f"from {matched.rows}", "matching ids")
     rows, with_row = engine.row(f"select count(id), count(distinct id) from {joined}")
     if rows > with_row:
         _refuse_conflicts(engine, f"(from {joined} where id is not null)", "id", matched.names, label)
@@ -86,31 +54,19 @@ def summarise(engine: Engine, network: Network, matched: Matched, label: str) ->
         "without_row": without_row,
         "unmatched": unmatched,
         "examples": examples or [],
-        "side": matched.keys.side,
+        "side": matched.side,
     }
 
 
 def labels(engine: Engine, matched: Matched, name: str) -> tuple[list[str], Any, Any]:
     """A column's values, and for each participant who has one, its id and the place of its value among those."""
     value = f"v{matched.names.index(name)}"
-    query = f"""select id, {value} as value from {matched.rows} join {matched.keys.participants} using (key)
-        where {value} is not null"""
+    query = f"select id, {value} as value from {matched.rows} where id is not null and {value} is not null"
     table = new_table(engine, query, "matching ids")
     values = [value for (value,) in engine.rows(f"select distinct value from {table} order by value")]
     places = f"(select unnest({literal(values)}::varchar[]) as value, unnest(range({len(values)})) as place)"
     ids, codes = engine.arrays(f"select id, place::utinyint from {table} join {places} using (value)")
     return values, ids, codes
-
-
-def _are_distinct(engine: Engine, participants: str) -> bool:
-    return engine.value(f"select count(*) = count(distinct key) from {participants}")
-
-
-def _overlap(engine: Engine, ids: str, key: str, side: str) -> float:
-    """Jaccard's index of the ids and one side's names, since users and items are often numbered alike."""
-    return engine.value(f"""select count(*) filter (key = name) / count(*)
-        from (select distinct {key} as key from {ids})
-        full join (select name from network.participants where prefix(name, '{side}:')) on key = name""")
 
 
 def _refuse_conflicts(engine: Engine, rows: str, by: str, names: list[str], label: str) -> None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from store.attributes.matching import keys_for
+from store.attributes.identifying import identify
 from store.engine import Engine
 from store.errors import ReadError
 from store.importing.parts import with_repairs
@@ -38,9 +38,8 @@ def read_attributes(engine: Engine, network: Network, given: Any, options: ReadO
     first = tables[0]
     known = _participants_among(engine, network, [cell for row in first.sample for cell in row[:2]])
     titles, header = ([], first.header) if first.header else _top(first.sample, known)
-    width = max(len(row) for row in [header or [], *first.sample])
-    id_column = 1 if header and _has_row_numbers(header, first.sample, known) else 0
-    if width - id_column < 2:
+    columns = _columns(engine, network, first, header, known)
+    if len(columns) < 2:
         raise _refusal(f"{first.label} has one column. Attributes need the participant's id, and then a value.")
     for other in tables[1:]:
         if (other.header, other.width) != (first.header, first.width):
@@ -49,33 +48,24 @@ def read_attributes(engine: Engine, network: Network, given: Any, options: ReadO
     skipped = titles if first.header or not header else [*titles, header]
     if not (body := [row for row in first.sample if row not in skipped]):
         raise _empty(first.label)
-    rows = " union all ".join(f"from {_staged(engine, table, id_column, skipped)}" for table in tables)
-    id_name, *names = _distinct_names(header or [], range(id_column, first.width))
-    values = [f"{_value(body, index)} as {identifier(name)}" for index, name in enumerate(names, id_column + 1)]
-    query = f"select {_id(f'c{id_column}')} as {identifier(id_name)}, {', '.join(values)} from ({rows})"
+    rows = " union all ".join(f"from {_staged(engine, table, columns[0], skipped)}" for table in tables)
+    cells = [f"c{columns[0]}", *(_value(body, index) for index in columns[1:])]
+    names = map(identifier, _distinct_names(header or [], columns))
+    query = f"from (select {', '.join(cells)} from ({rows})) as attributes({', '.join(names)})"
     engine.run(f"copy ({query}) to {literal(path)} (format parquet)", "storing attributes")
     return first.label
 
 
-def _id(cell: str) -> str:
-    return rf"regexp_replace({cell}, '^(\d+)\.0$', '\1')"
-
-
 def _participants_among(engine: Engine, network: Network, texts: list[str]) -> set[str]:
-    ids = f"(select cell, {_id('cell')} as given from (select unnest({literal(texts)}) as cell))"
-    keys = keys_for(engine, network, ids)
-    return {
-        cell for (cell,) in engine.rows(f"select cell from {ids} join {keys.participants} on key = {keys.of_given}")
-    }
+    identified = identify(engine, network, f"(select unnest({literal(texts)}) as given)")
+    return {given for (given,) in engine.rows(f"select given from {identified.relation} where id is not null")}
 
 
 def _top(sample: list[Row], known: set[str]) -> tuple[list[Row], Row | None]:
     """The titles above the table, and its header. Only the network's ids can tell a header from a row of words."""
     start = next((index for index, row in enumerate(sample) if any(row[1:]) or row[0] in known), 0)
     first, rest = sample[start], sample[start + 1 :]
-    is_value = any(
-        cell and row[index : index + 1] == [cell] for row in rest for index, cell in enumerate(first) if index
-    )
+    recurs = any(cell and cell == below for row in rest for cell, below in zip(first[1:], row[1:], strict=False))
     # As pandas heads columns that have no names.
     is_numbering = len(first) > 1 and first == [str(index) for index in range(len(first))]
     if first[0] in known:
@@ -85,8 +75,21 @@ def _top(sample: list[Row], known: set[str]) -> tuple[list[Row], Row | None]:
     elif all(cell_types.is_number(row[0]) for row in rest if row[0] in known) and known:
         is_header = not cell_types.is_number(first[0])
     else:
-        is_header = not is_value and not any(map(cell_types.is_number, first[1:]))
+        is_header = not recurs and not any(map(cell_types.is_number, first[1:]))
     return sample[:start], first if is_header else None
+
+
+def _columns(engine: Engine, network: Network, table: Table, header: Row | None, known: set[str]) -> list[int]:
+    """Those to keep, the ids first."""
+    columns = list(range(table.width))
+    if header and _has_row_numbers(header, table.sample, known):
+        return columns[1:]
+    # Records have no order to speak of, and networkx writes the id last.
+    if header and "id" in header[1:]:
+        place = header.index("id")
+        if len(_participants_among(engine, network, table.column(place))) > len(known.intersection(table.column(0))):
+            columns.insert(0, columns.pop(place))
+    return columns
 
 
 def _has_row_numbers(header: Row, sample: list[Row], known: set[str]) -> bool:
@@ -123,7 +126,7 @@ def _value(sample: list[Row], index: int) -> str:
     return f"if(list_contains({literal(missing)}, lower(c{index})), null, c{index})"
 
 
-def _distinct_names(header: Row, indices: range) -> list[str]:
+def _distinct_names(header: Row, indices: list[int]) -> list[str]:
     """A column without a heading is named by its position. Parquet's names must differ in more than case."""
     names = {index: "".join(header[index : index + 1]) or str(index + 1) for index in indices}
     uses = Counter(name.casefold() for name in names.values())
