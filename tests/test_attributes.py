@@ -60,7 +60,8 @@ def test_files_as_people_save_them_give_the_same_groups(session):
     for case, (content, column) in NUMBERED_FILES.items():
         summary = give(session, content, "people")
         assert (summary.columns, summary.unmatched) == ({column: 3}, 0), case
-        assert sizes(session) == SIZES, case
+        teams = {float(id_): team for id_, team in zip(*stored(session).values(), strict=True) if team}
+        assert teams == {1: "x", 2: "x", 3: "y"}, case
 
 
 def test_parquet(session):

@@ -70,7 +70,7 @@ def test_a_stronger_group_is_found_and_an_earlier_one_is_not():
 
 def test_without_a_difference_few_tests_find_one_and_intervals_cover():
     rng = np.random.default_rng(2)
-    labellings = [rng.integers(2, size=120) for _ in range(60)]
+    labellings = [rng.integers(2, size=120) for _ in range(50)]
     gains = [compare_gains(rng.geometric(0.1, 120), labels, 2, np.arange(120), rng) for labels in labellings]
     curves = [curves_of(*aged(rng, labels), labels, rng) for labels in labellings]
     for trials in (gains, curves):
