@@ -64,8 +64,15 @@ def measured(name, graph, chosen, parts=1):
 @pytest.mark.parametrize("name", PATH_MEASURES)
 @pytest.mark.parametrize(
     "graph",
-    [nx.path_graph(140), nx.cycle_graph(130), nx.grid_2d_graph(4, 35), nx.star_graph(70), nx.path_graph(2)],
-    ids=["chain", "ring", "grid", "star", "pair"],
+    [
+        nx.path_graph(140),
+        nx.cycle_graph(130),
+        nx.grid_2d_graph(4, 35),
+        nx.star_graph(70),
+        nx.path_graph(2),
+        nx.gnm_random_graph(150, 120, seed=2),
+    ],
+    ids=["chain", "ring", "grid", "star", "pair", "forest and cycles"],
 )
 def test_long_and_thin_graphs_equal_networkx_in_any_number_of_parts(name, graph):
     expected = NETWORKX[name](graph)
@@ -103,6 +110,10 @@ def test_work_knows_that_searches_share_nothing_along_a_chain():
     chain, bush = (growing(graph) for graph in (nx.path_graph(1500), nx.full_rary_tree(6, 1500)))
     work = [Run(measure("closeness"), graph, sources.everyone(1500)).work for graph in (chain, bush)]
     assert work[0] == pytest.approx(1500 * 1500 * 3, rel=0.1) and work[1] < work[0] / 10
+
+
+def test_betweenness_needs_no_search_along_a_chain():
+    assert measure("betweenness").work(growing(nx.path_graph(1500)).at(0), sources.everyone(1500)) == 0
 
 
 def test_samples_double_until_the_exact_run_is_cheaper(monkeypatch):

@@ -11,6 +11,7 @@ import numpy as np
 from pinf_tui.method.centrality.compiling import compiled
 from pinf_tui.method.centrality.graphs import Graph
 from pinf_tui.method.centrality.sources import Sources
+from pinf_tui.method.centrality.trees import fold_trees
 from pinf_tui.method.matrix import Array
 from pinf_tui.model.errors import PinfError
 
@@ -24,51 +25,37 @@ _UNSEEN = -1
 
 def credits(graph: Graph, sources: Sources, part: slice) -> Array:
     """What a part of the sources adds to each node's betweenness."""
-    is_inner, own_leaves, weights = _fold_leaves(graph, sources)
-    core = graph.among(is_inner)
+    folded = fold_trees(graph, sources)
+    core, sizes, weights = graph.among(folded.in_core), folded.sizes[folded.in_core], folded.weights[folded.in_core]
     origins = np.flatnonzero(weights)[part].astype(np.uint32)
     bisect = len(sources.nodes) < len(graph)
-    through = _search(core.starts, core.neighbours, own_leaves, origins, weights, bisect)
+    through = _search(core.starts, core.neighbours, sizes, origins, weights, bisect)
     if not np.isfinite(through).all():
         raise PinfError("Two participants have too many shortest paths to count. Choose another --influence.")
-    if part.start == 0:
-        through += own_leaves * (own_leaves - 1) / 2
-    result = np.zeros(len(graph))
-    result[is_inner] = through
+    # The paths into trees need no search, so the first part counts them all.
+    result = folded.pairs if part.start == 0 else np.zeros(len(graph))
+    result[folded.in_core] += through
     return result
 
 
 def work(graph: Graph, sources: Sources) -> float:
-    is_inner, _, weights = _fold_leaves(graph, sources)
-    steps = float(np.count_nonzero(weights) * graph.among(is_inner).size)
+    folded = fold_trees(graph, sources)
+    steps = float(np.count_nonzero(folded.weights[folded.in_core]) * graph.among(folded.in_core).size)
     return steps * _COST_OF_BISECTING if len(sources.nodes) < len(graph) else steps
 
 
-def _fold_leaves(graph: Graph, sources: Sources) -> tuple[Array, Array, Array]:
-    """A leaf is on no path, and its own paths are its neighbour's, so no search need visit it.
-
-    Gives which nodes remain, and for each of those its number of leaves and its weight as a source.
-    """
-    is_inner, leaves = graph.degrees > 1, np.flatnonzero(graph.degrees == 1)
-    anchors = graph.neighbours[graph.starts[leaves]]
-    weights = np.bincount(sources.nodes, sources.weights, len(graph))
-    weights = weights + np.bincount(anchors, weights[leaves], len(graph))
-    own_leaves = np.bincount(anchors, minlength=len(graph))
-    return is_inner, own_leaves[is_inner].astype(float), weights[is_inner].astype(float)
-
-
 @compiled
-def _search(starts: Array, neighbours: Array, own_leaves: Array, origins: Array, weights: Array, bisect: bool) -> Array:
-    through = np.zeros(len(own_leaves))
+def _search(starts: Array, neighbours: Array, sizes: Array, origins: Array, weights: Array, bisect: bool) -> Array:
+    through = np.zeros(len(sizes))
     steps = np.empty((len(neighbours) + 1, 2), np.uint32)
     for origin in origins:
         distance, paths, count = _shortest_paths(starts, neighbours, origin, steps)
-        # A path that ends at a node stands for those to its leaves too.
-        ends = (1 + own_leaves) / paths
+        # A path that ends at a node stands for those into its trees too.
+        ends = sizes / paths
         shares = _bisected(steps[:count], ends, distance) if bisect else _halved(steps[:count], ends)
         for node in range(len(through)):
             if distance[node] > 0:
-                through[node] += weights[origin] * (own_leaves[node] + paths[node] * shares[node])
+                through[node] += weights[origin] * paths[node] * shares[node]
     return through
 
 
