@@ -59,7 +59,8 @@ def test_as_many_clusters_as_asked_for_or_a_refusal(session):
 def test_within_and_between_leave_out_families(session):
     found = compare(session, FOUR, Settings())
     d = found.distances
-    assert found.within_and_between() == pytest.approx(((d[0][2] + d[1][2]) / 2, sum(d[3]) / 3))
+    means = found.domain_test.within, found.domain_test.between
+    assert means == pytest.approx(((d[0][2] + d[1][2]) / 2, sum(d[3]) / 3))
     assert "3 families are too few" in found.domain_test.sentence()
     clustered = compare(session, FOUR, Settings(), clusters=2)
     assert clustered.domain_test == found.domain_test

@@ -49,10 +49,6 @@ class Comparison:
         """What each network is ordered by: its cluster, or its domain."""
         return [f"cluster {number}" for number in self.clusters] or [each.domain for each in self.analyses]
 
-    def within_and_between(self) -> tuple[float, float] | None:
-        """Mean distance inside a domain and across domains, without pairs from one family."""
-        return (self.domain_test.within, self.domain_test.between) if self.domain_test else None
-
 
 @dataclass(frozen=True)
 class Alignment:

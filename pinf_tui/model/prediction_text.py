@@ -27,10 +27,6 @@ def headline(prediction: Prediction) -> str:
     return f"{prediction.network}: {answer}"
 
 
-def scores(prediction: Prediction) -> TextRows:
-    return [["domain", "score"]] + [[domain, f"{score:.2f}"] for domain, score in prediction.scores.items()]
-
-
 def neighbours(prediction: Prediction) -> TextRows:
     rows = [[each.network, each.domain, each.lifetime] for each in prediction.nearest]
     return [["nearest known", "domain", "lifetime"], *rows]
