@@ -59,6 +59,17 @@ def try_worlds(session, seeds):
             print(f"{world}, {ageing}: {dict(verdicts)}{band}", flush=True)
 
 
+def show_growth_alone(session):
+    import_network(
+        session, ImportRequest(name="growing", data=tuple(WORLDS["edges"]("steady", "none", PARTICIPANTS, 0).T))
+    )
+    for name in ("growing", "sx-mathoverflow"):
+        found = analyse(session, name, Settings())
+        print(
+            f"{name}: {found.lifetime.ageing}; H is {found.grade('paper')}, half-life {found.fit.main_curve.half_life()}"
+        )
+
+
 def compare_with_expected(session):
     with (SHARED / "expected" / "lifetime.csv").open() as file:
         expected = list(csv.DictReader(file))
@@ -94,4 +105,5 @@ if __name__ == "__main__":
         session = Session(Path(home))
         compare_with_expected(session)
         rewire(session, "cit-HepPh")
+        show_growth_alone(session)
         try_worlds(session, int(sys.argv[1]) if len(sys.argv) > 1 else 10)
