@@ -65,9 +65,8 @@ def show_growth_alone(session):
     )
     for name in ("growing", "sx-mathoverflow"):
         found = analyse(session, name, Settings())
-        print(
-            f"{name}: {found.lifetime.ageing}; H is {found.grade('paper')}, half-life {found.fit.main_curve.half_life()}"
-        )
+        half_life = found.fit.main_curve.half_life()
+        print(f"{name}: {found.lifetime.ageing}; H is {found.grade('paper')}, with a half-life of {half_life}")
 
 
 def compare_with_expected(session):
