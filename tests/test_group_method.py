@@ -8,7 +8,7 @@ from helpers import as_matrix
 
 from pinf_tui.method import permutation
 from pinf_tui.method.estimators import pooled
-from pinf_tui.method.group_curves import compare_curves
+from pinf_tui.method.group_curves import chain_ladder, compare_curves
 from pinf_tui.method.group_gains import compare_gains
 
 AGES = 24
@@ -97,3 +97,18 @@ def test_a_groups_h_is_its_pooled_fit_and_cosines_use_the_ages_that_both_reach()
     assert found.h[0] == pytest.approx(early) and found.h[1] == pytest.approx(late[:shared])
     cosine = early[:shared] @ late[:shared] / np.linalg.norm(early[:shared]) / np.linalg.norm(late)
     assert found.cosine == pytest.approx([cosine, cosine])
+
+
+def test_with_bins_of_one_age_the_tested_curve_is_the_pooled_one():
+    counts, arrival = aged(np.random.default_rng(5), np.zeros(100, int))
+    is_observed = np.arange(AGES) < AGES - arrival[:, None]
+    ((_, block),) = as_matrix(counts, arrival)[0].blocks()
+    binned = chain_ladder(counts.sum(axis=0), (counts.cumsum(axis=1) * is_observed).sum(axis=0))
+    assert binned == pytest.approx(pooled.curve(pooled.sums(block)))
+
+
+def test_an_interval_is_students_for_even_gains_and_leans_upward_for_skewed_ones():
+    gains, labels = np.array([*range(1, 12), *[1] * 8, 2, 5, 51]), np.repeat([0, 1], 11)
+    found = compare_gains(gains, labels, 2, np.arange(22), np.random.default_rng(0))
+    assert (found.low[0], found.high[0]) == pytest.approx((6 - 2.228, 6 + 2.228), abs=0.04)
+    assert found.mean[1] == 6 and found.high[1] > 25 and found.low[1] >= 0

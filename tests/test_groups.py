@@ -124,6 +124,15 @@ def test_planted_groups_are_told_apart_in_words(session):
     assert "higher for quick, and lower for slow" in gain and "does not hold" in curve
 
 
+def test_a_label_of_early_arrivals_is_not_taken_for_a_difference(session):
+    add(session, "n", daily())
+    set_attributes(session, "n", {"id": np.arange(200), "when": np.where(np.arange(200) < 40, "early", "late")})
+    found = compare_groups(session, "n", SETTINGS, group="when")
+    early, late = found.groups
+    assert early.low > late.high and not early.gain_differs and not early.curve_differs
+    assert "Few others arrived at the same time as early" in " ".join(groups_text.notes(found))
+
+
 def test_stored_results_follow_a_new_name_and_new_attributes(session):
     with_teams(session, daily())
     first = compare_groups(session, "n", SETTINGS, group="team")

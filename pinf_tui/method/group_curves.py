@@ -114,14 +114,14 @@ def _permuted_distances(
         observed[..., :bins] += np.bincount(labels[np.concatenate(stratified)], minlength=groups)[:, None, None]
 
     is_shared = np.minimum(observed, observed.sum(axis=0) - observed) >= _FEWEST_AT_AN_AGE
-    own = _chain_ladder(in_bin * is_shared, through_bin)
-    rest = _chain_ladder((in_bin.sum(axis=0) - in_bin) * is_shared, through_bin.sum(axis=0) - through_bin)
+    own = chain_ladder(in_bin * is_shared, through_bin)
+    rest = chain_ladder((in_bin.sum(axis=0) - in_bin) * is_shared, through_bin.sum(axis=0) - through_bin)
     # As if each bin's share were spread evenly over its ages.
     scale = np.sqrt(np.diff(bounds))
     return 1 - cosines(own / scale, rest / scale)
 
 
-def _chain_ladder(in_bin: Array, through_bin: Array) -> Array:
+def chain_ladder(in_bin: Array, through_bin: Array) -> Array:
     """The share of H in each bin, along the last axis, from the gains of those who live through the bin."""
     share = in_bin / np.maximum(through_bin, 1)
     left_for_earlier_bins = np.cumprod(1 - share[..., :0:-1], axis=-1)[..., ::-1]
