@@ -86,7 +86,8 @@ def test_another_curve_is_found_and_another_level_is_not():
     assert curves_of(*aged(rng, labels, levels=(1, 3)), labels, rng).p.min() > 0.05
 
 
-def test_a_groups_h_is_its_pooled_fit_and_cosines_use_the_ages_that_both_reach():
+def test_a_groups_h_is_its_pooled_fit_and_cosines_use_the_ages_that_both_reach(monkeypatch):
+    monkeypatch.setattr("pinf_tui.method.group_curves._ROWS_AT_A_TIME", 70)
     rng = np.random.default_rng(4)
     labels = (np.arange(200) >= 100).astype(int)
     counts, arrival = aged(rng, labels)

@@ -1,5 +1,6 @@
 """Each group's pooled H, and whether it differs from that of the rest."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -8,12 +9,13 @@ import numpy as np
 from pinf_tui.method import permutation
 from pinf_tui.method.estimators import pooled
 from pinf_tui.method.group_gains import are_testable
-from pinf_tui.method.matrix import Array, Matrix
+from pinf_tui.method.matrix import Array, Block, Matrix
 from pinf_tui.method.uniqueness import cosines
 
 # Enough that a p-value can reach 0.03 after Holm's correction.
 _PERMUTATIONS_A_GROUP, _FEWEST_PERMUTATIONS = 34, 1_000
 _WIDEST_BINS = 8
+_ROWS_AT_A_TIME = 20_000
 _FEWEST_AT_AN_AGE = 5
 
 
@@ -72,13 +74,21 @@ def _count(matrix: Matrix, labels: Array, groups: int, bounds: Array) -> tuple[A
     ages, bins = matrix.ages, len(bounds) - 1
     bin_of_age = np.repeat(np.arange(bins), np.diff(bounds))
     totals, binned = np.zeros((groups, 2, ages)), np.zeros((len(matrix), bins), np.uint32)
-    for rows, block in matrix.blocks():
+    for rows, block in _pieces(matrix):
         offsets = labels[rows].astype(int) * ages
         totals[:, 0] += np.bincount(block.spread(offsets) + block.age, block.gain, groups * ages).reshape(groups, ages)
         totals[:, 1] += np.bincount(offsets + block.arrival, block.totals, groups * ages).reshape(groups, ages)
         cells = block.spread(np.arange(len(block)) * bins) + bin_of_age[block.age]
         binned[rows] = np.bincount(cells, block.gain, len(block) * bins).reshape(len(block), bins)
     return totals, binned
+
+
+def _pieces(matrix: Matrix) -> Iterator[tuple[slice, Block]]:
+    """A whole block would need temporary arrays of hundreds of megabytes."""
+    for rows, block in matrix.blocks():
+        for start in range(0, len(block), _ROWS_AT_A_TIME):
+            end = min(start + _ROWS_AT_A_TIME, len(block))
+            yield slice(rows.start + start, rows.start + end), block.take(np.arange(start, end))
 
 
 def _curve(totals: Array, arrivals: Array) -> Array:

@@ -66,6 +66,8 @@ def labels(engine: Engine, matched: Matched, name: str) -> tuple[list[str], Any,
     values = [value for (value,) in engine.rows(f"select distinct value from {table} order by value")]
     places = f"(select unnest({literal(values)}::varchar[]) as value, unnest(range({len(values)})) as place)"
     ids, codes = engine.arrays(f"select id, place::utinyint from {table} join {places} using (value)")
+    engine.run(f"drop table {table}")
+    engine.release_memory()
     return values, ids, codes
 
 

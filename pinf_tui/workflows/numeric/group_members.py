@@ -56,12 +56,12 @@ def by_attribute(job: Job, attributes: Path, column: str) -> Labelling:
     keeping.check(attributes, job.network)
     values, ids, codes = matching.labels(job.engine, matching.match(job.engine, job.network, attributes), column)
     names = natsorted(values, alg=ns.IGNORECASE)
-    labels = np.array([names.index(value) for value in values], int)[codes]
+    labels = np.array([names.index(value) for value in values], np.int16)[codes]
     return Labelling([*names, NO_VALUE], lambda wanted, _: looked_up(wanted, ids, labels, default=len(names)))
 
 
 def looked_up(wanted: Array, ids: Array, values: Array, default: float) -> Array:
-    return np.append(values, default)[ageing.RowFinder(ids).of(wanted)]
+    return np.append(values, np.array(default, values.dtype))[ageing.RowFinder(ids).of(wanted)]
 
 
 def count_members(job: Job, births: Births, labelling: Labelling, bounds: Array) -> Members:

@@ -32,6 +32,8 @@ from store.records import Network
 
 # The first bin of age ends no sooner than at this share of the horizon.
 _SHORTEST_BIN = 1 / 400
+# For each participant, from measured peaks. These arrays cannot spill.
+_BYTES_FOR_COHORTS, _BYTES_WITH_CURVES = 100, 200
 
 
 def measure_groups(
@@ -42,7 +44,9 @@ def measure_groups(
     horizon: Fraction | None,
     attributes: Path | None,
 ) -> Groups:
-    with start_job(session, network) as job:
+    held = network.report.nodes * (_BYTES_WITH_CURVES if attributes else _BYTES_FOR_COHORTS)
+    threads = session.resources.beside(held, f"the groups of {network.name!r}").threads
+    with start_job(replace(session, threads=threads), network) as job:
         edges = job.select(settings)
         births = find_births(job.engine, edges, settings.influence)
         ages = age_bounds(births, horizon)
@@ -79,6 +83,7 @@ def compare(
     members = count_members(job, births, labelling, _as_stored(births, ages))
     if not members.is_compared.any():
         raise _nobody_observed(members, births, float(ages[-1]))
+    job.engine.release_memory()
     job.session.progress("permuting labels", None)
     rng = np.random.default_rng(settings.seed)
     groups = _with_gains(members, births, labelling.names, ages, grouping, rng)
