@@ -4,32 +4,20 @@ Each network has a folder of its own, so damage stays local. Changes are single 
 short lock; readers take no lock.
 """
 
-import errno
 import json
 import os
-import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from store import files, limits, locks
 from store.errors import Damaged, NameTaken, StoreError, UnknownNetwork
+from store.record_files import RECORD, read_records, record_text
 from store.records import Network
 
 FORMAT = 1
-_RECORD = "network.json"
-_ID = re.compile("[0-9a-f]{16}")
-# These say nothing about the file that was being opened.
-_EXHAUSTED = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
-
-
-@dataclass
-class _Scan:
-    networks: list[Network] = field(default_factory=list)
-    damaged: dict[str, str] = field(default_factory=dict)
-    unreadable: list[str] = field(default_factory=list)
 
 
 class Workspace:
@@ -66,26 +54,28 @@ class Workspace:
         return self._networks.stat().st_mtime_ns if self._networks.exists() else 0
 
     def networks(self) -> list[Network]:
-        return sorted(self._scan().networks, key=lambda network: (network.name.casefold(), network.name))
+        return sorted(
+            read_records(self._networks).networks, key=lambda network: (network.name.casefold(), network.name)
+        )
 
     def problems(self) -> list[str]:
         """Why a network is not listed, and what to do about it, for each that is not."""
-        scan = self._scan()
+        scan = read_records(self._networks)
         return [*scan.damaged.values(), *scan.unreadable]
 
     def damaged(self) -> dict[str, str]:
         """What to do about each network whose record is damaged, by id."""
-        return self._scan().damaged
+        return read_records(self._networks).damaged
 
     def lookup(self, name: str) -> Network | None:
-        return next((network for network in self._scan().networks if network.name == name), None)
+        return next((network for network in read_records(self._networks).networks if network.name == name), None)
 
     def find(self, name: str) -> Network:
         return self.find_all([name])[0]
 
     def find_all(self, names: Sequence[str]) -> list[Network]:
         """Each once, in the order given, from one reading of the records."""
-        by_name = {network.name: network for network in reversed(self._scan().networks)}
+        by_name = {network.name: network for network in reversed(read_records(self._networks).networks)}
         if unknown := [name for name in names if name not in by_name]:
             hints = self.problems() or ["`pinf-tui list` shows the networks."]
             raise UnknownNetwork(" ".join([f"There is no network named {unknown[0]!r}.", *hints]))
@@ -144,7 +134,7 @@ class Workspace:
 
     def put_back(self, networks: Sequence[Network], bin_: Path) -> None:
         with self.changing():
-            taken = {network.name for network in self._scan().networks}
+            taken = {network.name for network in read_records(self._networks).networks}
             for network in networks:
                 if network.name in taken:
                     raise NameTaken(f"Another network is now named {network.name!r}. Rename that one first.")
@@ -163,7 +153,7 @@ class Workspace:
         """Keep other writers out during one short change, and let running apps know of it."""
         with self.scratch() as folder, locks.exclusive(self.home, folder):
             # A replacement that was killed leaves a version that no record names.
-            for network in self._scan().networks:
+            for network in read_records(self._networks).networks:
                 self._drop_other_versions(network)
             yield
             os.utime(self._networks)
@@ -171,9 +161,8 @@ class Workspace:
 
     def _write_record(self, network: Network, folder: Path | None = None) -> None:
         folder = folder or self._networks / network.id
-        fields = asdict(network)
-        with files.replacing(folder / _RECORD, self.temp) as draft:
-            draft.write_text(json.dumps({**fields, "checksum": _checksum(fields)}, indent=1))
+        with files.replacing(folder / RECORD, self.temp) as draft:
+            draft.write_text(record_text(network))
         files.sync(folder)
 
     def _drop_other_versions(self, network: Network) -> None:
@@ -185,30 +174,6 @@ class Workspace:
                 shutil.rmtree(path, ignore_errors=True)
             else:
                 path.unlink()
-
-    def _scan(self) -> _Scan:
-        scan = _Scan()
-        ids = os.listdir(self._networks) if self._networks.exists() else []
-        for id_ in sorted(filter(_ID.fullmatch, ids)):
-            record = self._networks / id_ / _RECORD
-            try:
-                content = record.read_bytes()
-            except FileNotFoundError:
-                # Another process may have removed the whole network just now.
-                if record.parent.exists() and not record.exists():
-                    scan.damaged[id_] = _describe_damage(record, b"")
-            except OSError as error:
-                if error.errno in _EXHAUSTED:
-                    raise
-                scan.unreadable.append(
-                    f"{record} cannot be read: {error.strerror}. Check its permissions and its disk."
-                )
-            else:
-                if network := _parse_record(content, id_):
-                    scan.networks.append(network)
-                else:
-                    scan.damaged[id_] = _describe_damage(record, content)
-        return scan
 
     def _check_format(self) -> None:
         try:
@@ -241,24 +206,3 @@ def name_taken(name: str) -> NameTaken:
         f"A network named {name!r} exists, from other content or options. "
         "Use --replace to overwrite it, or --name to keep both."
     )
-
-
-def _parse_record(content: bytes, id_: str) -> Network | None:
-    with suppress(ValueError, KeyError, TypeError, AttributeError):
-        fields = json.loads(content)
-        if fields.pop("checksum") == _checksum(fields):
-            return Network.from_json({**fields, "id": id_})
-    return None
-
-
-def _describe_damage(record: Path, content: bytes) -> str:
-    legible = re.search(r'^ "name": (".*"),$', content.decode(errors="replace"), re.MULTILINE)
-    whose = f"The record of {legible[1]}" if legible else "A network's record"
-    return (
-        f"{whose} ({record}) is damaged or missing. Restore it from a backup, or run "
-        f"`pinf-tui remove {record.parent.name}` and import that network again."
-    )
-
-
-def _checksum(fields: object) -> str:
-    return files.text_digest(json.dumps(fields, sort_keys=True))

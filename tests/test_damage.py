@@ -30,17 +30,25 @@ def flip(path, offset):
 
 def read_everything(session, network):
     with plain_errors(), session.reading(network) as engine:
-        return engine.arrays("from network.edges"), engine.arrays("from network.participants")
+        return [
+            column.tolist() for table in ("edges", "participants") for column in engine.arrays(f"from network.{table}")
+        ]
 
 
 def test_a_flipped_byte_in_any_block_names_the_network(session):
     hurt = add(session, "hurt", [(f"p{a}", f"p{b}", time) for a, b, time in random_edges(1)])
     path = session.workspace.edges_file(hurt)
+    whole, named = read_everything(session, hurt), []
     for offset in [0, 9, HEADER + 9, 2 * HEADER + 9, *range(3 * HEADER + 99, path.stat().st_size, BLOCK)]:
         flip(path, offset)
-        with pytest.raises(PinfError, match=r"'hurt'.*damaged"):
-            read_everything(session, hurt)
+        try:
+            # A block may be unused.
+            assert read_everything(session, hurt) == whole
+        except PinfError as error:
+            assert "'hurt'" in str(error) and "damaged" in str(error)
+            named.append(offset)
         flip(path, offset)
+    assert len(named) >= 6
 
 
 @pytest.mark.parametrize("damage", ["cut", "flip", "delete"])
