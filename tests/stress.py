@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -34,7 +34,7 @@ class Actor:
         self.kills = 0
         # How long each command takes under this load, so that kills fall all over its run.
         self.seconds = defaultdict(lambda: 1.0)
-        self.finished = 0
+        self.finished = Counter()
 
     def run(self, *arguments, may_kill=False):
         """The output, or None if it was killed."""
@@ -54,12 +54,12 @@ class Actor:
             process.send_signal(self.rng.choice(SIGNALS))
             process.communicate(timeout=30)
             self.kills += bool(process.returncode)
-            self.seconds[arguments[0]] *= 1.25
+            self.seconds[arguments[0]] *= 1.25 if self.finished[arguments[0]] else 4
             return None
         assert process.returncode == 0, (arguments, errors)
         if may_kill:
             self.seconds[arguments[0]] = time.monotonic() - started
-            self.finished += 1
+            self.finished[arguments[0]] += 1
         return output
 
     def step(self):
@@ -131,11 +131,12 @@ def stress(folder, kills, processes, seed):
         list(pool.map(act, actors))
     setup.run("label", "shared", "--domain", "survivor")
     assert not list((folder / "home" / "tmp").iterdir())
-    return sum(actor.kills for actor in actors), sum(actor.finished for actor in actors)
+    return sum(actor.kills for actor in actors), sum((actor.finished for actor in actors), Counter())
 
 
 if __name__ == "__main__":
     numbers = [int(number) for number in sys.argv[2:]] + [200, 8, 0][len(sys.argv) - 2 :]
     Path(sys.argv[1]).mkdir()
     kills, finished = stress(Path(sys.argv[1]), *numbers)
-    print(f"Nothing was lost: {numbers[1]} processes, {kills} commands killed and {finished} finished.")
+    print(f"Nothing was lost: {numbers[1]} processes, {kills} commands killed and {finished.total()} finished.")
+    print("Finished:", ", ".join(f"{command} {count}" for command, count in sorted(finished.items())))
