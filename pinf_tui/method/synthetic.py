@@ -36,7 +36,7 @@ class _Community:
 
 def _growing_into_a_job(age: Array, level: Array) -> Array:
     """Everyone starts alike, and the mail gathers round those who rise."""
-    return 1 + level * age
+    return 1 + 2 * level * age
 
 
 def _warming_up_and_drifting_off(age: Array, level: Array) -> Array:
@@ -49,7 +49,7 @@ def _one_rate_for_life(age: Array, level: Array) -> Array:
 
 
 _COMMUNITIES = {
-    "email": _Community(150, 24_000, 1, 1.6, _growing_into_a_job, loyalty=0.75, replies=0.45, copies=0.35),
+    "email": _Community(150, 24_000, 1, 1.2, _growing_into_a_job, loyalty=0.75, replies=0.45, copies=0.35),
     "social": _Community(2500, 30_000, 0.1, 1.4, _warming_up_and_drifting_off, loyalty=0.1, replies=0.35, copies=0),
     "growing": _Community(3000, 40_000, 0, 1.3, _one_rate_for_life, loyalty=0, replies=0, copies=0),
 }

@@ -66,7 +66,7 @@ def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: CurveColours, *, 
     ]
     chart = _real_time_chart(series, unit)
     view = _SAME_TIME if same_time else _SAME_PARTICIPANTS
-    return replace(chart, title=f"links {durations.per_unit(unit)} per newcomer, {view}")
+    return replace(chart, title=f"{chart.title}, {view}")
 
 
 def groups_chart(found: Groups, drawn: Sequence[Group], *, of_h: bool) -> Chart:
@@ -102,7 +102,7 @@ def _rate_series(label: str, lifetime: Lifetime, unit: str, *, same_time: bool) 
 def _real_time_chart(series: list[Series], unit: str) -> Chart:
     youngest, oldest = min(each.ages[0] for each in series), max(each.ages[-1] for each in series)
     return Chart(
-        f"links a newcomer gains {durations.per_unit(unit)}, by age",
+        f"links gained {durations.per_unit(unit)}",
         series,
         ticks=durations.axis_ticks(youngest, oldest, unit),
         describe=lambda age: f"age about {durations.in_words(age, unit)}",

@@ -15,7 +15,7 @@ from pinf_tui.ui.widgets.tab_bar import TabBar
 _ROOM_FOR_FOUR = (110, 30)
 _SHORTEST_LIST = 6
 # The most of the height that the list takes, above tabs and above the matrix.
-_LIST_SHARE_TABBED, _LIST_SHARE_OF_FOUR = 0.34, 0.5
+_LIST_SHARE_TABBED, _LIST_SHARE_OF_FOUR = 0.37, 0.5
 
 
 class PaneLayout(Container):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
@@ -94,6 +94,14 @@ def one_line(text: str, width: int | None = None, style: str = "") -> Text:
         head, tail = text[: (width - 1) // 2], text[-(width // 2) :]
         text = f"{head}…{tail}"
     return Text(text, style, no_wrap=True, overflow="ellipsis")
+
+
+def ending(text: str, width: int, style: str = "") -> Text:
+    """For a narrow column of names, many of which start alike."""
+    text = printable(text)
+    if cell_len(text) > width:
+        text = "…" + set_cell_size(text[::-1], width - 1)[::-1]
+    return Text(text, style, no_wrap=True)
 
 
 def text_table(rows: Sequence[Sequence[str]], right_from: int | None = 1) -> Text:

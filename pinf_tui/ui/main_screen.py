@@ -104,7 +104,9 @@ class MainScreen(Screen[None]):
                 return shown.jobs.running is not None
             case "cancel_all":
                 return bool(shown.jobs.active)
-            case "export" | "report" | "copy" | "page":
+            case "export" | "report":
+                return bool(shown.rows)
+            case "copy" | "page":
                 return shown.current is not None
             case "roles" | "rename":
                 return bool(shown.current and shown.current.network)

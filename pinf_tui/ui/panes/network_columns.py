@@ -100,7 +100,7 @@ SHAPE = Column("shape of H", _SPARKLINE_WIDTH, _shape)
 PREDICTED = Column("looks like", 13, _predicted)
 SORTED_BY = (NAME, DOMAIN, EDGES)
 _LEFT_TO_RIGHT = (DOMAIN, PREDICTED, EDGES, AGEING, PACE, STABILITY, SHAPE)
-_MOST_WANTED_FIRST = (AGEING, DOMAIN, STABILITY, PACE, EDGES, PREDICTED, SHAPE)
+_MOST_WANTED_FIRST = (AGEING, DOMAIN, STABILITY, PACE, EDGES, SHAPE, PREDICTED)
 
 
 def fitting_columns(room: int, longest_name: int, longest_domain: int) -> list[Column]:

@@ -11,16 +11,17 @@ from textual.widgets import Static
 from pinf_tui.model.comparison import Comparison
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.ui.dialogs.alignment import AlignmentDialog
-from pinf_tui.ui.look import one_line, plain
+from pinf_tui.ui.look import ending, one_line, plain
 from pinf_tui.ui.panes.pane import Pane
 from pinf_tui.ui.rows import Change
 from pinf_tui.ui.shown_networks import ShownNetworks
-from pinf_tui.ui.widgets.heat_map import HeatMap
+from pinf_tui.ui.widgets.heat_map import HeatMap, distance_text
 
-_ROOM_FOR_NEIGHBOURS = 60
-_NEIGHBOURS_WIDEST = 44
+_ROOM_FOR_NEIGHBOURS = 76
+_NEIGHBOURS_WIDEST = 38
 _MOST_NEIGHBOURS = 15
 _DISTANCE_WIDTH = 6
+_NEAREST_TO = "nearest to "
 
 
 class SimilarityPane(Pane, can_focus=True):
@@ -29,7 +30,8 @@ class SimilarityPane(Pane, can_focus=True):
     SHOWS = Change.MATRIX | Change.SELECTION
     HELP = """\
 Each cell is the distance between two networks' curves H, after scaling both to run from 0 to 1. Bright or dense \
-means alike; dark or empty means unlike. Columns are in the order of the rows. Networks are grouped by domain, so \
+means alike; dark or empty means unlike, and each colour holds equally many pairs. \
+Columns are in the order of the rows. Networks are grouped by domain, so \
 bright squares along the diagonal mean that a domain has a shape of its own. X is the cursor, and the matrix \
 scrolls with it.
 
@@ -92,9 +94,10 @@ nearest: the networks at the least distance from the cursor's row."""
             row, column = self.map.cursor
             room = (self.size.width - _DISTANCE_WIDTH - len(" ×  ")) // 2
             a, b = (one_line(comparison.names[index], room) for index in self.map.cursor)
-            pair = Text.assemble(a, " × ", b, (f"  {comparison.distances[row][column]:.3g}", "bold"))
+            pair = Text.assemble(a, " × ", b, (f"  {distance_text(comparison.distances[row][column], 3)}", "bold"))
             self._caption.update(Text("\n", no_wrap=True).join([pair, self.map.legend()]), layout=False)
-            self._neighbours.update(self._list_neighbours(comparison, row), layout=False)
+            if self._neighbours.display:
+                self._neighbours.update(self._list_neighbours(comparison, row), layout=False)
 
     def on_resize(self) -> None:
         self._neighbours.display = self.size.width >= _ROOM_FOR_NEIGHBOURS
@@ -120,7 +123,7 @@ nearest: the networks at the least distance from the cursor's row."""
 
     @property
     def _neighbours_width(self) -> int:
-        return min(self.size.width * 3 // 8, _NEIGHBOURS_WIDEST)
+        return min(self.size.width // 3, _NEIGHBOURS_WIDEST)
 
     def _follow_selection(self) -> None:
         """The cursor goes to the selected network and the one most like it."""
@@ -131,10 +134,10 @@ nearest: the networks at the least distance from the cursor's row."""
 
     def _list_neighbours(self, comparison: Comparison, row: int) -> Text:
         room, names, groups = self._neighbours_width - 1, comparison.names, comparison.groups
-        lines = [one_line(f"nearest to {names[row]}", room, "bold")]
+        lines = [Text(_NEAREST_TO, "bold") + ending(names[row], room - len(_NEAREST_TO), "bold")]
         for other in _nearest_first(comparison, row)[:_MOST_NEIGHBOURS]:
-            distance = f"{comparison.distances[row][other]:.2g} ".ljust(_DISTANCE_WIDTH)
-            name = one_line(names[other], room - len(distance), self.map.colour_of(groups[other]))
+            distance = f"{distance_text(comparison.distances[row][other])} ".ljust(_DISTANCE_WIDTH)
+            name = ending(names[other], room - len(distance), self.map.colour_of(groups[other]))
             lines.append(Text.assemble(distance, name))
         return Text("\n", no_wrap=True).join(lines)
 

@@ -94,12 +94,12 @@ of the data stays in, so even an unstable curve can score 0.98."""
         for caveat in dict.fromkeys(caveat for name in names for caveat in analysis.caveats(name)):
             affected = [name for name in names if caveat in analysis.caveats(name)]
             lines.append(Text(sentence(caveat if affected == names else f"{caveat} ({affected[0]})")))
-        lines += [plain(remark, "dim") for remark in wording.remarks(analysis)]
         lines += [Text(), text_table([row for row in tables.figures(analysis) if row[0] != "split-half"])]
         if analysis.settings.roles > 1:
             lines += [Text(), text_table(tables.roles(analysis))]
         heading = f"The paper's easier test: {_RESAMPLING[analysis.settings.resample]}"
-        return Text("\n").join([*lines, Text(), Text(heading, "dim"), text_table(tables.uniqueness(analysis))])
+        lines += [Text(), Text(heading, "dim"), text_table(tables.uniqueness(analysis)), Text()]
+        return Text("\n").join([*lines, *(plain(remark, "dim") for remark in wording.remarks(analysis))])
 
     def _side_by_side(self, analyses: list[Analysis]) -> Text:
         """The verdicts, and then as much of the paper's Table 2 as there is room for."""
