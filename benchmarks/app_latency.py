@@ -13,7 +13,12 @@ from itertools import cycle
 
 from measure import COMMAND
 
-JOBS = {b"Importing": "an import", b"Analysing": "an analysis", b"Comparing": "a DTW matrix"}
+JOBS = {
+    b"Importing": "an import",
+    b"Analysing": "an analysis",
+    b"Comparing": "a DTW matrix",
+    b"Predicting": "a prediction",
+}
 DOWN, UP = b"\x1b[B", b"\x1b[A"
 
 
@@ -73,7 +78,7 @@ def key_to_paint(home, large_file):
             samples[JOBS[job]].append(1000 * (time.perf_counter() - pressed))
         terminal.wait_for(b"(a pause)", 0.02)
 
-    while not (samples["an analysis"] and terminal.job == b"Comparing"):
+    while not (samples["an analysis"] and terminal.job in (b"Comparing", b"Predicting")):
         sample()
     terminal.press(b"m")
     terminal.wait_for(b"(a pause)", 0.5)

@@ -1,6 +1,7 @@
 """Writes screenshot.svg from the real app, showing the atlas in an empty workspace."""
 
 import asyncio
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -11,10 +12,11 @@ from pinf_tui.workflows.session import Session
 
 
 async def main(home):
+    os.environ.update(TERM="xterm-256color", COLORTERM="truecolor")
     app = PinfApp(Session(home), Settings())
     app.shown.selected = "atlas:CollegeMsg"
     async with app.run_test(size=(120, 36)) as pilot:
-        while not app.shown.matrix.comparison:
+        while app.is_running and not app.shown.matrix.comparison:
             await pilot.pause(0.1)
         await pilot.pause(0.5)
         # The web font's address would make every viewer of the README call a third party.

@@ -67,6 +67,7 @@ class PinfApp(App[None]):
         saved = self.available_themes.get(theme, self.current_theme)
         is_plain = saved.name.startswith(("ansi-", "textual-")) or self._few_colours
         self.theme = self._plain_theme(dark=saved.dark) if is_plain else saved.name
+        self.set_class(self.look.is_plain, "few-colours", update=False)
 
     @property
     def look(self) -> Look:
@@ -90,7 +91,6 @@ class PinfApp(App[None]):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, lambda _: self._note_change(Change.ALL))
-        self.set_class(self.look.is_plain, "few-colours")
         self._note_change(Change.ALL)
         self.call_after_refresh(self._start)
 

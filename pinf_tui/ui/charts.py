@@ -57,16 +57,19 @@ def lifetime_chart(lifetime: Lifetime) -> Chart:
 
 def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: CurveColours, *, same_time: bool) -> Chart:
     """Days and years share an axis. Times without a unit cannot, and are drawn only among themselves."""
-    units = {lifetime.unit for lifetime in by_name.values()}
+    units = {lifetime.unit for lifetime in by_name.values() if lifetime.bins}
     unit = next(each for each in (durations.DAYS, durations.YEARS, durations.PLAIN) if each in units)
-    series = [
-        replace(_rate_series(name, lifetime, unit, same_time=same_time), colour=colours.of(name))
-        for name, lifetime in by_name.items()
-        if lifetime.unit != durations.PLAIN or unit == durations.PLAIN
-    ]
-    chart = _real_time_chart(series, unit)
+    drawn, only_named = [], []
+    for name, lifetime in by_name.items():
+        if not lifetime.bins:
+            only_named.append(Series(f"{name}: unknown", [], colours.of(name)))
+        elif lifetime.unit == durations.PLAIN != unit:
+            only_named.append(Series(f"{name}: no time unit", [], colours.of(name)))
+        else:
+            drawn.append(replace(_rate_series(name, lifetime, unit, same_time=same_time), colour=colours.of(name)))
+    chart = _real_time_chart(drawn, unit)
     view = _SAME_TIME if same_time else _SAME_PARTICIPANTS
-    return replace(chart, title=f"{chart.title}, {view}")
+    return replace(chart, title=f"{chart.title}, {view}", series=[*drawn, *only_named])
 
 
 def groups_chart(found: Groups, drawn: Sequence[Group], *, of_h: bool) -> Chart:

@@ -20,6 +20,7 @@ class Priority(IntEnum):
     ASKED_FOR = auto()
     SOON = auto()
     BACKGROUND = auto()
+    # It gives way to any other job, and starts again later.
     LAST = auto()
 
 
@@ -63,6 +64,7 @@ class JobQueue:
         self._process, self._on_change = process, on_change
         self._wake = asyncio.Event()
         self._task: asyncio.Task[Any] | None = None
+        self._is_giving_way = False
 
     @property
     def active(self) -> list[Job[Any]]:
@@ -72,6 +74,8 @@ class JobQueue:
         self.waiting.append(job)
         self.promote(job, job.priority)
         self._wake.set()
+        if self.running and self.running.priority is Priority.LAST and job.priority is not Priority.LAST:
+            self._stop_running(for_now=True)
         return job
 
     def promote(self, job: Job[Any], priority: Priority) -> None:
@@ -91,8 +95,8 @@ class JobQueue:
             self.waiting.remove(job)
             self._end(job, JobState.CANCELLED)
             job.on_cancelled()
-        elif job is self.running and self._task and not self._task.cancelling():
-            self._task.cancel()
+        elif job is self.running:
+            self._stop_running(for_now=False)
 
     def cancel_all(self) -> None:
         for job in reversed(self.active):
@@ -104,6 +108,13 @@ class JobQueue:
                 self._wake.clear()
                 await self._wake.wait()
             await self._run(self.waiting.pop(0))
+
+    def _stop_running(self, *, for_now: bool) -> None:
+        if self._task and not self._task.cancelling():
+            self._is_giving_way = for_now
+            self._task.cancel()
+        elif not for_now:
+            self._is_giving_way = False
 
     async def _run(self, job: Job[_Result]) -> None:
         def listen(message: Progress | Skipped) -> None:
@@ -121,7 +132,10 @@ class JobQueue:
         finally:
             task.cancel()
             self.running = None
-        if task.cancelled():
+        if task.cancelled() and self._is_giving_way:
+            job.state = JobState.QUEUED
+            self.add(job)
+        elif task.cancelled():
             self._end(job, JobState.CANCELLED)
             job.on_cancelled()
         elif isinstance(error := task.exception(), PinfError):

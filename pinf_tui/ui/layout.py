@@ -14,26 +14,28 @@ from pinf_tui.ui.widgets.tab_bar import TabBar
 
 _ROOM_FOR_FOUR = (110, 30)
 _SHORTEST_LIST = 6
-# The most of the height that the list takes, above tabs and above the matrix.
-_LIST_SHARE_TABBED, _LIST_SHARE_OF_FOUR = 0.37, 0.5
+# The most of the screen's height that the list takes, above tabs and above the matrix.
+_LIST_SHARE_TABBED, _LIST_SHARE_OF_FOUR = 0.3, 0.42
 
 
 class PaneLayout(Container):
     def __init__(self, shown: ShownNetworks) -> None:
         super().__init__()
         self.networks, self.curve = NetworksPane(shown), CurvePane(shown)
-        similarity, uniqueness = SimilarityPane(shown), UniquenessPane(shown)
-        self.panes: list[Pane] = [self.networks, self.curve, similarity, uniqueness]
+        self._similarity, self._uniqueness = SimilarityPane(shown), UniquenessPane(shown)
+        self.panes: list[Pane] = [self.networks, self.curve, self._similarity, self._uniqueness]
         # It sits above this widget, but its height is decided here.
         self.answers = AnswerStrip(shown)
         self.active: Pane = self.networks
         self.is_zoomed = False
         self._tab: Pane = self.curve
         self._tabs = TabBar({pane.NUMBER: pane.NAME for pane in self.panes[1:]}, "screen.pane")
-        self._left = Vertical(self.networks, self._tabs, similarity, id="left")
-        self._right = Vertical(self.curve, uniqueness, id="right")
+        self._left = Vertical(self.networks, self._tabs, self._similarity, id="left")
+        self._right = Vertical(self.curve, self._uniqueness, id="right")
 
     def compose(self) -> ComposeResult:
+        # Before the panes are mounted, so that they are styled and laid out only once.
+        self.arrange_panes()
         yield from (self._left, self._right)
 
     def on_resize(self) -> None:
@@ -44,7 +46,7 @@ class PaneLayout(Container):
         self.arrange_panes()
 
     def arrange_panes(self) -> None:
-        width, height = self.screen.size
+        width, height = self.app.size
         is_small = width < _ROOM_FOR_FOUR[0] or height < _ROOM_FOR_FOUR[1]
         if self.active is not self.networks:
             self._tab = self.active
@@ -60,9 +62,9 @@ class PaneLayout(Container):
             pane.display = pane in visible
         self._tabs.display = is_small and not self.is_zoomed
         self._tabs.point_at(self._tab.NUMBER)
-        self._left.display = any(pane.parent is self._left for pane in visible)
-        self._right.display = any(pane.parent is self._right for pane in visible)
-        most = int(self.size.height * (_LIST_SHARE_TABBED if is_small else _LIST_SHARE_OF_FOUR))
+        self._left.display = any(pane in visible for pane in (self.networks, self._similarity))
+        self._right.display = any(pane in visible for pane in (self.curve, self._uniqueness))
+        most = int(height * (_LIST_SHARE_TABBED if is_small else _LIST_SHARE_OF_FOUR))
         list_height = max(min(self.networks.wanted_height, most), _SHORTEST_LIST)
         self.networks.styles.height = "1fr" if self.is_zoomed else list_height
         self._left.styles.height = list_height + 1 if self._tabs.display and self._right.display else "1fr"

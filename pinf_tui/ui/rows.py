@@ -51,6 +51,11 @@ class Row:
         return self.analysis.lifetime if self.analysis else None
 
     @property
+    def has_lifetime(self) -> bool:
+        """Where ageing is unknown, there is none to draw."""
+        return bool(self.lifetime and self.lifetime.bins)
+
+    @property
     def h(self) -> list[float] | None:
         """The chosen estimator's first curve, if it has one."""
         curve = self.analysis and self.analysis.fit.curves.get(self.analysis.settings.estimator)

@@ -50,7 +50,7 @@ selected one. A log axis stops at a ten-thousandth of its top.
         self._empty = Static(classes="empty")
         self._by_domain = False
         # What the user chose, and what the networks on screen have, with the one on top first.
-        self._wanted = View.LIFETIME
+        self._wanted: View | None = None
         self._views: list[View] = []
 
     def compose(self) -> ComposeResult:
@@ -69,7 +69,9 @@ selected one. A log axis stops at a ten-thousandth of its top.
         row, overlaid = self.shown.current, self._overlaid()
         available = self._overlay_charts(overlaid[:COLOURS]) if overlaid else self._own_charts()
         views = list(available)
-        first = views.index(self._wanted) if self._wanted in views else 0
+        # An overlay starts with the view that has all of its networks.
+        wanted = self._wanted or (View.LIFETIME if all(each.has_lifetime for each in overlaid) else View.H)
+        first = views.index(wanted) if wanted in views else 0
         self._views = views[first:] + views[:first]
         drawn = self._views[:1]
         if self.content_size.height >= _ROOM_FOR_TWO_PLOTS and len(views) > 1:
@@ -82,7 +84,8 @@ selected one. A log axis stops at a ten-thousandth of its top.
         if not drawn:
             self._empty.update(plain(why_empty(self.shown)))
         if row and overlaid:
-            count, subject = len(available[drawn[0]].series), counted(len(overlaid), "network")
+            count = sum(bool(series.values) for series in available[drawn[0]].series)
+            subject = counted(len(overlaid), "network")
             if count < len(overlaid):
                 subject = f"{count} of {subject}"
             if self._by_domain:
@@ -105,14 +108,15 @@ selected one. A log axis stops at a ten-thousandth of its top.
         row = self.shown.current
         if row is None or row.analysis is None:
             return {}
-        if row.lifetime and row.lifetime.bins:
+        if row.lifetime and row.has_lifetime:
             return {View.LIFETIME: charts.lifetime_chart(row.lifetime), View.H: charts.h_chart(row.analysis)}
         return {View.H: charts.h_chart(row.analysis)}
 
     def _overlay_charts(self, rows: list[Row]) -> dict[View, Chart]:
         colours, found = self.shown.colours, {}
         colours.tell_apart([row.name for row in rows])
-        if lifetimes := {row.name: row.lifetime for row in rows if row.lifetime and row.lifetime.bins}:
+        if any(row.has_lifetime for row in rows):
+            lifetimes = {row.name: row.lifetime for row in rows if row.lifetime}
             found[View.LIFETIME] = charts.lifetime_overlay(lifetimes, colours, same_time=False)
             found[View.SAME_TIME] = charts.lifetime_overlay(lifetimes, colours, same_time=True)
         return found | {View.H: charts.h_overlay([row.analysis for row in rows if row.analysis], colours)}

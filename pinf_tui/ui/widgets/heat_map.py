@@ -119,8 +119,7 @@ class HeatMap(Widget):
             row, is_middle = self._top + place, y == (ys[place] + ys[place + 1] - 1) // 2
             label = self._label(row, is_first=y == ys[place], is_middle=is_middle)
             segments = [*label.render(self.app.console), *self._cells(row, is_middle=is_middle)]
-        strip = Strip(segments).simplify().apply_style(self.rich_style)
-        return strip.adjust_cell_length(self.size.width, self.rich_style)
+        return Strip(segments).simplify().adjust_cell_length(self.size.width).apply_style(self.rich_style)
 
     def _scroll_to_cursor(self) -> None:
         self._top = scrolled(self._top, self.cursor[0], self._fitted.rows, len(self._names))
