@@ -18,6 +18,7 @@ from pinf_tui.model.settings import Settings
 from pinf_tui.ui.app import PinfApp
 from pinf_tui.workflows import worker
 from pinf_tui.workflows.analysis import analyse
+from pinf_tui.workflows.comparison import compare
 from pinf_tui.workflows.preferences import load_preferences, save_preferences
 from pinf_tui.workflows.session import Session
 
@@ -97,6 +98,7 @@ def analysed_home(tmp_path_factory):
     for seed, name in enumerate(["alpha", "beta", "gamma"]):
         add(session, name, random_edges(seed, 600 + seed), domain="email" if seed else "social")
         analyse(session, name, Settings())
+    compare(session, [], Settings())
     return session.home
 
 

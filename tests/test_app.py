@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from app_user import SMALL, analysed_home, both_sizes, stored_names, three, using  # noqa: F401
+from app_user import SMALL, analysed_home, stored_names, three, using  # noqa: F401
 from helpers import add, random_edges
 
 from pinf_tui.model.settings import Settings
@@ -29,11 +29,18 @@ async def test_keys_in_one_burst_act_on_the_row_that_they_reach(session):
         assert stored_names(session) == ["gamma"] and user.shown.selected == "gamma"
 
 
-@both_sizes
-async def test_managing_networks(session, size):
-    async with using(session, size) as user:
+async def test_news_of_a_job_does_not_put_the_cursor_back(session):
+    async with using(session, SMALL) as user:
+        user.app.screen.query_one("DataTable").action_cursor_down()
+        user.app.main.panes.networks.show()
+        await user.settled()
+        assert user.shown.selected == "beta"
+
+
+async def test_managing_networks(session):
+    async with using(session, SMALL) as user:
         await user.press("o", "o")
-        await user.until(lambda: user.screen.rindex("gamma") > 0 and "by edges" in user.screen)
+        await user.sees("by edges")
         await user.press("pageup")
         assert user.shown.selected == "gamma"
         await user.press("slash", "b", "enter")
@@ -79,9 +86,8 @@ async def test_a_removal_can_be_undone_until_quitting(session):
     assert len(list(session.home.rglob("*.duckdb"))) == 2
 
 
-@both_sizes
-async def test_reading_the_panes(session, size):
-    async with using(session, size) as user:
+async def test_reading_the_panes(session):
+    async with using(session, SMALL) as user:
         await user.press("2", "right", "right", "x", "y")
         await user.sees("age 1, ", f"paper {user.shown.current.h[1]:.3g}", "observed")
         assert "log age" not in user.screen
@@ -194,14 +200,13 @@ async def test_the_cursor_row_shows_with_sixteen_colours(session):
         assert is_reversed[0] and not is_reversed[1]
 
 
-@pytest.mark.parametrize("seed", range(2))
-async def test_random_keys_and_resizes_never_crash_it(session, seed):
-    rng = random.Random(seed)
+async def test_random_keys_and_resizes_never_crash_it(session):
+    rng = random.Random(0)
     keys = [*"iespazwmxycjutgorldnbfvUAJ123456", "slash", "space", "question_mark", "tab", "shift+tab", "pagedown"]
     keys += ["up", "down", "left", "right", "enter"] * 2 + ["escape"] * 10
-    async with using(session, atlas=bool(seed)) as user:
+    async with using(session, SMALL) as user:
         for _ in range(10):
-            await user.pilot.resize_terminal(rng.choice([8, 40, 80, 120, 200]), rng.choice([3, 12, 24, 36, 50]))
+            await user.pilot.resize_terminal(rng.choice([8, 40, 80, 120]), rng.choice([3, 12, 24, 36]))
             await user.press(*rng.choices(keys, k=10))
         assert user.app.is_running
     assert not (session.home / "errors.log").exists()

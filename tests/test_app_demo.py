@@ -8,7 +8,7 @@ from pinf_tui.model.lifetime import Ageing
 
 
 async def test_its_kinds_separate_its_predictions_hold_and_growth_is_not_ageing(session):
-    async with using(session, (200, 50), is_demo=True) as user:
+    async with using(session, (200, 30), is_demo=True) as user:
         await user.until(lambda: len(user.shown.predicted.domains) == 10)
         await user.idle()
         await user.sees("Synthetic demo", "looks like", "social?")

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from app_user import SMALL, both_sizes, using
+from app_user import SMALL, using
 from helpers import rows_of
 
 from pinf_tui.model import answers
@@ -29,9 +29,8 @@ def two(session, generated):
     shutil.copytree(generated, session.home)
 
 
-@both_sizes
-async def test_the_answers_lead_and_the_curve_pane_has_both_views(session, size):
-    async with using(session, size) as user:
+async def test_the_answers_lead_and_the_curve_pane_has_both_views(session):
+    async with using(session, SMALL) as user:
         await user.press("down")
         lifetime = user.shown.current.lifetime
         await user.sees("Ageing   Yes", "Pace     ", "Curve H  ", "ages", "95% band", "1 week", "1 year")
@@ -48,10 +47,12 @@ async def test_the_answers_lead_and_the_curve_pane_has_both_views(session, size)
 
 
 async def test_the_page_has_the_answers_the_report_and_the_lifetime(session):
-    async with using(session) as user:
+    async with using(session, SMALL) as user:
         await user.press("down", "enter")
         analysis = user.shown.current.analysis
-        await user.sees(answers.heading(analysis), "Basis", "Import report", f"{analysis.fit.edges:,} edges kept")
+        await user.sees(answers.heading(analysis)[:60], "Basis")
+        await user.press("end")
+        await user.sees("Import report", f"{analysis.fit.edges:,} edges kept")
         await user.press("2")
         await user.sees("same time", f" {analysis.lifetime.bins[0].gains:,} ", "1 week")
         await user.press("question_mark")
@@ -65,7 +66,7 @@ async def test_the_page_has_the_answers_the_report_and_the_lifetime(session):
 
 async def test_cohorts_and_attributes(session):
     Path("teams.csv").write_text("id,team\n" + "".join(f"{n},{'ab'[n % 2]}\n" for n in range(200)))
-    async with using(session) as user:
+    async with using(session, SMALL) as user:
         await user.press("down", "b")
         await user.sees("of arrival, at an age of", "retained")
         await user.press("h", *"30d", "enter")

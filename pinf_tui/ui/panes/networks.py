@@ -52,6 +52,7 @@ A narrow list leaves columns out; z zooms it."""
         self._empty = Static(classes="empty")
         self._order = NAME
         self._names: list[str] = []
+        self._under_cursor: str | None = None
         self._columns: list[Column] = []
         self._drawn: list[tuple[object, ...]] = []
 
@@ -70,6 +71,7 @@ A narrow list leaves columns out; z zooms it."""
         return self.request("summary", self.shown.chosen)
 
     def show(self) -> None:
+        self._follow_cursor()
         shown, place = self.shown, self._list.cursor_row
         rows = [row for row in shown.rows.values() if self._matches(row)]
         rows.sort(key=self._order.order or str)
@@ -80,6 +82,7 @@ A narrow list leaves columns out; z zooms it."""
             shown.select(self._names[place] if rows else None)
         if rows and self._list.cursor_row != (place := self._names.index(shown.selected or "")):
             self._list.move_cursor(row=place)
+        self._under_cursor = shown.selected
         self._empty.display = not rows
         self._list.set_class(not rows, "no-rows")
         if not rows:
@@ -127,12 +130,16 @@ A narrow list leaves columns out; z zooms it."""
         self.show()
 
     def on_data_table_row_highlighted(self) -> None:
-        # The event may be stale after a rebuild; the cursor is not.
-        if self._names:
-            self.shown.select(self._names[self._list.cursor_row])
+        self._follow_cursor()
 
     async def on_data_table_row_selected(self) -> None:
         await self.run_action("screen.page")
+
+    def _follow_cursor(self) -> None:
+        """A job's news can come between a move and its event, and must not put the cursor back."""
+        if self._names and (name := self._names[self._list.cursor_row]) != self._under_cursor:
+            self._under_cursor = name
+            self.shown.select(name)
 
     def _matches(self, row: Row) -> bool:
         return self._filter.value.casefold() in f"{row.name} {row.domain}".casefold()
