@@ -59,6 +59,16 @@ class Engine:
             with self._reporting(stage):
                 self.connection.execute(sql)
 
+    @contextmanager
+    def one_thread_a_query(self) -> Iterator[None]:
+        """For many small queries from several threads of ours, where splitting each one only adds work."""
+        self.run("set threads = 1")
+        try:
+            yield
+        finally:
+            with suppress(duckdb.Error):
+                self.run(f"set threads = {self.resources.threads}")
+
     def release_memory(self) -> None:
         """Drop what DuckDB has cached, by lowering its limit for a moment."""
         with suppress(duckdb.OutOfMemoryException):

@@ -106,7 +106,8 @@ def degree_blocks(
         starts = np.searchsorted(cells, participants.ids[rows].astype(np.int64) << _SNAPSHOT_BITS)
         return _aligned(block_spool, participants, rows, starts, cells.astype(np.int16) & _SNAPSHOT_MASK, gains)
 
-    batches = list(in_parallel(count, pairwise(_batch_bounds(snapshots.edges)), "counting gains"))
+    with engine.one_thread_a_query():
+        batches = list(in_parallel(count, pairwise(_batch_bounds(snapshots.edges)), "counting gains"))
     engine.release_memory()
     return list(in_parallel(assemble, range(len(row_ranges)), "aligning by age"))
 

@@ -10,7 +10,7 @@ from pinf_tui.method.centrality.changes import Run
 from pinf_tui.method.centrality.graphs import GrowingGraph
 from pinf_tui.method.centrality.measures import measure
 from pinf_tui.method.matrix import Array
-from pinf_tui.method.workers import start_workers
+from pinf_tui.method.workers import Workers, start_workers
 from pinf_tui.model.results import Curve
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.keys import Kind, key
@@ -21,7 +21,6 @@ from store.graphs import growing_graph
 from store.resources import BYTES_FOR_A_PARTICIPANT
 from store.snapshots import Snapshots
 
-_PIECE_CELLS = 2_000_000
 # Measured: the growing graph takes about this much, and each thread's snapshot as much again.
 _BYTES_FOR_A_LINK = 80
 
@@ -55,19 +54,12 @@ def _gains_of(job: Job, snapshots: Snapshots, settings: Settings, run: Run, ids:
     """An exact run is stored once for every seed, and for --exact."""
     sampled = None if run.is_exact else len(run.sources.nodes)
     stored_as = key(Kind.CHANGES, replace(settings, exact=run.is_exact), sampled)
-    table = job.session.results(job.network).table(stored_as) or job.store_table(stored_as, _pieces(job, run, ids))
+    table = job.session.results(job.network).table(stored_as) or job.store_table(
+        stored_as, _pieces(job.workers, run, ids)
+    )
     return gains_from_changes(job, snapshots, settings, table, sampled)
 
 
-def _pieces(job: Job, run: Run, ids: Array) -> Iterator[dict[str, Array]]:
-    held: list[dict[str, Array]] = []
-    for snapshot, nodes, change in run.changes(job.workers):
-        if sum(len(each["id"]) for each in held) > _PIECE_CELLS:
-            yield _joined(held)
-            held = []
-        held.append({"id": ids[nodes], "snapshot": np.full(len(nodes), snapshot, np.int16), "change": change})
-    yield _joined(held)
-
-
-def _joined(held: list[dict[str, Array]]) -> dict[str, Array]:
-    return {column: np.concatenate([each[column] for each in held]) for column in held[0]}
+def _pieces(workers: Workers, run: Run, ids: Array) -> Iterator[dict[str, Array]]:
+    for snapshot, nodes, change in run.changes(workers):
+        yield {"id": ids[nodes], "snapshot": np.full(len(nodes), snapshot, np.int16), "change": change}

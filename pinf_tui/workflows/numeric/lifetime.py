@@ -91,8 +91,9 @@ def _count_part(job: Job, births: Births, frame: Frame, part: ageing.Part, seed:
         gains = part.gains(batch, from_age=frame.bounds[0] / 2)
         return counted.digest(gains.rows, gains.times, gains.ages)
 
-    for each in job.workers.map(digest, ageing.batches(births.edges), "counting gains by age"):
-        counted.add(each)
+    with job.engine.one_thread_a_query():
+        for each in job.workers.map(digest, ageing.batches(births.edges), "counting gains by age"):
+            counted.add(each)
     return counted
 
 
