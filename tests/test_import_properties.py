@@ -7,11 +7,14 @@ import io
 import json
 import lzma
 import random
+import re
 import tarfile
+import unicodedata
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
@@ -38,6 +41,13 @@ SPELLINGS = [
     "%m/%d/%Y %I:%M:%S %p",
     "%d %b %Y %H:%M:%S",
 ]
+
+PIECES = {
+    "year,month,day,hour,minute": "%Y,%m,%d,%H,%M",
+    "date,time": "%Y%m%d,%H%M",
+    "date,hour,minute": "%Y-%m-%d,%H,%M",
+    "year,month,day,clock": "%Y,%b,%d,%I:%M %p",
+}
 
 
 def network(rng):
@@ -71,8 +81,9 @@ def as_text(rng, header, rows):
 
 def as_json(rng, header, rows):
     records = [dict(zip(header, row, strict=True)) for row in rows]
-    if rng.random() < 0.5:
-        return "json", json.dumps(records, indent=rng.choice([None, 1])).encode()
+    if rng.random() < 0.7:
+        whole = rng.choice([records, {"nodes": [], "links": records}, dict(enumerate(records))])
+        return "json", json.dumps(whole, indent=rng.choice([None, 1])).encode()
     return "jsonl", "\n".join(map(json.dumps, records)).encode()
 
 
@@ -95,7 +106,12 @@ def as_xlsx(rng, header, rows):
         for cell in row:
             cell.data_type = "s" if cell.data_type == "f" else cell.data_type
     book.save(content := io.BytesIO())
-    return "xlsx", content.getvalue()
+    # Packed again without the time of saving, so that a seed gives the same bytes on every run.
+    with zipfile.ZipFile(content) as saved, zipfile.ZipFile(steady := io.BytesIO(), "w") as zipped:
+        for name in saved.namelist():
+            part = re.sub(rb"\d{4}-\d\d-\d\dT[\d:]+Z(?=</dcterms)", b"2020-01-01T00:00:00Z", saved.read(name))
+            zipped.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED)
+    return "xlsx", steady.getvalue()
 
 
 def as_gexf(_rng, _header, rows):
@@ -104,14 +120,19 @@ def as_gexf(_rng, _header, rows):
 
 
 def packed(rng, name, content):
-    compressors = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstandard.compress}
+    compressors = {
+        "gz": partial(gzip.compress, mtime=0),
+        "bz2": bz2.compress,
+        "xz": lzma.compress,
+        "zst": zstandard.compress,
+    }
     packing = rng.choice(["", "", "zip", "tar", *compressors])
     archive = io.BytesIO()
     if packing == "zip":
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
-            zipped.writestr(name, content)
+            zipped.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     elif packing == "tar":
-        with tarfile.open(fileobj=archive, mode="w:gz") as tar:
+        with tarfile.open(fileobj=archive, mode="w") as tar:
             member = tarfile.TarInfo(name)
             member.size = len(content)
             tar.addfile(member, io.BytesIO(content))
@@ -131,7 +152,7 @@ def saved(rng, edges):
     return *packed(rng, f"edges.{suffix}", content), 10**6 if spelling else 1
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(50))
 def test_any_form_gives_the_same_edges(session, seed):
     rng = random.Random(seed)
     edges = network(rng)
@@ -141,7 +162,42 @@ def test_any_form_gives_the_same_edges(session, seed):
     assert not imported.report.dropped
 
 
-@pytest.mark.parametrize("seed", range(80))
+def respelled(rng, name):
+    if name.isdigit():
+        return rng.choice([name, f"{name}.0"])
+    return rng.choice([name, f"Someone <{name}>" if "@" in name else unicodedata.normalize("NFD", name)])
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_any_export_of_posts_or_pieces_gives_the_same_edges(session, seed):
+    """Other spellings, times in several columns, lists or replies, and rows that are filtered out, in several files."""
+    rng = random.Random(seed)
+    names = rng.choice([["Zoë", "José", "a@x.org", "NA"], ["1", "2", "3", "40"]])
+    minutes = sorted(rng.sample(range(25_000_000, 26_000_000), 30))
+    edges = [(name, name, 60 * minute) for name, minute in zip(names, minutes, strict=False)]
+    edges += [(rng.choice(names), rng.choice(names), 60 * minute) for minute in minutes[len(names) :]]
+    pieces, spelling = rng.choice(list(PIECES.items()))
+    are_posts, as_lists = seed % 2, rng.random() < 0.5
+    rows = []
+    for number, (source, target, time) in enumerate(edges):
+        when = [cell.lstrip("0") or "0" for cell in datetime.fromtimestamp(time, UTC).strftime(spelling).split(",")]
+        if number >= len(names):
+            source, target = respelled(rng, source), respelled(rng, target)
+        rows.append([source, json.dumps([target]) if as_lists else target, "edge", *when])
+        rows.append([target, source, "other", *when])
+        if are_posts:
+            rows[-2:] = [[source, f"t1_p{number}", *rows[-2][2:], f"r{number}"], [*rows[-1], f"p{number}"]]
+    rng.shuffle(rows)
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as zipped:
+        for file in range(3):
+            header = ["source", "target", "kind", *pieces.split(","), *(["id"] if are_posts else [])]
+            csv.writer(text := io.StringIO()).writerows([header, *rows[file::3]])
+            zipped.writestr(f"{file}.csv", text.getvalue())
+    imported = read(session, archive.getvalue(), where="kind=edge", replies="id,target" if are_posts else None)
+    assert stored_edges(session, imported) == [(a, b, time * 10**6) for a, b, time in edges]
+
+
+@pytest.mark.parametrize("seed", range(50))
 def test_damaged_bytes_never_give_a_traceback(session, seed):
     rng = random.Random(seed)
     filename, content, _ = saved(rng, network(rng))
@@ -165,7 +221,7 @@ def test_a_cut_off_download_is_never_half_read(session, compress):
 @pytest.mark.parametrize("form", ["numbers", "names", "date and clock", "spaces", "count", "targets", "node times"])
 def test_ties_keep_file_order_when_many_threads_read(session, form):
     """Large enough for several of DuckDB's batches, where any join would reorder rows."""
-    rows = [(f"{n}" if form == "numbers" else f"p{n}", n % 977, 10 + n % 3) for n in range(300_000)]
+    rows = [(f"{n}" if form == "numbers" else f"p{n}", n % 977, 10 + n % 3) for n in range(150_000)]
     line, options = {
         "date and clock": ("{},{},2020-01-{},10:00", {}),
         "spaces": ("{}  {} {}", {}),

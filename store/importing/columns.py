@@ -97,6 +97,8 @@ def _by_name(table: Table, given: dict[str, int], timed: bool) -> dict[str, int]
 def _time_by_name(table: Table, header: list[str], taken: list[int]) -> int | None:
     named = [index for index in headings.named(header, "time", exactly=False) if index not in taken]
     dated = [index for index, name in enumerate(header) if name and cell_types.holds_dates(table.column(index))]
+    months = [index for index, name in enumerate(header) if headings.words(name) == ["month"]]
+    named += [index for index in months if len(joined_pieces(table, index)) > 1]
     named = _coarsest(table, named, others=dated)
     # StartID is an end, but a lone date_id is the time.
     named = [index for index in named if not header[index].lower().endswith("id") or index in dated] or named
@@ -132,7 +134,7 @@ def _openings(table: Table, times: list[int]) -> list[int]:
 
 
 def _ends(table: Table, known: dict[str, int], free: list[int]) -> tuple[int, ...] | None:
-    """The ends that are not yet known are the columns left over, or the one pair that shares its ids."""
+    """The ends that are not yet known are the columns left over, or the only ones that could hold ids."""
 
     def completed(indices: tuple[int, ...]) -> tuple[int, ...]:
         remaining = iter(indices)
@@ -145,10 +147,10 @@ def _ends(table: Table, known: dict[str, int], free: list[int]) -> tuple[int, ..
         return None
     likely = [index for index in free if _may_hold_ids(table, index)][:_MOST_COMPARED_COLUMNS]
     pairs = [completed(indices) for indices in combinations(likely, lacking)]
-    sharing = [pair for pair in pairs if layouts.shared_ids(table.column(pair[0]), table.column(pair[1]))]
-    if len(pairs) == len(sharing) == 1:
-        return sharing[0]
-    raise _question(table, [Columns(source, target, known.get("time")) for source, target in sharing or pairs])
+    if len(pairs) == 1:
+        return pairs[0]
+    pairs.sort(key=lambda pair: -layouts.shared_ids(table.column(pair[0]), table.column(pair[1])))
+    raise _question(table, [Columns(source, target, known.get("time")) for source, target in pairs])
 
 
 def _may_hold_ids(table: Table, index: int) -> bool:

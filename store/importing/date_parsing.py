@@ -30,8 +30,8 @@ _QUICK_ISO = r"""case
     when time_text like '____-__-__%' and regexp_matches(time_text, '(:\d\d|\.\d+)(Z|[+-]\d\d:?\d*)?$')
         then epoch_us(try_cast(time_text as timestamptz)) end"""
 _BARE_YEAR = rf"""case when regexp_full_match(trim(time_text), '\d{{4}}(\.0+)?') then
-    case when time_number between {limits.FIRST_YEAR} and {limits.LAST_YEAR}
-        then epoch_us(make_date(time_number, 1, 1)) end end"""
+    case when time_text::integer between {limits.FIRST_YEAR} and {limits.LAST_YEAR}
+        then epoch_us(make_date(time_text::integer, 1, 1)) end end"""
 
 
 def choose_reading(engine: Engine, label: str, sample: list[str], texts: str, format_: str | None) -> TimeReading:
@@ -93,7 +93,9 @@ def _date_reading(engine: Engine, label: str, sample: list[str], texts: str, ord
     if day_first is None:
         # No numeric date was in the sample, so nothing has settled the order of one.
         any_date = f"case when not regexp_matches(time_text, {literal(_NUMERIC_DATE)}) then {any_date} end"
-    return replace(_dates(f"coalesce({quick}, {_BARE_YEAR}, {any_date})", sample), is_iso=True)
+    # Outside a `case`, DuckDB would work out for every row what the slow readings have in common.
+    slow = f"case when time_text is not null then coalesce({_BARE_YEAR}, {any_date}) end"
+    return replace(_dates(f"coalesce({quick}, {slow})", sample), is_iso=True)
 
 
 def _dates(microseconds: str, sample: list[str]) -> TimeReading:

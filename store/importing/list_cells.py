@@ -9,7 +9,7 @@ from store.importing.parts import Status
 from store.importing.spellings import SAFE_CODE
 from store.quoting import literal
 
-_ITEM = r"""('[^']*'|"([^"\\]|\\.)*"|-?\d+(\.0)?|None|null|nan)"""
+_ITEM = r"""('([^'\\]|\\.)*'|"([^"\\]|\\.)*"|-?\d+(\.0)?|None|null|nan)"""
 # As Python, JSON, numpy and R write them. Only square brackets may hold a single number.
 _LIST = rf"""\[\s*({_ITEM}[,\s]*)*\]|(c?\(|\{{)\s*(({_ITEM}[,\s]+)+{_ITEM}?|'[^']*'|"[^"]*")\s*[)}}]"""
 _BRACKETED = r"\[.*\]|\{.*\}"
@@ -64,7 +64,9 @@ def _list_items() -> str:
 def _pieces(separator: str) -> str:
     """In `"Oak, Ann" <ann@x>, bob@x`, what has no address is part of a display name."""
     pieces = f"string_split(name, {literal(separator)})"
-    return f"if(name like '%<%@%>%', list_filter({pieces}, lambda x: contains(x, '@')), {pieces})"
+    without_half_a_name = r"""regexp_replace(x, '^[^"]*"[^"<]*<(.*)> *$', '\1')"""
+    addresses = f"[{without_half_a_name} for x in {pieces} if contains(x, '@')]"
+    return f"if(name like '%<%@%>%', {addresses}, {pieces})"
 
 
 def _split(engine: Engine, staged: Staged, end: str, lists: str) -> None:

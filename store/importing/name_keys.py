@@ -10,14 +10,19 @@ from store.readers.table import spooled_query
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\u2060"))
 # Ann Oak <ann@example.org>, whose display name may repeat the address.
 _MAILBOX = r"^(?:[^<>@]*|[^<>@,;]*@[^<>@,;\s]*\s*)<([^<>@\s]+@[^<>@\s]+)>$"
+# Quicker than any pattern, and true of nearly every number.
+_IS_PLAIN = "try_cast(name as bigint)::varchar = name"
 _BATCH = 50_000
 
 
 def all_numbers(engine: Engine, names: str) -> bool:
     """Whether a query of `name` has whole numbers, and otherwise only words for a missing value."""
-    is_number = rf"regexp_full_match(name, '-?\d+|{cell_types.WHOLE_AS_FLOAT}')"
-    others = f"from ({names}) where not {is_number} and lower(name) not in {cell_types.MISSING_SQL} limit 1"
-    return not engine.rows(others) and bool(engine.rows(f"from ({names}) where {is_number} limit 1"))
+    is_number = (
+        rf"case when {_IS_PLAIN} then true else regexp_full_match(name, '-?\d+|{cell_types.WHOLE_AS_FLOAT}') end"
+    )
+    is_missing = f"lower(name) in {cell_types.MISSING_SQL}"
+    others = f"from ({names}) where case when {is_number} then false else not {is_missing} end limit 1"
+    return not engine.rows(others) and bool(engine.rows(f"from ({names}) where not {is_missing} limit 1"))
 
 
 def keyed(engine: Engine, names: str, *, fold_case: bool, by_value: bool = False) -> str:
@@ -29,7 +34,7 @@ def keyed(engine: Engine, names: str, *, fold_case: bool, by_value: bool = False
     if all_numbers(engine, names):
         key = f"if(regexp_full_match(name, '{cell_types.WHOLE_AS_FLOAT}'), name::double::bigint::varchar, name)"
         key = f"regexp_replace({key}, '^0+(\\d)', '\\1')" if by_value else key
-        return f"select *, {key} as key from ({names})"
+        return f"select *, case when {_IS_PLAIN} then name else {key} end as key from ({names})"
     key, rows = "name", f"({names})"
     if forms := _other_forms(engine, names):
         key, rows = "coalesce(normal_form, name)", f"({names}) left join {forms} using (name)"

@@ -34,6 +34,8 @@ _TOO_MANY_FOR_ONE_MOMENT = 100
 
 def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
     parts, options = source.parts(), source.declared_options()
+    # Nothing is deleted, so merging row groups that are not quite full would only write them twice.
+    engine.run("set max_vacuum_tasks = 0")
     with attached_for_writing(engine, path):
         report = _build(engine, source, parts, options)
         write_origin(engine, options, _id_types(parts[0]))

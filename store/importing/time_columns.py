@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from store.errors import ReadError
+from store.errors import AmbiguousInput, ReadError
 from store.importing.time_text import EXCEL, TimeColumns, each_listed, joined
 from store.options import ReadOptions
 from store.readers import cell_types, headings
@@ -61,8 +61,12 @@ def find_time_columns(table: Table, first: int | None, options: ReadOptions) -> 
         return TimeColumns(given, f"concat_ws(' ', {', '.join(f'trim(c{index})' for index in given)})", format_)
     if len(given) == 1:
         pieces = joined_pieces(table, first, format_)
+        if not pieces and not options.time and not options.has_node_times:
+            _ask_about_day_and_clock(table, first)
     else:
-        pieces = max((_chain(table, index, format_, given) for index in given), key=len)
+        chains = [_chain(table, index, format_, given) for index in given]
+        # Any small number could count days, so that reading comes last.
+        pieces = max(chains, key=lambda chain: (len(chain), "day number" not in dict(chain)))
         if len(pieces) < len(given):
             raise ReadError(
                 f"{table.label}: the columns {options.time} do not make one time. Give the pattern of their values, "
@@ -74,6 +78,16 @@ def find_time_columns(table: Table, first: int | None, options: ReadOptions) -> 
     column = table.column(first)
     is_listed = any(map(cell_types.is_list, column)) and cell_types.holds_times(column) and "[" not in (format_ or "")
     return TimeColumns([first], each_listed(table, first) if is_listed else f"c{first}", format_)
+
+
+def _ask_about_day_and_clock(table: Table, first: int) -> None:
+    """Without names, a number before a clock time may as well be a weight."""
+    if not table.header and _fits(table, "day number", first) and _fits(table, "clock", first + 1):
+        day, clock = table.reference(first), table.reference(first + 1)
+        raise AmbiguousInput(
+            f"{table.label}: does column {day} count the days of the clock times in column {clock}?",
+            {"yes": {"time": f"{day},{clock}"}, "no, the clock is the time": {"time": clock}},
+        )
 
 
 def joined_pieces(table: Table, first: int, format_: str | None = None) -> list[tuple[str, int]]:

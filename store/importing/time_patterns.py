@@ -1,6 +1,7 @@
 """strptime patterns that fit times which could not be read, to offer as --time-format."""
 
-from itertools import product
+import re
+from itertools import islice, product
 
 from store.engine import Engine
 from store.importing.date_parsing import by_pattern
@@ -21,11 +22,10 @@ _MOST_OFFERED = 3
 
 def fitting_patterns(engine: Engine, times: list[str], given: str | None) -> list[str]:
     """The given pattern with a short year if that is all it takes, else the usual ones that fit every time."""
+    if not all(re.search(r"\d", time) for time in times):
+        return []
     engine.load("times")
     rows = f"unnest({literal(times)}) as times(time_text)"
-
-    def might_fit(patterns: list[str]) -> bool:
-        return engine.value(f"select bool_and(try_strptime(time_text, {literal(patterns)}) is not null) from {rows}")
 
     def fits(pattern: str) -> bool:
         return engine.value(f"select bool_and({by_pattern(pattern)} is not null) from {rows}")
@@ -34,7 +34,11 @@ def fitting_patterns(engine: Engine, times: list[str], given: str | None) -> lis
         return [given.replace("%Y", "%y")]
     found = []
     for day in _DAYS:
-        patterns = [day + ending for ending in _ENDINGS]
-        if might_fit(patterns):
-            found += [pattern for pattern in patterns if might_fit([pattern]) and fits(pattern)][:1]
+        patterns = [day + ending for ending in _ENDINGS if _marks(day + ending) == _marks(times[0])]
+        found += islice(filter(fits, patterns), 1)
     return found[:_MOST_OFFERED]
+
+
+def _marks(text: str) -> str:
+    """What stands between the numbers and words of a time, or between the fields of a pattern."""
+    return re.sub("[%0-9A-Za-z]", "", text)

@@ -85,4 +85,4 @@ def each_listed(table: Table, index: int) -> str:
         items = rf"""regexp_extract_all(c{index}, '(?:^<?[\[(]?|; *[\[(])[ ''"]*([^,;''"]*)', 1)"""
     else:
         items = rf"""regexp_extract_all(c{index}, '[^\[\]<>,;''" ][^\[\]<>,;''"]*')"""
-    return f"unnest(if(len({items}) > 0, {items}, ['']))"
+    return f"unnest(if(len({items}) > 0 and c{index} <> '<empty>', {items}, ['']))"

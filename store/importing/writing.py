@@ -21,7 +21,8 @@ _SLICE_ROWS = 4 * 122_880
 _NEVER = np.iinfo(np.int32).max
 # An array with a place for every id may be this sparse, and take this share of the memory.
 _SLOTS_PER_EDGE, _MEMORY_SHARE = 16, 0.25
-_BYTES_PER_SPELLING = 48
+# The arrays below, with what it takes to fill them.
+_BYTES_PER_SLOT, _BYTES_PER_SPELLING = 12, 28
 
 
 def write_integer_ids(engine: Engine, staged: Staged, ordered: Ordered) -> None:
@@ -36,7 +37,7 @@ def write_integer_ids(engine: Engine, staged: Staged, ordered: Ordered) -> None:
         engine.run(f"checkpoint network; create table network.edges as {query}", "storing edges")
         engine.run(f"drop table {staged.name}")
     edges, largest = engine.row("select count(*), greatest(max(source), max(target)) from network.edges")
-    if largest < min(_SLOTS_PER_EDGE * edges, _MEMORY_SHARE * engine.resources.memory / _BYTES_PER_SPELLING * 4):
+    if largest < min(_SLOTS_PER_EDGE * edges, _MEMORY_SHARE * engine.resources.memory / _BYTES_PER_SLOT):
         first = np.full(largest + 1, _NEVER, np.int32)
         for positions, ends in _slices(engine, "network.edges", "source, target", "finding participants"):
             for ids in ends.values():
@@ -90,13 +91,15 @@ class _Spellings:
         count = engine.value(f"select count(*) from {staged.spellings}")
         if count * _BYTES_PER_SPELLING > engine.resources.memory // 2:
             raise MemoryError
-        self.codes = np.sort(_fetch(engine, f"select code from {staged.spellings}")["code"])
+        self.codes = _fetch(engine, f"select code from {staged.spellings} order by code")["code"]
         if (self.codes[1:] == self.codes[:-1]).any():
             raise ReadError("Two names have the same 64-bit code, by a rare chance. Change the form of the ids.")
-        bits = count.bit_length() + 1
-        self._shift = np.uint64(64 - bits)
-        sizes = np.bincount((self.codes >> self._shift).astype(np.int32), minlength=2**bits)
-        self._starts = np.concatenate([[0], np.cumsum(sizes[:-1], dtype=np.int32)], dtype=np.int32)
+        buckets = 2 ** count.bit_length()
+        self._shift = np.uint64(64 - count.bit_length())
+        self._starts = np.empty(buckets, np.int32)
+        for start in range(0, buckets, _SLICE_ROWS):
+            lowest = np.arange(start, min(start + _SLICE_ROWS, buckets), dtype=np.uint64) << self._shift
+            self._starts[start : start + _SLICE_ROWS] = np.searchsorted(self.codes, lowest)
         twins = _fetch(engine, f"select code, owner from {staged.spellings} where owner <> code")
         self._owners = None
         if len(twins["code"]):

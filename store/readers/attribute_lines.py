@@ -27,6 +27,9 @@ def read(engine: Engine, label: str, relation: str, top: list[str]) -> Table | N
     parts = f"regexp_extract(c0, {literal(_LINE)}, ['source', 'target', 'spaced_target', 'attributes'])"
     attributes = rf"regexp_replace(line.attributes, {literal(_DATETIME)}, 'date(''\1-\2-\3 \4:\5:\6''', 'g')"
     attributes = f"regexp_replace({attributes}, ' ?:+''([,)])', '''\\1', 'g')"
+    # Twice, because the minutes and the seconds share a colon.
+    for _ in range(2):
+        attributes = rf"regexp_replace({attributes}, '(\d:)(\d[:''])', '\10\2', 'g')"
     columns = ["if(line.source = '', text, line.source)", "concat(line.target, line.spaced_target)"]
     for key in keys:
         pattern = literal(f"^.*?[{{ ]'{re.escape(key)}': {_VALUE}.*$|^.*$")

@@ -22,7 +22,7 @@ _HINTS = {
     "opening": "start begin onset first citing referring source src from",
     "closing": "end terminus stop finish last cited target dst to",
     "event": "op operation event action change",
-    "author": "author user username owner poster from sender by",
+    "author": "author user username owner poster source from sender by",
 }
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -20,6 +21,7 @@ _EDGE_WRAPPERS = ("edges", "links", "elements", "data", "records", "rows")
 _NODE_WRAPPERS = ("nodes", "elements", "data", "records", "rows")
 # Where an object that stands for a participant or a date has its value.
 _INNER_KEYS = ("id", "$date", "$oid")
+_MOST_KEYS = limits.COLUMNS + 1
 _LEAST_BUFFER_BYTES = 1 << 20
 
 
@@ -48,9 +50,13 @@ def _records(engine: Engine, member: Member, encoding: str | None) -> str:
     lines_of_arrays = re.match(rb"\s*\[[^\[{\n]*\]\s*\n\s*\[", head)
     is_one_object = head.lstrip().startswith(b"{") and not re.search(rb"\}\s*\n\{", head)
     limit = limits.JSON_DOCUMENT_BYTES if is_one_object else limits.JSON_RECORD_BYTES
+    largest = min(max(path.stat().st_size, _LEAST_BUFFER_BYTES), limit)
+    return _read_json(path, "newline_delimited" if lines_of_arrays else "auto", largest)
+
+
+def _read_json(path: Path, format_: str, largest: int) -> str:
     return f"""select json from read_json_objects({exact_path(path)}, hive_partitioning = false,
-        format = '{"newline_delimited" if lines_of_arrays else "auto"}', compression = 'uncompressed',
-        maximum_object_size = {min(max(path.stat().st_size, _LEAST_BUFFER_BYTES), limit)})"""
+        format = '{format_}', compression = 'uncompressed', maximum_object_size = {largest})"""
 
 
 def _explain(label: str, error: Exception) -> Exception:
@@ -81,61 +87,68 @@ class _Reader:
         self.depth += 1
         if self.depth > limits.JSON_WRAPPERS:
             raise RecursionError
-        top = self._hold(f"{records} limit 2")
+        top = self._hold(f"{records} limit {SAMPLE_ROWS}")
         if self.engine.value(f"select count(*) = 1 and bool_and(prefix(json, '{{')) from {top}"):
             return self._unwrapped(top)
-        return self._by_record(records)
+        return self._by_record(records, top)
 
     def _hold(self, query: str) -> str:
         name = f"json_{self.engine.new_path().name}"
         self.engine.run(f"create temp table {name} as {query}", "reading")
         return name
 
+    def _as_lines(self, whole: str, path: str) -> str:
+        """The values at a path, as records. DuckDB's unnest would take time in the square of their number."""
+        copy = self.engine.new_path(".jsonl")
+        lines = f"select array_to_string(json_extract(json, {literal(path)}), chr(10)) from {whole}"
+        self.engine.run(f"copy ({lines}) to {literal(copy)} (format csv, header false, quote '', escape '')", "reading")
+        largest = min(max(copy.stat().st_size, _LEAST_BUFFER_BYTES), limits.JSON_RECORD_BYTES)
+        return _read_json(copy, "newline_delimited", largest)
+
     def _unwrapped(self, whole: str) -> Table | None:
         """One object holds everything."""
-        members = self._hold(f"select unnest(json_keys(json)) as key, unnest(json -> '$.*') as json from {whole}")
-        # An array starts with [ and an object with {.
-        starts = dict(self.engine.rows(f"select key, chr(ascii(json)) from {members} limit {limits.COLUMNS + 1}"))
-
-        def member(key: str, path: str = "$") -> str:
-            return f"select unnest(json_extract(json, '{path}')) as json from {members} where key = {literal(key)}"
-
-        if starts.get("columns") == starts.get("data") == "[":
-            names = [str(json.loads(name)) for (name,) in self.engine.rows(member("columns", "$[*]"))]
-            return self._by_record(f"from {self._hold(member('data', '$[*]'))}", names)
+        keys, types = self.engine.row(
+            f"select json_keys(json)[:{_MOST_KEYS}], json_type(json, '$.*')[:{_MOST_KEYS}] from {whole}"
+        )
+        type_of = dict(zip(keys, types, strict=True))
+        if type_of.get("columns") == type_of.get("data") == "ARRAY":
+            names = self.engine.value(f"select json ->> '$.columns[*]' from {whole}")
+            return self._by_record(self._as_lines(whole, "$.data[*]"), names=names)
         for key in self.wrappers:
-            if starts.get(key) == "[":
-                return self._by_record(f"from {self._hold(member(key, '$[*]'))}")
-            if starts.get(key) == "{":
-                return self.table(f"select json from {members} where key = {literal(key)}")
-        if set(starts.values()) == {"{"} and self._is_by_row(members, list(starts)):
-            return self._by_record(f"select json from {members}")
-        if len(starts) > 1 and set(starts.values()) in ({"["}, {"{"}):
-            return self._by_column(members, list(starts), "$[*]" if "[" in starts.values() else "$.*")
-        return self._by_record(f"from {whole}")
+            if type_of.get(key) == "ARRAY":
+                return self._by_record(self._as_lines(whole, f"$.{key}[*]"))
+            if type_of.get(key) == "OBJECT":
+                return self.table(f"select json -> '{key}' as json from {whole}")
+        if set(types) == {"OBJECT"} and self._is_by_row(whole, keys):
+            return self._by_record(self._as_lines(whole, "$.*"))
+        if len(keys) > 1 and set(types) in ({"ARRAY"}, {"OBJECT"}):
+            return self._by_column(whole, keys, "[*]" if types[0] == "ARRAY" else ".*")
+        return self._by_record(f"from {whole}", whole)
 
-    def _is_by_row(self, members: str, keys: list[str]) -> bool:
+    def _is_by_row(self, whole: str, keys: list[str]) -> bool:
         """pandas writes an object for each column, or with orient="index" for each row."""
-        inner = self.engine.value(f"select json_keys(json)[:{limits.COLUMNS + 1}] from (from {members} limit 1)")
+        inner = self.engine.value(f"select json_keys(json, {literal(_pointer(keys[0]))})[:{_MOST_KEYS}] from {whole}")
         if headings.names_two_ends(inner) != headings.names_two_ends(keys):
             return headings.names_two_ends(inner)
         are_numbered = [all(map(str.isdigit, names)) for names in (keys, inner)]
         return are_numbered[0] if are_numbered[0] != are_numbered[1] else len(keys) > len(inner)
 
-    def _by_column(self, members: str, keys: list[str], path: str) -> Table | None:
+    def _by_column(self, whole: str, keys: list[str], each: str) -> Table | None:
         check_width(self.label, len(keys))
-        lists = self._hold(f"select key, json_extract_string(json, '{path}') as cells from {members}")
-        if self.engine.value(f"select count(distinct len(cells)) from {lists}") > 1:
+        columns = []
+        for index, key in enumerate(keys):
+            column = f"(select json_extract(json, {literal(_pointer(key))}) as json from {whole})"
+            columns.append(self._hold(f"select json ->> '$' as c{index} from ({self._as_lines(column, f'${each}')})"))
+        if len({self.engine.value(f"select count(*) from {column}") for column in columns}) > 1:
             raise ValueError("the columns differ in length")
-        columns = (
-            f"(select unnest(cells) as c{index} from {lists} where key = {literal(key)})"
-            for index, key in enumerate(keys)
+        return from_query(
+            self.engine, self.label, f"from {self._hold('from ' + ' positional join '.join(columns))}", keys
         )
-        rows = self._hold(f"from {' positional join '.join(columns)}")
-        return from_query(self.engine, self.label, f"from {rows}", keys)
 
-    def _by_record(self, records: str, names: list[str] | None = None) -> Table | None:
-        sample = [json.loads(text) for (text,) in self.engine.rows(f"from ({records}) limit {SAMPLE_ROWS}")]
+    def _by_record(self, records: str, top: str | None = None, names: list[str] | None = None) -> Table | None:
+        """`top` is a table of the first records."""
+        top = top or self._hold(f"{records} limit {SAMPLE_ROWS}")
+        sample = [json.loads(text) for (text,) in self.engine.rows(f"from {top}")]
         if not sample:
             return None
         # Cytoscape wraps each edge.
@@ -149,10 +162,16 @@ class _Reader:
             cells = [_cell(str(index), []) for index in range(len(sample[0]) if isinstance(sample[0], list) else 1)]
         check_width(self.label, len(cells))
         columns = ", ".join(f"{cell} as c{index}" for index, cell in enumerate(cells))
-        return from_query(self.engine, self.label, f"select {columns} from ({records})", keys or names)
+        if table := from_query(self.engine, self.label, f"select {columns} from {top}", keys or names):
+            table.scan = f"select {columns} from ({records})"
+        return table
+
+
+def _pointer(key: str) -> str:
+    return "/" + key.replace("~", "~0").replace("/", "~1")
 
 
 def _cell(key: str, values: list[Any]) -> str:
-    pointer = "/" + key.replace("~", "~0").replace("/", "~1")
+    pointer = _pointer(key)
     pointers = [f"{pointer}/{inner}" for inner in _INNER_KEYS if any(isinstance(value, dict) for value in values)]
     return f"coalesce({', '.join(f'json_extract_string(json, {literal(each)})' for each in [*pointers, pointer])})"

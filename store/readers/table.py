@@ -14,6 +14,8 @@ from store.quoting import exact_path, literal
 SAMPLE_ROWS = 1000
 _SHOWN_COLUMNS = 24
 _BUFFER_BYTES = 16 << 20
+_BUFFERS_PER_THREAD = 32
+_BUFFER_MARGIN = 1 << 12
 _ROWS_BETWEEN_REPORTS = 20_000
 Row = list[str]
 
@@ -128,18 +130,28 @@ def file_list(paths: Sequence[Path]) -> str:
 
 
 def read_csv(
-    paths: Sequence[Path], width: int, delimiter: str, *, skip: int = 0, quoted: bool = False, type_: str = "varchar"
+    engine: Engine,
+    paths: Sequence[Path],
+    width: int,
+    delimiter: str,
+    *,
+    skip: int = 0,
+    quoted: bool = False,
+    type_: str = "varchar",
 ) -> str:
     """Every option is explicit, because DuckDB's sniffer misreads edge lists.
 
     Its lenient mode takes ragged rows but loses rows after a stray quote, so quoted text is read strictly.
     """
     columns = ", ".join(f"c{index}: '{type_}'" for index in range(width))
+    # A buffer is set aside for each file, which adds up over many small ones.
+    affordable = max(engine.resources.memory // engine.resources.threads // _BUFFERS_PER_THREAD, 2 * limits.LINE_BYTES)
+    buffer = min(_BUFFER_BYTES, affordable, max(path.stat().st_size for path in paths) + _BUFFER_MARGIN)
     quote = literal('"' if quoted else "")
     return f"""read_csv({file_list(paths)}, columns = {{{columns}}}, delim = {literal(delimiter)},
         quote = {quote}, escape = {quote}, comment = '', skip = {skip}, header = false, auto_detect = false,
         new_line = '\\n', strict_mode = {quoted}, null_padding = {not quoted}, compression = 'none',
-        hive_partitioning = false, max_line_size = {2 * limits.LINE_BYTES}, buffer_size = {_BUFFER_BYTES})"""
+        hive_partitioning = false, max_line_size = {min(buffer, 2 * limits.LINE_BYTES)}, buffer_size = {buffer})"""
 
 
 def spool(engine: Engine, rows: Iterable[Sequence[str]], width: int) -> Path:
@@ -155,7 +167,7 @@ def spool(engine: Engine, rows: Iterable[Sequence[str]], width: int) -> Path:
 
 
 def spooled_query(engine: Engine, rows: Iterable[Sequence[str]], width: int) -> str:
-    return f"from {read_csv([spool(engine, rows, width)], width, ',', quoted=True)}"
+    return f"from {read_csv(engine, [spool(engine, rows, width)], width, ',', quoted=True)}"
 
 
 def from_query(engine: Engine, label: str, query: str, header: Row | None) -> Table | None:

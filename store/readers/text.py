@@ -32,7 +32,7 @@ def _next_table(engine: Engine, waiting: deque[Text], options: ReadOptions, need
     text = waiting.popleft()
     lines = _top_lines(text.path, SAMPLE_ROWS)
     if attribute_lines.fits(lines):
-        return attribute_lines.read(engine, text.label, read_csv([text.path], 1, _NO_DELIMITER), lines)
+        return attribute_lines.read(engine, text.label, read_csv(engine, [text.path], 1, _NO_DELIMITER), lines)
     if options.delimiter:
         delimiter = dialect.given_delimiter(options.delimiter)
     else:
@@ -161,20 +161,22 @@ class _Files:
 
     def _read_csv(self, *, quoted: bool = False, type_: str = "varchar") -> str:
         paths = [text.path for text in self.texts]
-        return read_csv(paths, self.width, self.delimiter, skip=len(self.above), quoted=quoted, type_=type_)
+        return read_csv(
+            self.engine, paths, self.width, self.delimiter, skip=len(self.above), quoted=quoted, type_=type_
+        )
 
     def _select(self, columns: str, relation: str) -> str:
         return f"select {columns}{', file_index' if len(self.texts) > 1 else ''} from {relation}"
 
     def _split_on_whitespace(self) -> str:
-        lines = read_csv([text.path for text in self.texts], 1, _NO_DELIMITER, skip=len(self.above))
+        lines = read_csv(self.engine, [text.path for text in self.texts], 1, _NO_DELIMITER, skip=len(self.above))
         split = "list_filter(string_split(replace(c0, chr(9), ' '), ' '), lambda x: x <> '') as cells"
         columns = ", ".join(f"cells[{index + 1}] as c{index}" for index in range(self.width))
         return self._select(columns, f"({self._select(split, lines)})")
 
     def _rewrite(self, table: Table) -> None:
         copies = [spool(self.engine, self._good_rows(text, table), self.width) for text in self.texts]
-        table.scan = self._select("*", read_csv(copies, self.width, ",", quoted=True))
+        table.scan = self._select("*", read_csv(self.engine, copies, self.width, ",", quoted=True))
         table.repair, table.is_quick = None, True
 
     def _good_rows(self, text: Text, table: Table) -> Iterator[Row]:
