@@ -38,14 +38,3 @@ class Network:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Network":
         return cls(**{**fields, "report": ImportReport(**fields["report"])})
-
-
-@dataclass(frozen=True)
-class Ranked:
-    """A participant in the ranking by W, with one weight for each role."""
-
-    rank: int
-    id: int
-    participant: str
-    arrival: int
-    weights: list[float]

@@ -171,7 +171,9 @@ def test_every_remedy_leads_to_a_network(session, content, options, mention, edg
 
 def test_valid_json_past_the_limit_is_not_called_invalid(session):
     with pytest.raises(PinfError, match="past the limit"):
-        read(session, json.dumps([{"source": "a", "target": "b", "time": 1, "text": "x" * 3 * limits.JSON_RECORD_BYTES}]))
+        read(
+            session, json.dumps([{"source": "a", "target": "b", "time": 1, "text": "x" * 3 * limits.JSON_RECORD_BYTES}])
+        )
 
 
 def test_closed_standard_input(session, monkeypatch):

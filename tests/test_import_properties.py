@@ -25,6 +25,7 @@ import zstandard
 from helpers import read, stored_edges
 
 from pinf_tui.model.errors import PinfError
+from store.importing import writing
 
 NAMES = ["007", "7", "NA", "Zoë", "José", "C#", "'t", "Jones'", "a@x.org", "Märta", "=1+1", "[/"]
 QUOTED_NAMES = ["Smith, J.", 'the "boss"', "a;b|c", "two words"]
@@ -236,3 +237,21 @@ def test_ties_keep_file_order_when_many_threads_read(session, form):
     network = read(replace(session, threads=6), text, source="1", target="2", time=time, **options)
     expected = [source for source, *_ in sorted(rows, key=lambda row: row[2])]
     assert [source for source, *_ in stored_edges(session, network)] == expected
+
+
+@pytest.mark.parametrize("gap", [1, 10**6])
+@pytest.mark.parametrize("last_time", [999, 0])
+def test_first_edges_of_dense_and_sparse_ids(session, monkeypatch, gap, last_time):
+    """With room for a few dozen ids at once. A late row out of order undoes the staging in place."""
+    monkeypatch.setattr(writing, "_MEMORY_SHARE", 1e-7)
+    monkeypatch.setattr(writing, "_SLICE_ROWS", 500)
+    rng = random.Random(0)
+    edges = [(rng.randrange(90) * gap, rng.randrange(90) * gap, 1 + row // 9) for row in range(1100)]
+    edges.append((90 * gap, 0, last_time))
+    imported = read(replace(session, memory_limit="2GB"), "".join(f"{a} {b} {time}\n" for a, b, time in edges))
+    expected = {}
+    for position, edge in enumerate(sorted(edges, key=lambda edge: edge[2])):
+        for end in edge[:2]:
+            expected.setdefault(end, position)
+    with duckdb.connect(str(session.workspace.edges_file(imported)), read_only=True) as database:
+        assert sorted(database.sql("select id, first_edge from participants").fetchall()) == sorted(expected.items())

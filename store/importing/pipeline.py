@@ -38,7 +38,7 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
     engine.run("set max_vacuum_tasks = 0")
     with attached_for_writing(engine, path):
         report = _build(engine, source, parts, options)
-        write_origin(engine, options, _id_types(parts[0]))
+        write_origin(engine, options, _id_types(parts[0]), source.paths)
     return report
 
 

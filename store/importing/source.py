@@ -47,6 +47,7 @@ class Source:
         not_edges = [str(path) for path in (node_path, attributes) if isinstance(path, str | PathLike)]
         self._members = [] if isinstance(given, InMemory) else unpack(engine, given, not_edges)
         self._node_members = unpack(engine, [node_path]) if node_path else []
+        self.paths = [] if isinstance(given, InMemory) else given
         self.node_label = node_path or "a table in memory"
         if isinstance(given, InMemory):
             self.label = frame.LABEL

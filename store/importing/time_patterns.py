@@ -32,7 +32,7 @@ def fitting_patterns(engine: Engine, times: list[str], given: str | None) -> lis
 
     if given and "%Y" in given and fits(given.replace("%Y", "%y")):
         return [given.replace("%Y", "%y")]
-    found = []
+    found: list[str] = []
     for day in _DAYS:
         patterns = [day + ending for ending in _ENDINGS if _marks(day + ending) == _marks(times[0])]
         found += islice(filter(fits, patterns), 1)

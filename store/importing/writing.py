@@ -21,8 +21,8 @@ _SLICE_ROWS = 4 * 122_880
 _NEVER = np.iinfo(np.int32).max
 # An array with a place for every id may be this sparse, and take this share of the memory.
 _SLOTS_PER_EDGE, _MEMORY_SHARE = 16, 0.25
-# The arrays below, with what it takes to fill them.
-_BYTES_PER_SLOT, _BYTES_PER_SPELLING = 12, 28
+_SLOTS_AT_ONCE = 1 << 22
+_BYTES_PER_SLOT, _BYTES_PER_SPELLING = 4, 28
 
 
 def write_integer_ids(engine: Engine, staged: Staged, ordered: Ordered) -> None:
@@ -37,22 +37,32 @@ def write_integer_ids(engine: Engine, staged: Staged, ordered: Ordered) -> None:
         engine.run(f"checkpoint network; create table network.edges as {query}", "storing edges")
         engine.run(f"drop table {staged.name}")
     edges, largest = engine.row("select count(*), greatest(max(source), max(target)) from network.edges")
-    if largest < min(_SLOTS_PER_EDGE * edges, _MEMORY_SHARE * engine.resources.memory / _BYTES_PER_SLOT):
-        first = np.full(largest + 1, _NEVER, np.int32)
-        for positions, ends in _slices(engine, "network.edges", "source, target", "finding participants"):
-            for ids in ends.values():
-                np.minimum.at(first, ids, positions)
-        ids = np.flatnonzero(first < _NEVER).astype(np.int32)
-        engine.connection.register("found", {"id": ids, "first_edge": first[ids]})
-        found = "from found"
+    engine.run("create table network.participants (id integer, name varchar, first_edge integer)")
+    if largest < _SLOTS_PER_EDGE * edges:
+        slots = int(_MEMORY_SHARE * engine.resources.memory) // _BYTES_PER_SLOT
+        for lowest in range(0, largest + 1, slots):
+            _add_participants(engine, range(lowest, min(lowest + slots, largest + 1)), are_all=largest < slots)
     else:
-        found = """select id, min(position) as first_edge from (
-            select source as id, rowid::integer as position from network.edges union all
-            select target, rowid::integer from network.edges) group by id"""
-    engine.run(
-        f"create table network.participants as select id, null::varchar as name, first_edge from ({found})",
-        "finding participants",
-    )
+        engine.run(
+            """insert into network.participants select id, null, min(position) from (
+                select source as id, rowid::integer as position from network.edges union all
+                select target, rowid::integer from network.edges) group by id""",
+            "finding participants",
+        )
+
+
+def _add_participants(engine: Engine, ids: range, *, are_all: bool) -> None:
+    """Those with an id in a range, which has a place for each in one array."""
+    first = np.full(len(ids), _NEVER, np.int32)
+    for positions, ends in _slices(engine, "network.edges", "source, target", "finding participants"):
+        for end in ends.values():
+            inside = slice(None) if are_all else (end >= ids.start) & (end < ids.stop)
+            np.minimum.at(first, end[inside] - ids.start, positions[inside])
+    for start in range(0, len(first), _SLOTS_AT_ONCE):
+        engine.progress("storing participants", start / len(first))
+        used = start + np.flatnonzero(first[start : start + _SLOTS_AT_ONCE] < _NEVER)
+        engine.connection.register("found", {"id": ids.start + used, "first_edge": first[used]})
+        engine.run("insert into network.participants select id, null, first_edge from found")
 
 
 def write_text_ids(engine: Engine, staged: Staged, ordered: Ordered, *, two_sides: bool) -> None:

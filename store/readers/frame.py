@@ -1,6 +1,7 @@
 """Data that is already in memory: a data frame, a networkx graph, a mapping of columns, or arrays."""
 
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
 import duckdb
@@ -21,13 +22,18 @@ def read_frame(engine: Engine, data: Any, label: str = LABEL) -> Table | None:
         if isinstance(data, list) and not data:
             return None
         data = _by_column(data)
+        of_integers = []
         if isinstance(data, Mapping):
+            of_integers = [index for index, column in enumerate(data.values()) if _holds_integers(column)]
             data = {str(name): _plain(column) for name, column in data.items()}
             if len({column.shape for column in data.values()}) != 1:
                 raise ValueError("the columns differ in length")
         view = f"frame_{engine.new_path().name}"
         engine.connection.register(view, data)
-        return from_relation(engine, [label], view, schema_of(engine, view))
+        table = from_relation(engine, [label], view, schema_of(engine, view))
+        if table:
+            table.declared = {index: type_ for index, type_ in table.declared.items() if index not in of_integers}
+        return table
     except (duckdb.Error, ValueError, TypeError, LookupError, ImportError) as error:
         raise ReadError(
             "Give a path, a data frame, a networkx graph, a mapping of columns, or a tuple of three equally long "
@@ -59,13 +65,17 @@ def _by_column(data: Any) -> Any:
     return data
 
 
+def _holds_integers(column: Any) -> bool:
+    """As Python objects, which reach DuckDB as text although they are none."""
+    are_objects = isinstance(column, list) or getattr(column, "dtype", None) == np.dtype(object)
+    return are_objects and all(cell is None or isinstance(cell, Integral) for cell in column)
+
+
 def _plain(column: Any) -> Any:
     """DuckDB scans numbers directly. Everything else goes as text, which it takes without pandas."""
     if isinstance(column, list) and any(isinstance(cell, tuple | list) for cell in column):
         column = [None if cell is None else str(cell) for cell in column]
     array = np.asarray(column)
-    if array.dtype.kind == "O" and all(type(cell) is int and abs(cell) < 2**63 for cell in array.flat):
-        array = array.astype(np.int64)
     if array.dtype.kind in "iuf":
         return np.ascontiguousarray(array)
     missing = (array != array) | np.equal(array.astype(object), np.array(None))

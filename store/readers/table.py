@@ -37,7 +37,7 @@ class Table:
     parsed: dict[int, str] = field(default_factory=dict)
     # Whether reading it twice costs less than keeping a copy.
     is_quick: bool = False
-    # "text" or "float", for the columns whose type the input declares so.
+    # "text", "float" or "uuid", for the columns whose type the input declares so.
     declared: dict[int, str] = field(default_factory=dict)
     is_as_wide_as_any_row: bool = False
     skipped_rows: int = 0
