@@ -15,12 +15,13 @@ from store.engine import Engine
 from store.gains import OrderedMap
 from store.naming import name_ranks
 from store.quoting import literal
+from store.resources import LEAST_BYTES_FOR_A_PARTICIPANT
 from store.selection import Edges
 from store.spool import Array
 
 _BATCH_EDGES = 2 * 122_880
-# What a caller may keep for each participant of a part, with room for its temporary arrays.
-_BYTES_FOR_A_PARTICIPANT = 280
+# What a part and its caller keep for each of its participants, beside the table of ids.
+_BYTES_FOR_A_PARTICIPANT = 56
 # Ids that are further apart than this, on average, are searched for instead of being looked up.
 _SPARSEST_IDS = 16
 _ALWAYS_LOOKED_UP = 2**22
@@ -53,6 +54,7 @@ class Part:
         self._rows = RowFinder(self.ids)
         # Everyone else has the row after the last, and is never born.
         self._births_or_never = np.append(self.births, np.inf)
+        self.births = self._births_or_never[:-1]
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -81,7 +83,7 @@ class RowFinder:
         self._table = None
         if size <= max(_SPARSEST_IDS * len(ids), _ALWAYS_LOOKED_UP):
             self._table = np.full(size, self._missing, np.int32)
-            self._table[ids.astype(np.intp) - self._below] = np.arange(len(ids), dtype=np.int32)
+            self._table[np.subtract(ids, self._below, dtype=np.intp)] = np.arange(len(ids), dtype=np.int32)
         else:
             self._order = np.argsort(ids)
             self._sorted = ids[self._order]
@@ -99,7 +101,9 @@ class RowFinder:
 def parts(engine: Engine, births: Births, relation: str) -> Iterator[Part]:
     """`relation` has the (id, birth) of those who are wanted."""
     participants, lowest, highest = engine.row("select count(*), min(id), max(id) from network.participants")
-    count = participants * _BYTES_FOR_A_PARTICIPANT // engine.resources.memory + 1
+    table_bytes = np.int32().itemsize * min(highest - lowest, _SPARSEST_IDS * participants)
+    room = participants * LEAST_BYTES_FOR_A_PARTICIPANT + engine.resources.memory // 4
+    count = (participants * _BYTES_FOR_A_PARTICIPANT + table_bytes) // room + 1
     cuts = []
     if count > 1:
         shares = [index / count for index in range(1, count)]

@@ -15,6 +15,8 @@ MEGABYTE = 10**6
 LEAST_MEMORY = 750 * MEGABYTE
 _BYTES_FOR_A_THREAD = 250 * MEGABYTE
 BYTES_FOR_A_PARTICIPANT = 60
+# The same for the lifetime and for H with folds, where ids are whole numbers.
+LEAST_BYTES_FOR_A_PARTICIPANT = 40
 # The least memory already has room for this much that cannot spill.
 _INCLUDED_BYTES = 150 * MEGABYTE
 MOST_THREADS = 1024

@@ -71,7 +71,7 @@ def test_it_equals_the_literal_definition(session, monkeypatch, name, settings):
     add(session, "n", edges)
     # Small batches and several parts take the paths that large networks take.
     monkeypatch.setattr(ageing, "_BATCH_EDGES", 700)
-    monkeypatch.setattr(ageing, "_BYTES_FOR_A_PARTICIPANT", session.resources.memory // 60)
+    monkeypatch.setattr(ageing, "_BYTES_FOR_A_PARTICIPANT", session.resources.memory // 240)
     found = lifetime_of(session, **settings)
 
     edges = [edge for edge in edges if not {str(edge[0]), str(edge[1])} & set(settings.get("exclude", []))]

@@ -92,7 +92,7 @@ def test_what_cannot_spill_comes_off_the_limit():
 
 @pytest.mark.parametrize(
     ("module", "cost", "influence"),
-    [(session_module, "BYTES_FOR_A_PARTICIPANT", "degree"), (centralities, "_BYTES_FOR_A_LINK", "pagerank")],
+    [(session_module, "LEAST_BYTES_FOR_A_PARTICIPANT", "degree"), (centralities, "_BYTES_FOR_A_LINK", "pagerank")],
     ids=["participants", "links"],
 )
 def test_a_limit_that_cannot_hold_is_refused_with_one_that_can(session, monkeypatch, module, cost, influence):

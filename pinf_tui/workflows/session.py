@@ -14,7 +14,7 @@ from pinf_tui.workflows.translation import plain_errors
 from store import files
 from store.errors import StoreError
 from store.records import Network
-from store.resources import BYTES_FOR_A_PARTICIPANT, Resources
+from store.resources import BYTES_FOR_A_PARTICIPANT, LEAST_BYTES_FOR_A_PARTICIPANT, Resources
 from store.results import Results
 from store.workspace import Workspace
 
@@ -111,11 +111,12 @@ class Session:
             yield started
 
     @contextmanager
-    def reading(self, network: Network) -> Iterator["Engine"]:
+    def reading(self, network: Network, *, holds_little: bool = False) -> Iterator["Engine"]:
         from store.engine import reading
 
         nodes = network.report.nodes
-        left = self.resources.beside(nodes * BYTES_FOR_A_PARTICIPANT, f"the {nodes:,} participants of {network.name!r}")
+        each = LEAST_BYTES_FOR_A_PARTICIPANT if holds_little and network.report.integer_ids else BYTES_FOR_A_PARTICIPANT
+        left = self.resources.beside(nodes * each, f"the {nodes:,} participants of {network.name!r}")
         with self.using([network]), self.engine(left) as engine, reading(engine, self.workspace, network):
             yield engine
 

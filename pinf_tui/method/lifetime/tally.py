@@ -1,48 +1,22 @@
 """Counting newcomers and their gains into small tables. Times count from the first edge.
 
-Every table has the jackknife's groups first. Parts of the newcomers can be counted one after another.
+Parts of the newcomers can be counted one after another.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from pinf_tui.method.lifetime.frame import GROUPS, Frame
+from pinf_tui.method.lifetime.part_tally import PartTally
 from pinf_tui.method.matrix import Array
 
-GROUPS = 20
 # Newcomers whose exposures are within 0.3% of each other are fitted as one, which moves a rate by under 1e-5.
 _CLASSES_IN_AN_OCTAVE = 256
 _OCTAVES = 48
 # Above this many newcomers, those of one group who are born within span / _BIRTH_CELLS share their mean birth.
 _MOST_SEPARATE_BIRTHS = 150_000
 _BIRTH_CELLS = 4096
-_BIN_BITS = 5
-
-
-@dataclass(frozen=True)
-class Frame:
-    # Of the bins of age. The first is the age at which exposure starts, and the last is the span.
-    bounds: Array
-    # The last time of each period.
-    period_ends: Array
-
-    @property
-    def bins(self) -> int:
-        return len(self.bounds) - 1
-
-    @property
-    def span(self) -> float:
-        return float(self.bounds[-1])
-
-    def bins_of(self, ages: Array) -> Array:
-        bins = np.zeros(len(ages), np.uint8)
-        for bound in self.bounds[1:-1]:
-            bins += (ages >= bound).view(np.uint8)
-        return bins
-
-    def exposure(self, oldest_ages: Array) -> Array:
-        """The time lived in each bin, of shape (participants, bins)."""
-        return np.clip(oldest_ages[:, None], self.bounds[:-1], self.bounds[1:]) - self.bounds[:-1]
 
 
 @dataclass(frozen=True)
@@ -56,7 +30,6 @@ class BirthPoints:
 
 class Tally:
     def __init__(self, frame: Frame) -> None:
-        assert frame.bins <= 1 << _BIN_BITS
         self.frame = frame
         self.newcomers = np.zeros(GROUPS, np.int64)
         self.gains = np.zeros((GROUPS, len(frame.period_ends), frame.bins), np.int64)
@@ -65,15 +38,15 @@ class Tally:
         # The age at the last gain, of those born in the first half.
         self.stays: list[Array] = []
         classes = _CLASSES_IN_AN_OCTAVE * _OCTAVES + frame.bins + 1
-        self._class_gains, self._class_age_sums = np.zeros((GROUPS, classes)), np.zeros(classes)
+        self._class_gains, self._class_age_sums = np.zeros((classes, GROUPS)), np.zeros(classes)
         self._separate_births: list[tuple[Array, Array]] = []
         self._cell_counts, self._cell_sums = np.zeros((2, _BIRTH_CELLS * GROUPS))
 
     def classes(self) -> tuple[Array, Array]:
         """For each class of equally exposed newcomers: the age that they reach, and their gains by group."""
-        totals = self._class_gains.sum(axis=0)
+        totals = self._class_gains.sum(axis=1)
         filled = totals > 0
-        return self._class_age_sums[filled] / totals[filled], self._class_gains[:, filled]
+        return self._class_age_sums[filled] / totals[filled], self._class_gains[filled].T
 
     def birth_points(self) -> BirthPoints:
         if self.newcomers.sum() <= _MOST_SEPARATE_BIRTHS:
@@ -86,31 +59,33 @@ class Tally:
         order = np.argsort(times)
         return BirthPoints(times[order], groups[order], counts[order])
 
-    def add(self, part: "PartTally") -> None:
-        frame, births, groups = self.frame, part.births, part.groups
-        self.newcomers += np.bincount(groups, minlength=GROUPS)
+    def add(self, part: PartTally) -> None:
         self.gains += part.gains
-        oldest_ages = frame.span - births
-        lived_bins = frame.bins_of(oldest_ages) + (oldest_ages >= frame.span)
-        for bin_ in range(frame.bins):
-            has_lived = lived_bins > bin_
-            self.reached[bin_] += np.count_nonzero(oldest_ages > frame.bounds[bin_]) if bin_ else len(births)
-            self.lived[bin_] += np.count_nonzero(has_lived)
-            self.active[bin_] += np.count_nonzero((part.active_bins & np.uint32(1 << bin_)).astype(bool) & has_lived)
-        self.stays.append((part.last_gains - births)[births < frame.span / 2])
-        self._add_classes(part, oldest_ages, lived_bins)
-        self._add_births(births, groups)
+        for rows in part.slices():
+            births, groups = part.births[rows], part.groups[rows]
+            self.newcomers += np.bincount(groups, minlength=GROUPS)
+            self.stays.append((part.last_gains[rows] - births)[births < self.frame.span / 2])
+            oldest_ages = self.frame.span - births
+            lived_bins = self.frame.bins_of(oldest_ages) + (oldest_ages >= self.frame.span)
+            self._add_activity(oldest_ages, lived_bins, part.active_bins[rows])
+            self._add_classes(oldest_ages, lived_bins, groups, part.totals[rows])
+            self._add_births(births, groups)
 
-    def _add_classes(self, part: "PartTally", oldest_ages: Array, lived_bins: Array) -> None:
+    def _add_activity(self, oldest_ages: Array, lived_bins: Array, active_bins: Array) -> None:
+        for bin_, start in enumerate([0, *self.frame.bounds[1:-1]]):
+            has_lived, has_gained = lived_bins > bin_, (active_bins & np.uint32(1 << bin_)).astype(bool)
+            self.reached[bin_] += np.count_nonzero(oldest_ages > start)
+            self.lived[bin_] += np.count_nonzero(has_lived)
+            self.active[bin_] += np.count_nonzero(has_lived & has_gained)
+
+    def _add_classes(self, oldest_ages: Array, lived_bins: Array, groups: Array, totals: Array) -> None:
         frame, count = self.frame, len(self._class_age_sums)
         exposed_share = np.maximum((oldest_ages - frame.bounds[0]) / frame.span, 2.0**-_OCTAVES)
         by_exposure = ((np.log2(exposed_share) + _OCTAVES) * _CLASSES_IN_AN_OCTAVE).astype(np.intp)
         # Both terms rise with age, so no class reaches across the bound of a bin.
         classes = by_exposure + lived_bins
-        self._class_age_sums += np.bincount(classes, part.totals * oldest_ages, count)
-        self._class_gains += (
-            np.bincount(classes * GROUPS + part.groups, part.totals, count * GROUPS).reshape(-1, GROUPS).T
-        )
+        self._class_age_sums += np.bincount(classes, totals * oldest_ages, count)
+        self._class_gains += np.bincount(classes * GROUPS + groups, totals, count * GROUPS).reshape(count, GROUPS)
 
     def _add_births(self, births: Array, groups: Array) -> None:
         if self.newcomers.sum() <= _MOST_SEPARATE_BIRTHS:
@@ -120,71 +95,3 @@ class Tally:
         )
         self._cell_counts += np.bincount(cells, minlength=len(self._cell_counts))
         self._cell_sums += np.bincount(cells, births, len(self._cell_sums))
-
-
-@dataclass(frozen=True)
-class Digest:
-    """A batch of gains, boiled down."""
-
-    # By group, period and bin.
-    gains: Array
-    # The participants that gained, each once, with how much, in which bins, and when last.
-    rows: Array
-    totals: Array
-    active_bins: Array
-    last_gains: Array
-
-
-class PartTally:
-    """What is kept for each newcomer of one part while the edges go by."""
-
-    def __init__(self, frame: Frame, births: Array, name_ranks: Array, seed: int) -> None:
-        self._frame, self.births = frame, births
-        self.groups = _random_groups(name_ranks, seed)
-        self.gains = np.zeros((GROUPS, len(frame.period_ends), frame.bins), np.int64)
-        self.totals = np.zeros(len(births), np.uint32)
-        # One bit for each bin.
-        self.active_bins = np.zeros(len(births), np.uint32)
-        self.last_gains = births.copy()
-
-    def digest(self, rows: Array, times: Array, ages: Array) -> Digest:
-        """Safe on any thread. The gains are in time order."""
-        frame = self._frame
-        bins = frame.bins_of(ages)
-        periods = len(frame.period_ends)
-        period_sizes = np.diff(np.searchsorted(times, frame.period_ends, "right"), prepend=0)
-        cells = np.repeat(np.arange(periods) * frame.bins, period_sizes) + bins
-        cells += self.groups.take(rows) * np.intp(periods * frame.bins)
-        gains = np.bincount(cells, minlength=self.gains.size).reshape(self.gains.shape)
-
-        # Sorting by row, and then by place in the batch, brings each participant's gains together in time order.
-        packed = (rows << 32) | np.arange(len(rows))
-        packed.sort()
-        places, owners = packed.astype(np.uint32), packed >> 32
-        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
-        totals = np.diff(firsts, append=len(rows))
-        active_bins = np.bitwise_or.reduceat(np.uint32(1) << bins.take(places), firsts)
-        return Digest(
-            gains,
-            owners.take(firsts),
-            totals.astype(np.uint32),
-            active_bins,
-            times.take(places.take(firsts + totals - 1)),
-        )
-
-    def add(self, digest: Digest) -> None:
-        """Batches must come in time order."""
-        self.gains += digest.gains
-        self.totals[digest.rows] += digest.totals
-        self.active_bins[digest.rows] |= digest.active_bins
-        self.last_gains[digest.rows] = digest.last_gains
-
-
-def _random_groups(name_ranks: Array, seed: int) -> Array:
-    """By a seeded hash of the name's rank, so that neither row order nor the division into parts has a say."""
-    offset, *multipliers = np.random.default_rng(seed).integers(2**64, size=3, dtype=np.uint64) | np.uint64(1)
-    mixed = name_ranks.astype(np.uint64) + offset
-    for multiplier in multipliers:
-        mixed *= multiplier
-        mixed ^= mixed >> np.uint64(32)
-    return (mixed.astype(np.uint32) % np.uint32(GROUPS)).astype(np.uint8)

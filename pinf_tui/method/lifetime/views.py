@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pinf_tui.method.lifetime.tally import GROUPS, BirthPoints, Tally
+from pinf_tui.method.lifetime.frame import GROUPS
+from pinf_tui.method.lifetime.tally import BirthPoints, Tally
 from pinf_tui.method.matrix import Array
 
 _TOLERANCE = 1e-9

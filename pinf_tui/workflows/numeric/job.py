@@ -44,10 +44,13 @@ class Job:
 
 
 @contextmanager
-def start_job(session: Session, network: Network) -> Iterator[Job]:
-    """Its refusals name the network."""
+def start_job(session: Session, network: Network, *, holds_little: bool = False) -> Iterator[Job]:
+    """Its refusals name the network. `holds_little` is for the jobs that need least memory for each participant."""
     session.workspace.create()
-    with session.reading(network) as engine, start_workers(engine.resources.threads, session.progress) as workers:
+    with (
+        session.reading(network, holds_little=holds_little) as engine,
+        start_workers(engine.resources.threads, session.progress) as workers,
+    ):
         try:
             yield Job(session, network, engine, workers)
         except ChangedMeanwhile:

@@ -6,7 +6,9 @@ from fractions import Fraction
 import numpy as np
 
 from pinf_tui.method.lifetime import falls, views
-from pinf_tui.method.lifetime.tally import Digest, Frame, PartTally, Tally
+from pinf_tui.method.lifetime.frame import Frame
+from pinf_tui.method.lifetime.part_tally import Digest, PartTally
+from pinf_tui.method.lifetime.tally import Tally
 from pinf_tui.method.matrix import Array
 from pinf_tui.model import durations
 from pinf_tui.model.lifetime import LEAST_GAINS, LEAST_NEWCOMERS, LEAST_SHARE, AgeBin, Lack, Lifetime
@@ -80,6 +82,8 @@ def _tally(job: Job, births: Births, frame: Frame, seed: int) -> Tally:
     tally = Tally(frame)
     for part in ageing.parts(job.engine, births, births.newcomers):
         tally.add(_count_part(job, births, frame, part, seed))
+        # Or it would stay in memory while the next is read.
+        del part
     return tally
 
 

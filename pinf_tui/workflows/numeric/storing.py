@@ -6,7 +6,7 @@ from pathlib import Path
 from pinf_tui.method.matrix import Array, Block
 from pinf_tui.model.lifetime import Lifetime
 from pinf_tui.model.results import Analysis, Fit, RoleScore, SnapshotTable, Stability
-from pinf_tui.model.settings import METHOD_VERSION, Settings
+from pinf_tui.model.settings import METHOD_VERSION, Settings, Stage
 from pinf_tui.workflows.keys import Kind, key, weight_column
 from pinf_tui.workflows.lifetime import stored_lifetime
 from pinf_tui.workflows.numeric.fitting import Fitter, find_gains
@@ -30,7 +30,7 @@ def complete(
     """Adds whatever is wanted and not yet stored."""
     fit, stability = (stored.fit, stored.stability) if stored else (None, {})
     measured = stored_lifetime(session, network, settings)
-    with start_job(session, network) as job:
+    with start_job(session, network, holds_little=not settings.changed(Stage.RESAMPLING)) as job:
         edges = job.select(settings)
         if fit is None or (resample and not stability):
             fit, stability = _fit_and_test(job, edges, settings, fit, resample=resample)
@@ -40,7 +40,7 @@ def complete(
 
 
 def lifetime(session: Session, network: Network, settings: Settings) -> Lifetime:
-    with start_job(session, network) as job:
+    with start_job(session, network, holds_little=True) as job:
         return _store_lifetime(job, job.select(settings), settings)
 
 
