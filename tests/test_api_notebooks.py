@@ -4,6 +4,7 @@ import inspect
 import logging
 from dataclasses import fields
 from typing import get_args
+from uuid import UUID
 
 import networkx as nx
 import numpy as np
@@ -40,14 +41,15 @@ def result():
 @pytest.mark.parametrize(
     ("edges", "given", "more"),
     [
-        (EDGES, lambda edges: edges.values.tolist(), {}),
+        (EDGES, lambda edges: [(None, 1, 1), *map(tuple, edges.to_numpy())], {}),
+        (renamed(lambda id_: UUID(int=id_)), lambda edges: edges, {}),
         (renamed(str), lambda edges: edges, {}),
         (renamed(str), lambda edges: nx.from_pandas_edgelist(edges, edge_attr="time", create_using=nx.MultiGraph), {}),
         (renamed("{:03}".format), lambda edges: saved(edges, "e.csv"), {}),
         (renamed(lambda id_: id_ + 0.5), lambda edges: edges, {}),
         (EDGES[ENDS], lambda edges: saved(edges, "e.csv"), {"node_times": DATES}),
     ],
-    ids=["rows", "digits as text", "graph", "leading zeros", "floats", "node times"],
+    ids=["rows", "uuids", "digits as text", "graph", "leading zeros", "floats", "node times"],
 )
 def test_a_stored_networks_frame_merges_with_its_edges(edges, given, more):
     pinf_tui.analyze(given(edges), name="n", home="home", snapshots=5, **more)
