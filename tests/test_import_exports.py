@@ -113,6 +113,8 @@ def test_names_that_share_duckdbs_hash_stay_apart(session):
         ("date,time", "20200102,730", {}, "2020-01-02T07:30"),
         ("date,time", "2020-01-02,93015", {}, "2020-01-02T09:30:15"),
         ("date,hour", "1/2/2020,3", {"time_format": "%d/%m/%Y"}, "2020-02-01T03:00"),
+        ("FlightDate,ArrTime,DepTime", "2020-01-02,1100,930", {}, "2020-01-02T09:30"),
+        ("date,hour", "2020-01-02,3 PM", {}, "2020-01-02T15:00"),
         ("day,time", "2,1:30 PM", {}, "1970-01-03T13:30"),
         ("date", "43831.5", {"time_format": "excel"}, "2020-01-01T12:00"),
         ("date", "2011 Dec", {}, "2011-12-01T00:00"),
@@ -137,6 +139,8 @@ def test_finer_dates_may_follow_many_bare_years(session):
     ("content", "options", "mention", "edges"),
     cases(
         case=(HEAD + "10.1/B,10.1/a,1\n10.1/c,10.1/b,2\n", {}, "--fold-case", [2, 2]),
+        no_target=("source,date,kind\na,2020-01-01,mail\n", {}, "--target", [1]),
+        weekday=("from,to,day,time\na,b,Monday,10:30\n", {}, "time of day", [1]),
         gone=(HEAD + "a,[removed],1\na,b,2\n", {}, "[removed]", [1, 2]),
         minus_one=("1 -1 1\n1 2 2\n", {}, "--missing-ids -1", [1, 2]),
         nan_as_a_hub=(HEAD + "a,b,1\n" + "a,nan,1\n" * 3, {}, "--missing-ids nan", [1, 4]),

@@ -37,8 +37,10 @@ def explain(engine: Engine, staged: Staged, parts: list[Part], status: Status, s
             what = "a valid date in the order of the others"
         if re.search(_OTHER_ZONE, value):
             what = "a time with a zone that means one thing, such as +01:00 or Europe/London"
+    time = parts[0].time
+    if status == Status.UNREADABLE_TIME and time and (len(time.indices) == 1 or time.format):
         times = [*unreadable_times(engine, staged, parts)[:_TRIED_TIMES], *sample[:_TRIED_TIMES]]
-        patterns = fitting_patterns(engine, times, parts[0].time.format if parts[0].time else None)
+        patterns = fitting_patterns(engine, times, time.format)
 
     remedies: Answers = {f"read the times as {pattern}": {"time_format": pattern} for pattern in patterns}
     cure = f"Fix it, or check {' and '.join('--' + name.replace('_', '-') for name in options)}."

@@ -141,7 +141,12 @@ def _ends(table: Table, known: dict[str, int], free: list[int]) -> tuple[int, ..
         return tuple(known[role] if role in known else next(remaining) for role in ENDS)
 
     lacking = sum(role not in known for role in ENDS)
-    if lacking in (0, len(free)):
+    if lacking == 0:
+        return completed(())
+    if lacking == len(free):
+        if lacking == 1 and _is_named_as_no_end(table, free[0]):
+            source, target = completed(tuple(free))
+            raise _question(table, [Columns(source, target, known.get("time"))])
         return completed(tuple(free))
     if not table.header:
         return None
@@ -159,6 +164,10 @@ def _may_hold_ids(table: Table, index: int) -> bool:
     is_constant = len(column) > 2 and len(set(column)) == 1
     is_measure = headings.hints_at(table.column_name(index), "measure")
     return not (numbers_the_rows or is_constant or is_measure) and layouts.could_be_ids(column)
+
+
+def _is_named_as_no_end(table: Table, index: int) -> bool:
+    return any(headings.hints_at(table.column_name(index), kind) for kind in ("measure", "description"))
 
 
 def _time_by_value(table: Table, known: dict[str, int], free: list[int]) -> int:

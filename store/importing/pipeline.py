@@ -15,7 +15,7 @@ from store.importing.source import Source
 from store.importing.staging import stage
 from store.options import ReadOptions
 from store.origin import write_origin
-from store.readers.headings import is_user_item
+from store.readers import headings
 from store.records import ImportReport
 
 # Each completes "12 with ...".
@@ -62,7 +62,7 @@ def _build(engine: Engine, source: Source, parts: list[Part], options: ReadOptio
             file_agreement.ask_about_time_units(engine, staged, labels)
         unit = time_units.settle_unit(engine, staged, parts[0], label)
     _check_for_edges(staged, parts, label, options)
-    if options.bipartite is None and is_user_item(columns["source"], columns["target"]) and not options.replies:
+    if options.bipartite is None and _may_have_two_sides(staged, columns):
         name_checks.ask_about_shared_ids(engine, staged, label)
     if not staged.integer_ids:
         notes += settle_names(engine, staged, label, options)
@@ -106,6 +106,12 @@ def _build(engine: Engine, source: Source, parts: list[Part], options: ReadOptio
         time_unit=unit,
         notes=list(dict.fromkeys(notes)),
     )
+
+
+def _may_have_two_sides(staged: Staged, columns: dict[str, str]) -> bool:
+    """A `target` beside a `user` is another user, unless both are merely numbered."""
+    is_plain_target = headings.words(columns["target"]) == ["target"]
+    return headings.is_user_item(columns["source"], columns["target"]) and (staged.integer_ids or not is_plain_target)
 
 
 def _check_for_edges(staged: Staged, parts: list[Part], label: str, options: ReadOptions) -> None:

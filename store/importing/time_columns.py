@@ -25,7 +25,7 @@ _CLOCKS = "clock hour hhmm hhmmss"
 _PIECES = {
     "year": _Piece("year yr jahr", rf"\d{{4}}{_WHOLE}", "month quarter week ordinal"),
     "quarter": _Piece("quarter qtr quartal", rf"q?[1-4]{_WHOLE}"),
-    "month": _Piece("month mon mo monat", rf"(0?[1-9]|1[0-2]){_WHOLE}|{cell_types.MONTH}\.?", "day"),
+    "month": _Piece("month mon mo mnth monat", rf"(0?[1-9]|1[0-2]){_WHOLE}|{cell_types.MONTH}\.?", "day"),
     "week": _Piece("week wk", rf"{_SIXTY}{_WHOLE}"),
     "ordinal": _Piece("day doy yday", rf"[0-3]?\d?\d{_WHOLE}", _CLOCKS),
     "day": _Piece("day tag", rf"[0-3]?\d{_WHOLE}", _CLOCKS),
@@ -33,7 +33,7 @@ _PIECES = {
     "compact date": _Piece("", r"(1[89]|20)\d\d(0\d|1[0-2])[0-3]\d", _CLOCKS),
     "serial date": _Piece("", rf"\d{{5}}{_WHOLE}", _CLOCKS),
     "day number": _Piece("day", rf"\d{{1,6}}{_WHOLE}", _CLOCKS),
-    "clock": _Piece("time clock zeit uhrzeit", cell_types.CLOCK, "suffix"),
+    "clock": _Piece("time clock hour zeit uhrzeit", rf"{cell_types.CLOCK}|\d\d? ?[ap]m", "suffix"),
     "suffix": _Piece("", cell_types.CLOCK_SUFFIX, "suffix"),
     "hour": _Piece("hour hr hh time stunde", f"{_HOURS}{_WHOLE}", "minute"),
     "minute": _Piece("minute min", f"{_SIXTY}{_WHOLE}", "second"),
@@ -42,6 +42,10 @@ _PIECES = {
     "hhmmss": _Piece("time hhmmss", rf"{_HOURS}?[0-5]?\d?[0-5]?\d{_WHOLE}"),
 }
 _UNIT_WORDS = {"date", "datum", *(word for piece in _PIECES.values() for word in piece.names.split())}
+# These differ only in the length of their longest value.
+_DIGITS = {"hour": (1, 2), "hhmm": (3, 4), "hhmmss": (5, 6)}
+# Words that do not make a column the time of something else.
+_NEUTRAL_WORDS = {"of", "local", "utc", "start", "begin", "dep", "departure", "sent", "event"}
 # A few bad cells must not hide what a column is.
 _FITTING_SHARE = 0.8
 
@@ -63,6 +67,7 @@ def find_time_columns(table: Table, first: int | None, options: ReadOptions) -> 
         pieces = joined_pieces(table, first, format_)
         if not pieces and not options.time and not options.has_node_times:
             _ask_about_day_and_clock(table, first)
+            _ask_about_lone_clock(table, first)
     else:
         chains = [_chain(table, index, format_, given) for index in given]
         # Any small number could count days, so that reading comes last.
@@ -87,6 +92,18 @@ def _ask_about_day_and_clock(table: Table, first: int) -> None:
         raise AmbiguousInput(
             f"{table.label}: does column {day} count the days of the clock times in column {clock}?",
             {"yes": {"time": f"{day},{clock}"}, "no, the clock is the time": {"time": clock}},
+        )
+
+
+def _ask_about_lone_clock(table: Table, clock: int) -> None:
+    days = [name for name in table.header or [] if {"day", "date", "weekday"} & set(headings.words(name))]
+    days = [name for name in days if name != table.column_name(clock)]
+    if days and cell_types.holds_clock_times(table.column(clock)):
+        raise AmbiguousInput(
+            f"{table.label}: column {table.column_name(clock)} has only the time of day, and {days[0]} is not read as "
+            "a date. Name both with --time, and give their pattern with --time-format, as in '%d_%m_%Y %H:%M'.",
+            {"the time of day is the whole time": {"time": table.reference(clock)}},
+            ("time_format",),
         )
 
 
@@ -134,10 +151,10 @@ def _first_piece(table: Table, index: int, format_: str | None, *, is_given: boo
 def _fits(table: Table, kind: str, index: int) -> bool:
     pattern = re.compile(_PIECES[kind].values, re.IGNORECASE)
     cells = cell_types.present(table.column(index))
-    if kind in ("hour", "hhmm", "hhmmss"):
-        # These differ only in their largest values.
-        numbers = list(filter(cell_types.is_number, cells))
-        return bool(numbers) and all(map(pattern.fullmatch, numbers))
+    digits = max((len(cell.partition(".")[0]) for cell in cells if cell_types.is_number(cell)), default=0)
+    is_named_so = kind != "hour" and kind in headings.words(table.column_name(index))
+    if kind in _DIGITS and digits not in _DIGITS[kind] and not is_named_so:
+        return False
     return cell_types.mostly(cells, pattern.fullmatch, _FITTING_SHARE)
 
 
@@ -147,7 +164,7 @@ def _refines(table: Table, kind: str, index: int, first: int, last: int) -> bool
         return not headings.hints_at(name, "measure") and _fits(table, kind, index)
     words, first_words = set(headings.words(name)), set(headings.words(table.column_name(first)))
     # `sent_hour` and `hour` both refine `sent_date`; `read_hour` does not.
-    if words.isdisjoint(_PIECES[kind].names.split()) or not words - _UNIT_WORDS - {"of"} <= first_words:
+    if words.isdisjoint(_PIECES[kind].names.split()) or not words - _UNIT_WORDS - _NEUTRAL_WORDS <= first_words:
         return False
     # Beside `started`, a number called `time` may be a duration.
     is_doubtful = "time" in words and kind != "clock" and first_words.isdisjoint(_UNIT_WORDS)

@@ -8,10 +8,9 @@ from store.importing.date_parsing import by_pattern
 from store.quoting import literal
 
 _ORDERS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%d %b %Y", "%d %b %y")
-_PERIODS = ("%b %y", "%B %y", "%y %b", "%m %Y", "%Y %j")
+_PERIODS = [period.replace(" ", gap) for period, gap in product(("%b %y", "%B %y", "%y %b", "%m %Y", "%Y %j"), "-/. ")]
 _DAYS = [
     *(order.replace(" ", gap) for order, gap in product(_ORDERS, ("-", "/", ".", " ", "_", ":", ""))),
-    *(period.replace(" ", gap) for period, gap in product(_PERIODS, "-/. ")),
     "%Y年%m月%d日",
     "%Y년 %m월 %d일",
 ]
@@ -33,8 +32,9 @@ def fitting_patterns(engine: Engine, times: list[str], given: str | None) -> lis
     if given and "%Y" in given and fits(given.replace("%Y", "%y")):
         return [given.replace("%Y", "%y")]
     found: list[str] = []
-    for day in _DAYS:
-        patterns = [day + ending for ending in _ENDINGS if _marks(day + ending) == _marks(times[0])]
+    for day in (*_DAYS, *_PERIODS):
+        endings = _ENDINGS if day in _DAYS else [""]
+        patterns = [day + ending for ending in endings if _marks(day + ending) == _marks(times[0])]
         found += islice(filter(fits, patterns), 1)
     return found[:_MOST_OFFERED]
 

@@ -19,6 +19,7 @@ _LETTER_PAIRS = [("u", "v"), ("i", "j"), ("a", "b"), ("head", "tail"), ("tail", 
 _HINTS = {
     "period": "times month quarter week hour step timestep period round wave frame tick snapshot moment",
     "measure": "weight weights count value amount rating score sign duration length size frequency freq",
+    "description": "kind type category label relation subject title text body note status",
     "opening": "start begin onset first citing referring source src from",
     "closing": "end terminus stop finish last cited target dst to",
     "event": "op operation event action change",

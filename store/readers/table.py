@@ -1,6 +1,7 @@
 """What every reader gives: a query of text columns `c0`, `c1`, ... in file order, and a sample of it."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -85,7 +86,7 @@ class Table:
 
     def find(self, text: str, option: str) -> int:
         """The column that an option names: by its header, else by its position from 1."""
-        for same in (str, str.casefold):
+        for same in (str, str.casefold, _letters_and_digits):
             matches = [index for index, name in enumerate(self.header or []) if same(name) == same(text.strip())]
             if len(matches) == 1:
                 return matches[0]
@@ -115,6 +116,10 @@ class Table:
         """The words of a first line such as `% bip unweighted`. Empty for other files."""
         words = (self.comments or [""])[0].split()
         return words[1:] if words[:2] in (["%", "sym"], ["%", "asym"], ["%", "bip"]) else []
+
+
+def _letters_and_digits(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())
 
 
 def check_width(label: str, width: int) -> None:
