@@ -141,6 +141,12 @@ def test_finer_dates_may_follow_many_bare_years(session):
         case=(HEAD + "10.1/B,10.1/a,1\n10.1/c,10.1/b,2\n", {}, "--fold-case", [2, 2]),
         no_target=("source,date,kind\na,2020-01-01,mail\n", {}, "--target", [1]),
         weekday=("from,to,day,time\na,b,Monday,10:30\n", {}, "time of day", [1]),
+        time_of_posts=(
+            "id,author,parent_id,edit_date,post_date\n1,a,,,2020-01-01\n2,b,1,2020-03-01,2020-02-01\n",
+            {"replies": "id,parent_id"},
+            "time of a post",
+            [1, 1],
+        ),
         gone=(HEAD + "a,[removed],1\na,b,2\n", {}, "[removed]", [1, 2]),
         minus_one=("1 -1 1\n1 2 2\n", {}, "--missing-ids -1", [1, 2]),
         nan_as_a_hub=(HEAD + "a,b,1\n" + "a,nan,1\n" * 3, {}, "--missing-ids nan", [1, 4]),

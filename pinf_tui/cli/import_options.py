@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from pinf_tui.workflows.importing import ImportRequest
-
+from pinf_tui.workflows.importing import ImportRequest
+from pinf_tui.workflows.store_types import ReadOptions
 
 IMPORT_OPTIONS = [
     click.option("--name", help="The network's name. Several files with one name become one network."),
@@ -48,12 +47,11 @@ IMPORT_OPTIONS = [
 ]
 
 
-def import_requests(files: Sequence[str], options: dict[str, Any]) -> list["ImportRequest"]:
-    from pinf_tui.workflows.importing import ImportRequest
-    from pinf_tui.workflows.store_types import ReadOptions
-
+def import_requests(files: Sequence[str], options: dict[str, Any]) -> list[ImportRequest]:
     reading = {each.name: options[each.name] for each in fields(ReadOptions) if each.name in options}
     if options.get("no_split_targets"):
+        if options["split_targets"]:
+            raise click.UsageError("--split-targets and --no-split-targets contradict each other. Use one of them.")
         reading["split_targets"] = ""
     labels = {name: options[name] for name in ("name", "domain", "family", "replace", "attributes") if name in options}
     groups = [list(files)] if options.get("name") is not None and files else [[file] for file in files]

@@ -18,6 +18,7 @@ from store.records import Network
 from store.workspace import check_name, name_taken, new_id
 
 _FORMAT = r"(\.(txt|csv|tsv|psv|dat|edges|edgelist|parquet|json|jsonl|ndjson|xlsx|xls|ods|gexf))?"
+_KONECT_PREFIX = r"^(download\.tsv|out)\.(?=.)"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class ImportRequest:
 
     @property
     def network_name(self) -> str:
-        return self.name if self.name is not None else name_of(self.paths[0]) if self.paths else "network"
+        if self.name is not None:
+            return self.name
+        return name_of(self.paths[0]) if self.paths else "network"
 
 
 @dataclass(frozen=True)
@@ -65,8 +68,9 @@ class Preview:
 def name_of(path: str) -> str:
     if path == "-":
         return "stdin"
-    name = os.path.basename(os.path.abspath(path)).encode(errors="replace").decode()
-    return re.sub(r"^(download\.tsv|out)\.(?=.)", "", re.sub(f"(?i){_FORMAT}$", "", without_packing(name))) or name
+    filename = os.path.basename(os.path.abspath(path)).encode(errors="replace").decode()
+    stem = re.sub(f"(?i){_FORMAT}$", "", without_packing(filename))
+    return re.sub(_KONECT_PREFIX, "", stem) or filename
 
 
 def describe_import(network: Network) -> list[str]:

@@ -177,7 +177,7 @@ def _time_by_value(table: Table, known: dict[str, int], free: list[int]) -> int:
         return cell_types.time_strength(table.column(index))
 
     times = _coarsest(table, [index for index in free if cell_types.holds_times(table.column(index))], others=[])
-    times.sort(key=strength, reverse=True)
+    times.sort(key=lambda index: (strength(index), len(cell_types.present(table.column(index)))), reverse=True)
     unmeasured = [index for index in times if not headings.hints_at(table.column_name(index), "measure")]
     candidates = _openings(table, unmeasured)
     named = headings.named(table.header or [], "time", exactly=False)

@@ -46,7 +46,10 @@ def _part(table: Table, options: ReadOptions, model: Part | None) -> Part:
     if model:
         return replace(model, table=table, left_out=dict(model.left_out))
     post_id, options = replies.post_columns(table, options)
-    columns = find_columns(table, options)
+    try:
+        columns = find_columns(table, options)
+    except AmbiguousInput as question:
+        raise question if post_id is None else replies.about_the_time(table, question) from None
     time = find_time_columns(table, columns.time, options)
     count = table.find(options.count, "count") if options.count else None
     part = Part(table, columns.source, columns.target, time, count, post_id)

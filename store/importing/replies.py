@@ -25,7 +25,9 @@ def post_columns(table: Table, options: ReadOptions) -> tuple[int | None, ReadOp
             _ask_if_posts(table, options)
         return None, options
     if options.target:
-        raise ReadError("--replies finds each target itself. Leave out --target.", {"do so": {"target": None}})
+        raise ReadError(
+            "--replies finds each target itself. Leave out --target.", {"leave out --target": {"target": None}}
+        )
     post_id, parent = table.find_two(options.replies, "replies", "id,parent_id")
     authors = _authors(table, [post_id, parent])
     if not options.source and len(authors) != 1:
@@ -59,6 +61,16 @@ def _ask_if_posts(table: Table, options: ReadOptions) -> None:
         "If not, name the ends with --source and --target.",
         answers,
         ("target",),
+    )
+
+
+def about_the_time(table: Table, question: AmbiguousInput) -> AmbiguousInput:
+    """Among posts, the question about columns can only be about the time."""
+    times = [answer["time"] for answer in question.answers.values()]
+    return AmbiguousInput(
+        f"{table.label}: which column holds the time of a post? Name it with --time.\n{table.describe()}",
+        {str(time): {"time": time} for time in times},
+        ("time",),
     )
 
 

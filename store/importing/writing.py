@@ -101,7 +101,7 @@ class _Spellings:
         count = engine.value(f"select count(*) from {staged.spellings}")
         if count * _BYTES_PER_SPELLING > engine.resources.memory // 2:
             raise MemoryError
-        self.codes = _fetch(engine, f"select code from {staged.spellings} order by code")["code"]
+        self.codes = np.sort(_fetch(engine, f"select code from {staged.spellings}")["code"])
         if (self.codes[1:] == self.codes[:-1]).any():
             raise ReadError("Two names have the same 64-bit code, by a rare chance. Change the form of the ids.")
         buckets = 2 ** count.bit_length()

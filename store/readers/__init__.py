@@ -16,6 +16,7 @@ from store.readers.unpack import Member
 
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _SUFFIXES = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".gexf": "gexf", ".parquet": "parquet"}
+_HEAD_BYTES = 2048
 # These read a run of files that are laid out alike as one table.
 _JOINING = ("text", "parquet")
 
@@ -35,7 +36,7 @@ def read_tables(engine: Engine, members: list[Member], options: ReadOptions, nee
 
 def _format_of(member: Member, options: ReadOptions) -> str:
     with member.path.open("rb") as file:
-        head = file.read(2048)
+        head = file.read(_HEAD_BYTES)
     start = head.removeprefix(b"\xef\xbb\xbf").translate(None, b" \t\r\n")
     format_ = _SIGNATURES.get(head[:4]) or _SUFFIXES.get(member.suffix)
     if not start:

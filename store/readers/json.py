@@ -22,6 +22,7 @@ _NODE_WRAPPERS = ("nodes", "elements", "data", "records", "rows")
 # Where an object that stands for a participant or a date has its value.
 _INNER_KEYS = ("id", "$date", "$oid")
 _MOST_KEYS = limits.COLUMNS + 1
+_HEAD_BYTES = 4096
 _LEAST_BUFFER_BYTES = 1 << 20
 
 
@@ -42,7 +43,7 @@ def read(engine: Engine, member: Member, options: ReadOptions, _needed: int) -> 
 def _records(engine: Engine, member: Member, encoding: str | None) -> str:
     path = member.path
     with path.open("rb") as file:
-        head = file.read(4096)
+        head = file.read(_HEAD_BYTES)
     encoding = encoding or json.detect_encoding(head)
     if encoding != "utf-8":
         path = engine.new_path(".json")

@@ -31,7 +31,7 @@ class Survey:
     foreign_words: list[bytes] = field(default_factory=list)
     # The first lines are judged later, once it is known where the data starts. These are about the rest.
     head_bytes: int = 0
-    rest_has_runs_of_space: bool = False
+    rest_may_be_aligned: bool = False
     # The separators between its cells, if those are all plain integers. Else None.
     rest_separators: set[bytes] | None = field(default_factory=set)
 
@@ -63,7 +63,8 @@ def _inspect(lines: bytes, found: Survey) -> None:
         found.foreign = found.foreign or lines
         found.foreign_words += [word[0] for word in islice(_FOREIGN_WORD.finditer(lines), _ENOUGH_WORDS)]
     if found.head_bytes:
-        found.rest_has_runs_of_space = found.rest_has_runs_of_space or has_runs_of_space(lines)
+        # Spaces hardly ever separate text with commas, and assuming runs is always safe.
+        found.rest_may_be_aligned = found.rest_may_be_aligned or b"," in lines or has_runs_of_space(lines)
         if found.rest_separators is not None:
             separator = lines.lstrip(b"0123456789\n")[:1] or b"\n"
             if has_only_integers(lines, separator):

@@ -151,7 +151,7 @@ class _Files:
 
     def _is_aligned(self, text: Text) -> bool:
         found = text.survey
-        return found.has_tabs or found.rest_has_runs_of_space or survey.has_runs_of_space(self._head(text))
+        return found.has_tabs or found.rest_may_be_aligned or survey.has_runs_of_space(self._head(text))
 
     def _has_only_integers(self, text: Text) -> bool:
         separator, in_rest = self.delimiter.encode(), text.survey.rest_separators

@@ -27,6 +27,7 @@ _NOT_DATA = re.compile(
 _NOT_DATA_FOLDERS = ("__MACOSX", "_temporary", "_spark_metadata")
 # KONECT puts what it knows of the nodes beside the edges, which are in `out.NAME`.
 _KONECT_EXTRAS = ("ent.", "rel.")
+_TAR_MARK = slice(257, 262)
 _DAMAGE = (*decompress.DAMAGE, RuntimeError, zipfile.BadZipFile, tarfile.TarError)
 
 
@@ -109,7 +110,7 @@ class _Unpacker:
 
     def _open_one_layer(self, member: Member) -> list[Member] | None:
         with member.path.open("rb") as file:
-            head = file.read(512)
+            head = file.read(tarfile.BLOCKSIZE)
         if (pieces := decompress.pieces(member.path, head)) is not None:
             return [self._copy(member.label, pieces)]
         if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
@@ -119,7 +120,7 @@ class _Unpacker:
                 if {"[Content_Types].xml", "mimetype"} & set(names):
                     return None
                 return self._extract(member, names, zipped.open)
-        if head[257:262] == b"ustar":
+        if head[_TAR_MARK] == b"ustar":
             with tarfile.open(member.path, "r:") as tar:
                 self._check_size(member.label, sum(info.size for info in tar))
                 _check_end_of_tar(member.path, tar.offset)
