@@ -1,8 +1,7 @@
-"""The main screen, and the keys that work in all of its panes."""
+"""The main screen, and what its keys do."""
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import Footer
 
@@ -18,6 +17,7 @@ from pinf_tui.ui.flows.editing import Editing
 from pinf_tui.ui.flows.frontend import Frontend
 from pinf_tui.ui.layout import PaneLayout
 from pinf_tui.ui.look import Look
+from pinf_tui.ui.main_keys import MAIN_KEYS
 from pinf_tui.ui.page.page import NetworkPage
 from pinf_tui.ui.rows import Change, Row, RowState
 from pinf_tui.ui.status import StatusLine
@@ -25,44 +25,7 @@ from pinf_tui.ui.status import StatusLine
 
 class MainScreen(Screen[None]):
     AUTO_FOCUS = "DataTable"
-    BINDINGS = [
-        Binding("i", "import", "import", tooltip="Import files, a folder or an archive"),
-        Binding("e", "export", "export", tooltip="Export results or a report to a file"),
-        Binding("s", "settings", "settings", tooltip="Change the settings of the analysis"),
-        Binding("a", "atlas", "atlas", tooltip="Show or hide the atlas"),
-        Binding("z", "zoom", "zoom", tooltip="Zoom this pane in or out"),
-        Binding("question_mark", "help", "help", tooltip="Explain what is on screen"),
-        Binding("q", "app.quit", "quit", tooltip="Quit"),
-        Binding("j", "jobs", "jobs", tooltip="Show the jobs"),
-        Binding("J", "cancel_all", "cancel all", tooltip="Cancel all jobs"),
-        Binding("U", "undo", "undo", tooltip="Undo the last removal"),
-        Binding("escape", "cancel", "Cancel the running job", show=False),
-        Binding("enter", "page", "Open this network's page", show=False),
-        Binding("p", "page('Nearest')", "Predict the domain, from the nearest known networks", show=False),
-        Binding("w", "page('Participants')", "Rank the participants", show=False),
-        Binding("b", "page('Groups')", "Compare cohorts or groups, and add attributes", show=False),
-        Binding("f", "page('Forecast')", "Forecast who gains next", show=False),
-        Binding("v", "next_view", "Draw the lifetime or the curve H", show=False),
-        Binding("R", "report", "Write a report as one web page", show=False),
-        Binding("k", "roles", "Scan the number of roles", show=False),
-        Binding("slash", "filter", "Filter the networks", show=False),
-        Binding("n", "unmark", "Clear the marks", show=False),
-        Binding("r", "rename", "Rename this network", show=False),
-        Binding("l", "label", "Label with a domain and family", show=False),
-        Binding("d,delete", "remove", "Remove this network, or the marked ones", show=False),
-        Binding("m", "measure", "Next measure of distance", show=False),
-        Binding("x", "toggle_x", "Ages on a log or linear scale", show=False),
-        Binding("y", "toggle_y", "Values on a log or linear scale", show=False),
-        Binding("c", "copy", "Copy this pane's table", show=False),
-        Binding("u", "retry", "Analyse this network, or try again what was cancelled", show=False),
-        Binding("A", "analyse_all", "Analyse all networks with these settings", show=False),
-        Binding("t", "app.toggle_dark", "Light or dark theme", show=False),
-        Binding("g", "app.toggle_ascii", "Plain ASCII glyphs on or off", show=False),
-        Binding("colon", "app.command_palette", "Search the commands", show=False),
-        Binding("tab", "next_pane(1)", "Next pane (or 1 to 4)", show=False),
-        Binding("shift+tab", "next_pane(-1)", show=False),
-        *(Binding(str(number), f"pane({number})", show=False) for number in (1, 2, 3, 4)),
-    ]
+    BINDINGS = MAIN_KEYS
 
     def __init__(self, frontend: Frontend, banner: str) -> None:
         super().__init__()

@@ -13,7 +13,7 @@ from pinf_tui.ui import glossary
 from pinf_tui.ui.look import plain, topics
 from pinf_tui.ui.page.section import Section
 from pinf_tui.ui.panes.answers import with_verdicts_in_colour
-from pinf_tui.ui.panes.pane import why_empty
+from pinf_tui.ui.panes.pane import why_not_analysed
 from pinf_tui.workflows import attributes, importing
 from pinf_tui.workflows.worker import Call
 
@@ -32,7 +32,7 @@ Import report: how the file was read. A self-loop is an edge from a participant 
 
     def show(self) -> None:
         analysis, network = self.row.analysis, self.row.network
-        parts: list[RenderableType] = [plain(why_empty(self.shown))]
+        parts: list[RenderableType] = [plain(why_not_analysed(self.row))]
         if analysis and analysis.lifetime:
             said = [*answers.of_analysis(analysis), answers.basis(analysis.lifetime)]
             rows = [(each.topic, with_verdicts_in_colour(each.text, self.look)) for each in said]

@@ -92,7 +92,8 @@ by age, H: the group's curve, from young (left) to old."""
     @on(Input.Submitted)
     def _choice_changed(self) -> None:
         self.take_focus()
-        self._compare()
+        if self._choice.selection:
+            self._compare()
 
     @work(exclusive=True)
     async def _offer_groupings(self, new_attributes: str | None = None) -> None:

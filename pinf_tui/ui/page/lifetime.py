@@ -10,7 +10,7 @@ from pinf_tui.ui import charts, glossary
 from pinf_tui.ui.look import plain, text_table
 from pinf_tui.ui.page.section import Section
 from pinf_tui.ui.panes.answers import with_verdicts_in_colour
-from pinf_tui.ui.panes.pane import why_empty
+from pinf_tui.ui.panes.pane import why_not_analysed
 from pinf_tui.ui.widgets.plot import Plot
 
 
@@ -29,7 +29,7 @@ active: the share who gained at that age, among those who lived through it."""
         lifetime, verdict, plot = self.row.lifetime, self.query_one("#verdict", Static), self.query_one(Plot)
         plot.display = bool(lifetime and lifetime.bins)
         if lifetime is None:
-            verdict.update(plain(why_empty(self.shown)))
+            verdict.update(plain(why_not_analysed(self.row)))
             return
         ageing = answers.of_lifetime(lifetime)[0]
         said = with_verdicts_in_colour(ageing.brief if lifetime.bins else ageing.text, self.look)

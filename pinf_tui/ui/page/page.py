@@ -40,6 +40,7 @@ class NetworkPage(Dialog[None]):
         Binding("right_square_bracket", "step(1)", "Next section (or its number)", show=False),
         Binding("left_square_bracket", "step(-1)", show=False),
         Binding("e", "export", "Export this section", show=False),
+        Binding("u", "retry", show=False),
         Binding("question_mark", "help", show=False),
         *(Binding(str(number), f"section({number})", show=False) for number in range(1, len(_SECTIONS) + 1)),
     ]
@@ -74,7 +75,7 @@ class NetworkPage(Dialog[None]):
         """What the last section was computing stops, so that this one need not wait for it."""
         for section in self._opened.values():
             section.display = False
-            self.workers.cancel_node(section)
+            section.stop()
         self._number, kind = number, _SECTIONS[number - 1]
         self._tabs.point_at(number)
         keys = [kind.KEYS, "e export  ? help  [@click=screen.close]esc back[/]"]
@@ -94,6 +95,9 @@ class NetworkPage(Dialog[None]):
 
     async def action_step(self, step: int) -> None:
         await self.action_section((self._number - 1 + step) % len(_SECTIONS) + 1)
+
+    def action_retry(self) -> None:
+        self._frontend.shown.analyse([self._row])
 
     def action_export(self) -> None:
         if section := self._opened.get(self._number):

@@ -13,7 +13,7 @@ from pinf_tui.ui import charts
 from pinf_tui.ui.flows.frontend import Frontend
 from pinf_tui.ui.look import Look, one_line
 from pinf_tui.ui.page.paged_list import PagedList
-from pinf_tui.ui.panes.pane import why_empty
+from pinf_tui.ui.panes.pane import why_not_analysed
 from pinf_tui.ui.rows import Row
 from pinf_tui.ui.widgets.chart import Chart
 from pinf_tui.ui.widgets.fields import labelled
@@ -50,7 +50,7 @@ beside it should hold the true gain four times in five. The Forecast section tes
 
     def show(self) -> None:
         if self.row.analysis is None:
-            self.say(why_empty(self.shown))
+            self.say(why_not_analysed(self.row))
             return
         self.settings = ranking_settings(self.row.analysis, self._estimator_given)
         self.say("Loading…")

@@ -1,7 +1,7 @@
 """What the sections of a network's page share."""
 
 import asyncio
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from textual.containers import Vertical
 from textual.widgets import Static
@@ -34,10 +34,19 @@ class Section(Vertical):
         self.settings = self.shown.settings
         # For progress and problems.
         self.note = Static(classes="note")
+        self._calls: set[asyncio.Task[Any]] = set()
 
     def show(self) -> None:
         """Draw, or start computing. Called whenever the section is opened, or the network's analysis arrives."""
         raise NotImplementedError
+
+    def stop(self) -> None:
+        self.workers.cancel_node(self)
+        for task in self._calls:
+            task.cancel()
+
+    def on_unmount(self) -> None:
+        self.stop()
 
     def take_focus(self) -> None:
         self.screen.set_focus(next((each for each in self.query("*") if each.has_class("first")), self))
@@ -66,4 +75,7 @@ class Section(Vertical):
     async def ask_while_typing(self, call: Call[_Result], note: Static | None = None) -> _Result | None:
         """For a call that the next key may supersede. It then runs on, as cancelling would cost a new process."""
         await asyncio.sleep(_TYPING_PAUSE)
-        return await asyncio.shield(self.run_worker(self.ask(call, note), group="calls").wait())
+        task = asyncio.create_task(self.ask(call, note))
+        self._calls.add(task)
+        task.add_done_callback(self._calls.discard)
+        return await asyncio.shield(task)

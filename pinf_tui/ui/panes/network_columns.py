@@ -14,7 +14,7 @@ from pinf_tui.ui.rows import Row, RowState
 # Names get this much before any optional column does, and at most the larger width.
 _NAME_WIDTH_FIRST, _NAME_WIDTH_MOST = 26, 48
 _PADDING = 2
-_SPARKLINE_WIDTH = 12
+_SPARKLINE_WIDTH, _SPARKLINE_WIDEST = 12, 24
 _SHORT_STATES = {RowState.NOT_STARTED: "not run", RowState.CANCELLED: "stopped"}
 
 
@@ -81,7 +81,7 @@ def _pace(entry: Entry, _width: int) -> Text:
 
 
 def _shape(entry: Entry, width: int) -> Text:
-    return Text(sparkline(entry.row.h, width), entry.look.colour(0)) if entry.row.h else Text()
+    return Text(sparkline(entry.row.h, min(width, _SPARKLINE_WIDEST)), entry.look.colour(0)) if entry.row.h else Text()
 
 
 def state_of(row: Row) -> str:
@@ -113,8 +113,7 @@ def fitting_columns(room: int, longest_name: int, longest_domain: int) -> list[C
             widths[column] = width
             room -= width + _PADDING
     extra = min(room, max(min(longest_name, _NAME_WIDTH_MOST) - name_width, 0))
-    if SHAPE in widths:
-        widths[SHAPE] += min(room - extra, _SPARKLINE_WIDTH)
-        room -= widths[SHAPE] - SHAPE.width
-    others = [replace(column, width=widths[column]) for column in _LEFT_TO_RIGHT if column in widths]
-    return [replace(NAME, width=name_width + room), *others]
+    columns = [replace(NAME, width=name_width + extra)]
+    columns += [replace(column, width=widths[column]) for column in _LEFT_TO_RIGHT if column in widths]
+    # The last takes what is left, so that the cursor's bar spans the pane.
+    return [*columns[:-1], replace(columns[-1], width=columns[-1].width + room - extra)]

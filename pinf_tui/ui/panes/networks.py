@@ -40,6 +40,8 @@ shape of H: the curve from arrival (left) to the oldest age, on a log scale of a
 
 A narrow list leaves columns out; z zooms it."""
     BINDINGS = [
+        # Before the table's own, which would hide it from the help.
+        Binding("enter", "open", "Open this network's page", show=False, priority=True),
         Binding("o", "sort", "Sort by name, domain or edges", show=False),
         Binding("space", "mark", "Mark or unmark this network", show=False),
         Binding("escape", "clear_filter", "Clear the filter", show=False),
@@ -100,11 +102,14 @@ A narrow list leaves columns out; z zooms it."""
         self.screen.set_focus(self._filter)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "clear_filter" or self._filter.display
+        return {"open": self._list.has_focus, "clear_filter": self._filter.display}.get(action, True)
 
     def action_clear_filter(self) -> None:
         self._filter.value, self._filter.display = "", False
         self.take_focus()
+
+    async def action_open(self) -> None:
+        await self.run_action("screen.page")
 
     def action_sort(self) -> None:
         self._order = SORTED_BY[(SORTED_BY.index(self._order) + 1) % len(SORTED_BY)]
@@ -133,7 +138,7 @@ A narrow list leaves columns out; z zooms it."""
         self._follow_cursor()
 
     async def on_data_table_row_selected(self) -> None:
-        await self.run_action("screen.page")
+        await self.action_open()
 
     def _follow_cursor(self) -> None:
         """A job's news can come between a move and its event, and must not put the cursor back."""

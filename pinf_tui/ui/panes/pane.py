@@ -51,6 +51,11 @@ def why_empty(shown: ShownNetworks) -> str:
         return "Loading…"
     if (row := shown.current) is None:
         return "No network is selected." if shown.rows else NO_NETWORKS
+    hint = " Escape cancels." if row.state is RowState.WORKING else ""
+    return why_not_analysed(row) + hint
+
+
+def why_not_analysed(row: Row) -> str:
     match row.state:
         case RowState.FAILED:
             return f"{row.job and row.job.error} Press s for the settings, or u to try again."
@@ -59,4 +64,4 @@ def why_empty(shown: ShownNetworks) -> str:
         case RowState.NOT_STARTED:
             return "These settings can be slow. Press u to analyse this network, or A to analyse all."
         case _:
-            return f"Analysing {row.name}… Escape cancels."
+            return f"Analysing {row.name}…"

@@ -13,6 +13,8 @@ from pinf_tui.ui.widgets.scales import Scale
 
 _MARKS = "*o+x#%@&=$^v"
 _BASIC_COLOURS = 7
+# In dots. A thinner one lies under its line, and would show only as stray blocks.
+_THINNEST_BAND = 2
 _Points = list[tuple[int, float]]
 
 
@@ -75,7 +77,10 @@ class Drawing:
                 self.canvas.line(start, end, look.colour(each.colour), each.mark(look))
 
     def dot_row(self, value: float) -> int:
-        return round((1 - self.y.share(value)) * (DOTS_DOWN * self._height - 1))
+        return round(self._depth(value))
+
+    def _depth(self, value: float) -> float:
+        return (1 - self.y.share(value)) * (DOTS_DOWN * self._height - 1)
 
     def _smoothed(self, series: Series, values: Sequence[float]) -> _Points:
         """On a log axis, columns of equal width are log-spaced ages."""
@@ -83,12 +88,13 @@ class Drawing:
         return [(across, fmean(values[start:end])) for across, start, end in runs]
 
     def _shade(self, lows: _Points, highs: _Points, look: Look) -> None:
-        edges = [(at, self.dot_row(high), self.dot_row(low)) for (at, low), (_, high) in zip(lows, highs, strict=True)]
+        edges = [(at, self._depth(high), self._depth(low)) for (at, low), (_, high) in zip(lows, highs, strict=True)]
         for (left, *start), (right, *end) in pairwise(edges):
             for across in range(left + left % DOTS_ACROSS, right, DOTS_ACROSS):
                 along = (across - left) / (right - left)
-                top, bottom = (round(a + (b - a) * along) for a, b in zip(start, end, strict=True))
-                self.canvas.shade(across // DOTS_ACROSS, top, bottom, look.band)
+                top, bottom = (a + (b - a) * along for a, b in zip(start, end, strict=True))
+                if bottom - top >= _THINNEST_BAND:
+                    self.canvas.shade(across // DOTS_ACROSS, round(top), round(bottom), look.band)
 
 
 def dot_column(scale: Scale, age: float, width: int) -> int:
