@@ -1,11 +1,13 @@
 """Running the app in a terminal, and leaving that terminal usable however the app ends."""
 
+import gc
 import io
 import os
 import select
 import signal
 import termios
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
@@ -21,6 +23,8 @@ from pinf_tui.workflows.session import Session, abandon_work
 # Mouse, focus, paste and resize reports off; line wrap on; keyboard, screen and cursor as they were.
 _RESTORE = b"\x1b[?1000;1003;1006;1015;1004;2004;2048l\x1b[?7h\x1b[<u\x1b[?1049l\x1b[?25h"
 _REPORT_WIDTH = 120
+_SECONDS_TO_START = 1
+_OBJECTS_BETWEEN_COLLECTIONS = 4000
 
 
 class AppCrash(Exception):
@@ -28,6 +32,13 @@ class AppCrash(Exception):
         # The error's own words follow the last frame's box.
         super().__init__(report.rpartition("╯")[2].strip())
         self.add_note(report)
+
+
+def _shorten_collections() -> None:
+    """Rare collections of garbage make for a quick start, but each would hold up a key by 50 ms or more."""
+    time.sleep(_SECONDS_TO_START)
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def launch(
@@ -60,6 +71,7 @@ def launch(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, leave)
     threading.Thread(target=leave_when_terminal_closes, daemon=True).start()
+    threading.Thread(target=_shorten_collections, daemon=True).start()
     app = PinfApp(session, settings, imports, is_demo=is_demo, estimator_given=estimator_given)
     # Textual prints a crash's traceback there. It belongs in the log.
     crash_report = io.StringIO()
