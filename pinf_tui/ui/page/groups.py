@@ -102,7 +102,7 @@ by age, H: the group's curve, from young (left) to old."""
         if new_attributes:
             if (summary := await self.ask(Call(attributes.set_attributes, self.row.name, new_attributes))) is None:
                 return
-            self.frontend.tell(" ".join(summary.describe()))
+            self.frontend.tell("; ".join(summary.describe()))
         if (offered := await self.ask(Call(grouping.groupings, self.row.name))) is None:
             return
         first = next((each for each in offered if each.group), None)

@@ -13,6 +13,7 @@ from pinf_tui.ui.rows import Row, RowState
 
 # Names get this much before any optional column does, and at most the larger width.
 _NAME_WIDTH_FIRST, _NAME_WIDTH_MOST = 26, 48
+_DOMAIN_WIDTH_MOST = len("collaboration?")
 _PADDING = 2
 _SPARKLINE_WIDTH, _SPARKLINE_WIDEST = 12, 24
 _SHORT_STATES = {RowState.NOT_STARTED: "not run", RowState.CANCELLED: "stopped"}
@@ -108,7 +109,7 @@ def fitting_columns(room: int, longest_name: int, longest_domain: int) -> list[C
     room -= name_width + _PADDING
     widths = {}
     for column in _MOST_WANTED_FIRST:
-        width = column.width or min(max(longest_domain, len(column.label)), PREDICTED.width)
+        width = column.width or min(max(longest_domain, len(column.label)), _DOMAIN_WIDTH_MOST)
         if width + _PADDING <= room:
             widths[column] = width
             room -= width + _PADDING
