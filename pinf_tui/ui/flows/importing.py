@@ -30,11 +30,14 @@ def ask_what(frontend: Frontend, start: ImportRequest | None = None) -> None:
 
 
 def queue(frontend: Frontend, request: ImportRequest, *, announce: bool = True) -> None:
-    def done(imported: Imported) -> None:
+    async def show(imported: Imported) -> None:
+        await frontend.shown.reload(imported.network.name)
         dropped = sum(imported.network.report.dropped.values())
         if announce or dropped:
             frontend.tell(_outcome(imported, dropped), warning=dropped > 0)
-        frontend.reload(imported.network.name, holds_keys=False)
+
+    def done(imported: Imported) -> None:
+        frontend.start(partial(show, imported), holds_keys=False)
 
     call = Call(importing.import_network, request)
     frontend.queue(f"Importing {request.network_name}", call, done, partial(_failed, frontend, request))
