@@ -49,7 +49,7 @@ def _part(table: Table, options: ReadOptions, model: Part | None) -> Part:
     try:
         columns = find_columns(table, options)
     except AmbiguousInput as question:
-        raise question if post_id is None else replies.about_the_time(table, question) from None
+        raise question if post_id is None else replies.about_the_time(table, post_id, question) from None
     time = find_time_columns(table, columns.time, options)
     count = table.find(options.count, "count") if options.count else None
     part = Part(table, columns.source, columns.target, time, count, post_id)

@@ -64,9 +64,9 @@ def _ask_if_posts(table: Table, options: ReadOptions) -> None:
     )
 
 
-def about_the_time(table: Table, question: AmbiguousInput) -> AmbiguousInput:
+def about_the_time(table: Table, post_id: int, question: AmbiguousInput) -> AmbiguousInput:
     """Among posts, the question about columns can only be about the time."""
-    times = [answer["time"] for answer in question.answers.values()]
+    times = [answer["time"] for answer in question.answers.values() if answer["time"] != table.reference(post_id)]
     return AmbiguousInput(
         f"{table.label}: which column holds the time of a post? Name it with --time.\n{table.describe()}",
         {str(time): {"time": time} for time in times},
