@@ -13,8 +13,7 @@ import numpy as np
 from store.births import Births
 from store.engine import Engine
 from store.gains import OrderedMap
-from store.naming import name_ranks
-from store.quoting import literal
+from store.name_order import name_ranks
 from store.resources import LEAST_BYTES_FOR_A_PARTICIPANT
 from store.selection import Edges
 from store.spool import Array
@@ -43,7 +42,7 @@ class Part:
         self._engine, self._births = engine, births
         edges = births.edges
         own = f"(from {relation} where id >= {ids.start} and id < {ids.stop})"
-        select = f"select id, {_since_first(edges, 'birth')}"
+        select = f"select id, {edges.since_first('birth')}"
         if edges.integer_ids:
             self.ids, self.births = engine.arrays(f"{select} from {own}")
             self.name_ranks = self.ids
@@ -63,7 +62,7 @@ class Part:
         """Those of this part's participants in a range of positions."""
         edges, ends = self._births.edges, self._births.ends
         *columns, times = self._engine.arrays(
-            f"select {', '.join(ends)}, {_since_first(edges, 'time')} from {edges.between(*batch)}"
+            f"select {', '.join(ends)}, {edges.since_first('time')} from {edges.between(*batch)}"
         )
         rows = self._rows.of(np.stack(columns, axis=1).ravel())
         times = np.repeat(times, len(ends))
@@ -120,7 +119,7 @@ def edges_before(engine: Engine, edges: Edges, moments: list[Array], in_parallel
     """For each of several rising arrays of times, how many edges are earlier."""
 
     def search(batch: tuple[int, int]) -> list[tuple[int, Array]]:
-        (times,) = engine.arrays(f"select {_since_first(edges, 'time')} from {edges.between(*batch)}")
+        (times,) = engine.arrays(f"select {edges.since_first('time')} from {edges.between(*batch)}")
         found = []
         for each in moments:
             start, stop = np.searchsorted(each, [times[0], times[-1]], "right")
@@ -136,10 +135,3 @@ def edges_before(engine: Engine, edges: Edges, moments: list[Array], in_parallel
             # Later moments have all of this batch before them. The running maximum carries that on.
             count[stop : stop + 1] = end
     return [np.maximum.accumulate(count) for count in counts]
-
-
-def _since_first(edges: Edges, time: str) -> str:
-    """Subtracted before it becomes a double, which could not hold a time in nanoseconds."""
-    if isinstance(edges.first, int) and edges.last - edges.first >= 2**63:
-        time += "::hugeint"
-    return f"({time} - {literal(edges.first)})::double"

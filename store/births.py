@@ -24,14 +24,14 @@ class Births:
     # (id, birth) of those who were born during the edges. Undated ones of the opening are among them.
     relation: str
     is_dated: bool
-    # The columns of an edge that gain by it.
-    ends: tuple[str, ...]
+    # The degree whose gains count.
+    influence: str
     tick: float
 
     @property
-    def end(self) -> float:
-        """Of the observation."""
-        return self.edges.last + self.tick
+    def ends(self) -> tuple[str, ...]:
+        """The columns of an edge that gain by it."""
+        return DEGREE_ENDS[self.influence]
 
     @property
     def span(self) -> float:
@@ -44,15 +44,15 @@ class Births:
 
     @property
     def newcomers(self) -> str:
-        return f"(from {self.relation} where birth - {literal(self.edges.first)} >= {literal(self.opening)})"
+        return f"(from {self.relation} where {self.edges.since_first('birth')} >= {literal(self.opening)})"
 
 
 def find_births(engine: Engine, edges: Edges, influence: str) -> Births:
     """`influence` is one of the degrees. Dated participants gain in-degree whatever it is."""
-    has_dates = bool(engine.rows("from duckdb_tables() where database_name = 'network' and table_name = 'dates'"))
+    has_dates = engine.has_table("dates")
     if has_dates or _sources_act_at_one_time(engine):
-        return Births(edges, _dated(edges, has_dates), True, DEGREE_ENDS["in-degree"], tick(engine, edges))
-    return Births(edges, _first_seen(edges), False, DEGREE_ENDS[influence], tick(engine, edges))
+        return Births(edges, _dated(edges, has_dates), True, "in-degree", tick(engine, edges))
+    return Births(edges, _first_seen(edges), False, influence, tick(engine, edges))
 
 
 def _sources_act_at_one_time(engine: Engine) -> bool:

@@ -6,7 +6,6 @@ from datetime import date
 from store.births import Births
 from store.engine import Engine
 from store.errors import Impossible
-from store.quoting import literal
 from store.splits import start_of_period
 
 _MONTHS_IN_A_QUARTER = 3
@@ -25,7 +24,7 @@ def find_cohorts(engine: Engine, births: Births, period: str) -> list[Cohort]:
         start = start_of_period(births.edges, period, "birth")
     except Impossible as error:
         raise Impossible(str(error), options=("cohorts",)) from None
-    rows = engine.rows(f"""select {start} as start, (min(birth) - {literal(births.edges.first)})::double
+    rows = engine.rows(f"""select {start} as start, {births.edges.since_first("min(birth)")}
         from {births.relation} group by start order by start""")
     return [Cohort(_name(day, period), first_birth) for day, first_birth in rows]
 

@@ -92,6 +92,9 @@ class Engine:
         rows = self.rows(sql)
         return rows[0][0] if rows else None
 
+    def has_table(self, name: str, database: str = "network") -> bool:
+        return bool(self.rows(f"from duckdb_tables() where database_name = '{database}' and table_name = '{name}'"))
+
     def columns(self, sql: str) -> dict[str, Any]:
         """One array for each column. Safe on any thread, but blind to temporary tables."""
         with self.connection.cursor() as cursor:
@@ -140,30 +143,30 @@ def start(parent: Path, resources: Resources, progress: Progress) -> Iterator[En
 
 
 @contextmanager
-def reading(engine: Engine, workspace: Workspace, network: Network, alias: str = "network") -> Iterator[None]:
-    """Attach a network's file while the block runs."""
+def reading(engine: Engine, workspace: Workspace, network: Network) -> Iterator[None]:
+    """Attach a network's file as `network` while the block runs."""
     path = workspace.edges_file(network)
     try:
-        engine.run(f"attach {literal(path)} as {alias} (type duckdb, read_only)")
-        engine.rows(f"from {alias}.edges limit 1")
+        engine.run(f"attach {literal(path)} as network (type duckdb, read_only)")
+        engine.rows("from network.edges limit 1")
         yield
     except duckdb.Error as error:
         raise failures.explain_reading(error, path, network.name) from None
     finally:
         with suppress(duckdb.Error):
-            engine.run(f"detach database if exists {alias}")
+            engine.run("detach database if exists network")
 
 
 @contextmanager
-def writing(engine: Engine, path: Path, alias: str = "network") -> Iterator[None]:
+def writing(engine: Engine, path: Path) -> Iterator[None]:
     """Attach a new file, which is whole and closed once the block has succeeded."""
     # DuckDB cannot write a database whose path holds a "?", which it takes for the start of options.
     folders = [path.parent, engine.folder.parent, Path(tempfile.gettempdir())]
     usable = next((folder for folder in folders if "?" not in str(folder.resolve())), path.parent)
     with files.scratch(usable) as folder:
         draft = folder / path.name
-        engine.run(f"attach {literal(draft)} as {alias} (type duckdb)")
+        engine.run(f"attach {literal(draft)} as network (type duckdb)")
         yield
         # Detaching would checkpoint too, but would not report a full disk.
-        engine.run(f"checkpoint {alias}; detach {alias}", "storing edges")
+        engine.run("checkpoint network; detach network", "storing edges")
         shutil.move(draft, path)

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from store.engine import Engine
-from store.naming import name_ranks
+from store.name_order import name_ranks
 from store.quoting import parquet
 from store.snapshots import Snapshots
 from store.spool import Array, Spilled, Spool
@@ -58,6 +58,7 @@ def participants_of(engine: Engine, snapshots: Snapshots) -> Participants:
     packing = f"id::bigint * {1 << _ID_SHIFT} + is_veteran::integer * {1 << _SNAPSHOT_BITS} + arrival"
     (packed,) = engine.arrays(f"select {packing} from {snapshots.participants}")
     packed.sort()
+    # A cast keeps the lowest bits, without the large temporary array of a mask.
     lowest_bits = packed.astype(np.int16)
     packed >>= _ID_SHIFT
     return Participants(packed.astype(np.int32), lowest_bits & _SNAPSHOT_MASK, lowest_bits > _SNAPSHOT_MASK)

@@ -1,7 +1,7 @@
 """The network as a growing simple graph."""
 
 from store.engine import Engine
-from store.naming import name_ranks
+from store.name_order import name_ranks
 from store.selection import new_table
 from store.snapshots import Snapshots
 from store.spool import Array

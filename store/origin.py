@@ -38,9 +38,7 @@ def write_origin(engine: "Engine", options: ReadOptions, id_types: dict[str, str
 
 def read_origin(engine: "Engine") -> Origin | None:
     """The engine must be reading the network."""
-    if not engine.value(
-        "select count(*) from duckdb_tables() where database_name = 'network' and table_name = 'origin'"
-    ):
+    if not engine.has_table("origin"):
         return None
     return Origin(**json.loads(engine.value("select json from network.origin")))
 

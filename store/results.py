@@ -30,6 +30,12 @@ class Results:
         with self._writing(f"{key}.json.gz") as draft:
             draft.write_bytes(gzip.compress(json.dumps(value, allow_nan=False).encode(), 1, mtime=0))
 
+    def put_if_possible(self, key: str, value: object) -> None:
+        """Not in a read-only workspace, nor if another process has just removed or pruned the network."""
+        if self._workspace.is_writable():
+            with suppress(FileNotFoundError):
+                self.put(key, value)
+
     def keys(self, prefix: str) -> list[str]:
         return sorted(path.name.removesuffix(".json.gz") for path in self._folder.glob(f"{prefix}*.json.gz"))
 

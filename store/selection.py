@@ -55,6 +55,14 @@ class Edges:
         return f"""(select {position} as position, source, target, time from {self.table}
             where rowid >= {self.start + start} and rowid < {self.start + end})"""
 
+    def widened(self, time: str) -> str:
+        """SQL for a time, in a type that can hold the difference between any two."""
+        return f"{time}::hugeint" if isinstance(self.first, int) and self.last - self.first >= 2**63 else time
+
+    def since_first(self, time: str) -> str:
+        """Subtracted before it becomes a double, which could not hold a time in nanoseconds."""
+        return f"({self.widened(time)} - {literal(self.first)})::double"
+
     def times_at(self, engine: "Engine", positions: list[int]) -> dict[int, float]:
         rows = ", ".join(str(self.start + position) for position in set(positions))
         query = f"select rowid - {self.start}, time from {self.table} where rowid in (select unnest([{rows}]))"
@@ -111,7 +119,7 @@ def tick(engine: "Engine", edges: Edges) -> float:
     """The least gap between two distinct times: how finely they were recorded."""
     if edges.unit == timeline.YEAR and isinstance(edges.first, int):
         return 1
-    gaps = f"select time - lag(time) over () as gap from {edges.relation}"
+    gaps = f"select {edges.widened('time')} - lag(time) over () as gap from {edges.relation}"
     return engine.value(f"select min(gap) from ({gaps}) where gap > 0") or 1
 
 

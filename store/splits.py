@@ -51,16 +51,16 @@ def calendar_periods(engine: Engine, edges: Edges, period: str, most: int) -> In
     bounds = [str(day) for (day,) in engine.rows(starts)]
     start, end = (timeline.from_date(datetime.fromisoformat(f"{day}T00Z"), edges.unit) for day in bounds[-2:])
     covered = (end_of_coverage(engine, edges) - start) / (end - start)
+    if not 2 <= (periods := count - 1 if covered < _LEAST_COVERED else count) <= most:
+        raise _wrong_count(period, periods, most)
     note = None
-    if covered < _LEAST_COVERED:
+    if periods < count:
         whole = engine.value(f"select count(*) from {edges.relation} where time < {literal(start)}")
         note = (
             f"The last {period}, from {bounds[-2]}, is left out with {edges.count - whole:,} of the edges: "
             f"the data covers only {int(covered * 100)}% of it."
         )
         edges, bounds = edges.head(engine, whole), bounds[:-1]
-    if not 2 <= len(bounds) - 1 <= most:
-        raise _wrong_count(period, len(bounds) - 1, most)
     return Intervals(edges, periods_since_first("time"), bounds, note)
 
 

@@ -20,12 +20,12 @@ class Page:
     count: int
 
 
-def with_names(table: Path, network: Network, alias: str, order: str = "order by id") -> str:
+def with_names(table: Path, network: Network, order: str = "order by id") -> str:
     """A stored table with a `participant` column. A join loses the order, so `order` restores it."""
     if network.report.integer_ids:
         return f"(select *, id::varchar as participant from {parquet(table)})"
     return f"""(from {parquet(table)}
-        join (select id, name as participant from {alias}.participants) using (id) {order})"""
+        join (select id, name as participant from network.participants) using (id) {order})"""
 
 
 def best_first(network: Network, measure: str) -> str:
@@ -37,9 +37,9 @@ def ranking(
     engine: "Engine", table: Path, network: Network, measure: str, columns: list[str], page: Page
 ) -> tuple[list[tuple[Any, ...]], int]:
     """Rows of (rank, id, participant, *columns), and the number of matches. A match keeps its rank among everyone."""
-    named, order = with_names(table, network, "network", order=""), best_first(network, measure)
+    named, order = with_names(table, network, order=""), best_first(network, measure)
     listed = ", ".join(["id", "participant", *columns])
-    limit = f"limit {page.count} offset {page.start}"
+    limit = f"limit {min(page.count, network.report.nodes)} offset {page.start}"
     if not page.search:
         rows = engine.rows(f"select {listed} from {named} {order} {limit}")
         ranked = [(rank, *row) for rank, row in enumerate(rows, page.start + 1)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from store.engine import Engine
-from store.naming import name_ranks
+from store.name_order import name_ranks
 from store.quoting import literal
 from store.selection import Edges, new_table
 

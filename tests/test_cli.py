@@ -122,6 +122,8 @@ def test_users_text_stays_text(cli, session, tmp_path):
         (["export", "weights", "-o", "w.png"], 1, "have a figure"),
         ([], 1, "needs a terminal"),
         (["--snapshots", "9", "edges.csv"], 1, "needs a terminal"),
+        (["analyze", "a", "--no-bipartite"], 2, "apply to files"),
+        (["roles", "atlas:cora"], 1, "atlas has no edges"),
         (["--nonsense"], 2, "No such option"),
     ],
 )

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from helpers import add, exported, naive_cells, random_edges, read
 
+from pinf_tui.method import group_sums
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.analysis import analyse
@@ -139,3 +140,22 @@ def test_the_window_is_always_shown(cli, session, command):
     add(session, "n", daily(date(2020, 1, 1), date(2020, 3, 31)))
     done = cli(*command.split(), "--snapshots", 5, "--since", "2020-02", "--until", "20200310")
     assert "the 39 edges from 2020-02-01 and before 2020-03-11" in done.stdout + done.stderr
+
+
+def test_data_within_one_unfinished_period_is_refused(session):
+    add(session, "n", daily(date(2020, 1, 1), date(2020, 3, 1)))
+    with pytest.raises(PinfError, match="whole years, and the data has 0"):
+        analyse(session, "n", Settings(split="year"))
+
+
+def test_times_may_span_the_whole_range_of_integers(session):
+    add(session, "n", [(a, b, (time - 100) * 9 * 10**16) for a, b, time in random_edges(1)])
+    add(session, "small", random_edges(1))
+    wide, small = (analyse(session, name, Settings(20)) for name in ("n", "small"))
+    assert wide.h == small.h and wide.lifetime.gains == small.lifetime.gains > 0
+
+
+def test_fewer_threads_fit_where_all_would_need_too_much_memory(session, monkeypatch):
+    monkeypatch.setattr(group_sums, "memory_needed", lambda _ages, pieces: pieces * session.resources.memory)
+    add(session, "n", random_edges(1))
+    assert sum(analyse(session, "n", Settings(20)).h[0]) == pytest.approx(1)

@@ -11,7 +11,7 @@ from pinf_tui.api.signatures import checked
 from pinf_tui.model.comparison import Comparison
 from pinf_tui.model.errors import InvalidSettings, PinfError
 from pinf_tui.model.report_text import comparison_notes, distance_rows
-from pinf_tui.workflows.exports.kind import figures
+from pinf_tui.workflows.on_demand import figures
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

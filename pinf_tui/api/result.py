@@ -155,10 +155,9 @@ class Result:
         """Those who gained most for their age: by the pooled W, unless an estimator was named."""
         if top < 1:
             raise InvalidSettings("top takes 1 or more.")
-        count = min(top, self._handle.own_network("participants").report.nodes)
         settings = participants.ranking_settings(self._analysis, "estimator" in self._given)
         with self._handle.unchanged():
-            ranked, _ = participants.ranking(self._handle.session, self.name, settings, count=count)
+            ranked, _ = participants.ranking(self._handle.session, self.name, settings, count=top)
         names = ("rank", "participant", "arrival", "gain", "typical")
         columns = {name: [getattr(each, name) for each in ranked] for name in names}
         for role in range(settings.roles):
@@ -174,7 +173,6 @@ class Result:
 
     @checked
     def scan_roles(self, up_to: int = 5) -> list[RoleScore]:
-        self._handle.own_network("roles")
         with self._handle.unchanged():
             return analysis.scan_roles(self._handle.session, self.name, self.settings, up_to)
 

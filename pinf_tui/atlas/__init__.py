@@ -52,7 +52,7 @@ class Entry:
         if (settings.for_resampling() if resampled else settings.for_fit()) != Settings():
             raise PinfError(
                 "The atlas holds results for the default settings only, and curves made differently cannot be "
-                f"compared. Leave out {replace(settings, estimator='paper').options()}, or leave out the atlas."
+                f"compared. Leave out {settings.for_resampling().options()}, or leave out the atlas."
             )
         return replace(self.analysis, settings=settings)
 

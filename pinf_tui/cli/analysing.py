@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pinf_tui.cli import reports
+from pinf_tui.cli import showing
 from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
 from pinf_tui.cli.options import (
     COMPARING_OPTIONS,
@@ -54,14 +54,14 @@ def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **
             tell(*imported.summary())
             item = imported.network.name
         analysed = analysis.analyse(session, item, settings)
-        reports.show_analysis(analysed)
+        showing.show_analysis(analysed)
         ranked_by = ranking_settings(analysed, is_estimator_given)
         if top:
-            reports.show_ranking(participants.ranking(session, item, ranked_by, count=top)[0], ranked_by)
+            showing.show_ranking(participants.ranking(session, item, ranked_by, count=top)[0], ranked_by)
         if participant is not None:
             found = participants.find(session, item, ranked_by, participant)
-            reports.show_ranking([found], ranked_by)
-            reports.show_trajectory(participants.trajectory(session, item, ranked_by, found))
+            showing.show_ranking([found], ranked_by)
+            showing.show_trajectory(participants.trajectory(session, item, ranked_by, found))
 
     items: list[str | ImportRequest] = [*import_requests(files, options), *names]
     for_each(items, analyze_one)
@@ -74,7 +74,7 @@ def lifetime(names: tuple[str, ...], **options: Any) -> None:
     """Show gains by age in real time, and whether they fall."""
     settings = take_settings(options, Kind.LIFETIME.stages)
     for name, measured in lifetimes(chosen_session(), names, settings).items():
-        reports.show_lifetime(name, measured)
+        showing.show_lifetime(name, measured)
 
 
 @click.command()
@@ -95,7 +95,7 @@ def roles(name: str, up_to: int, **options: Any) -> None:
 def compare(names: tuple[str, ...], measure: str, atlas: bool, **options: Any) -> None:
     """Show the distances between networks' curves."""
     settings = take_settings(options, Stage.UP_TO_FIT | Stage.DRAWS | Stage.DISPLAY)
-    reports.show_comparison(comparison.compare(chosen_session(), names, settings, measure, with_atlas=atlas, **options))
+    showing.show_comparison(comparison.compare(chosen_session(), names, settings, measure, with_atlas=atlas, **options))
 
 
 COMMANDS = [analyze, lifetime, roles, compare]

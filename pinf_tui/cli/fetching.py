@@ -8,6 +8,7 @@ import click
 from pinf_tui.cli.options import EXISTING_FOLDER, MACHINE_OPTIONS, chosen_session, with_options
 from pinf_tui.cli.output import for_each, say_table, tell
 from pinf_tui.model.errors import PinfError
+from pinf_tui.workflows import fetching
 
 
 @click.command()
@@ -18,8 +19,6 @@ from pinf_tui.model.errors import PinfError
 @with_options(MACHINE_OPTIONS)
 def fetch(names: tuple[str, ...], paper: bool, folder: Path | None, replace: bool) -> None:
     """Download and import the paper's networks; bare, it lists them."""
-    from pinf_tui.workflows import fetching
-
     if paper and names:
         raise click.UsageError("--paper fetches all of the networks. Give it or their names, not both.")
     entries = fetching.catalogue(names)

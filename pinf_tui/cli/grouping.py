@@ -1,5 +1,6 @@
 """The command that compares cohorts, or the groups of an attribute."""
 
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -46,17 +47,18 @@ def groups(
     if force and not output:
         tell("--force has no effect without -o.")
     session, settings = chosen_session(), take_settings(options, stages(cohorts))
+    # The file comes first, so that a refusal of it costs no work.
+    if output:
+        request = ExportRequest(
+            "groups", (name,), settings, output, force=force, horizon=horizon, cohorts=cohorts, group=group
+        )
+        tell(request.outcome(exporting.export(replace(session, notify=lambda _line: None), request)))
     found = compare_groups(session, name, settings, cohorts=cohorts, group=group, horizon=horizon)
     say(groups_text.headline(found))
     _say_paragraphs(groups_text.findings(found))
     say_section(groups_text.table(found))
     say()
     _say_paragraphs(groups_text.notes(found))
-    if output:
-        request = ExportRequest(
-            "groups", (name,), settings, output, force=force, horizon=horizon, cohorts=cohorts, group=group
-        )
-        tell(request.outcome(exporting.export(session.silent(), request)))
 
 
 def _say_paragraphs(paragraphs: list[str]) -> None:

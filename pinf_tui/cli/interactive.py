@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pinf_tui.cli import reports
+from pinf_tui.cli import showing
 from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
 from pinf_tui.cli.options import (
     MACHINE_OPTIONS,
@@ -58,8 +58,8 @@ def demo() -> None:
     tell(f"These networks are synthetic, and are kept in {session.home}.", "Without a terminal, here are the results.")
     for kind, seed in demo_networks.NETWORKS:
         name = demo_networks.generate(session, kind, seed).network.name
-        reports.show_analysis(analysis.analyse(session, name, Settings()))
-    reports.show_comparison(comparison.compare(session, [], Settings()))
+        showing.show_analysis(analysis.analyse(session, name, Settings()))
+    showing.show_comparison(comparison.compare(session, [], Settings()))
 
 
 COMMANDS = [demo]

@@ -24,6 +24,7 @@ from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, with_options
 from pinf_tui.cli.output import clear_progress, skipped, tell
 from pinf_tui.cli.streams import prepare_streams
 from pinf_tui.model.errors import InvalidSettings, PinfError
+from pinf_tui.workflows.crash_log import log_unexpected
 
 
 class _FilesOpenTheApp(click.Group):
@@ -92,8 +93,6 @@ def run(arguments: list[str]) -> int:
         tell(f"Error: {error}")
         return 2 if isinstance(error, InvalidSettings) else 1
     except Exception as error:
-        from pinf_tui.workflows.crash_log import log_unexpected
-
         tell(f"Error: {log_unexpected(chosen_session(), error)}")
         return 1
     finally:

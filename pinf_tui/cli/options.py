@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from pinf_tui.cli.output import show_progress, show_skipped, tell
 from pinf_tui.model.errors import option_name
+from pinf_tui.model.prediction import WAYS
 from pinf_tui.model.settings import MEASURES, Settings, Stage
 from pinf_tui.workflows.networks import list_networks
 from pinf_tui.workflows.session import Session
+from pinf_tui.workflows.store_types import MOST_THREADS
 
 Decorator = Callable[[Any], Any]
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -38,7 +41,9 @@ def _machine_option(name: str, **details: Any) -> Decorator:
 
 MACHINE_OPTIONS = [
     _machine_option("--home", type=click.Path(file_okay=False, path_type=Path), help="The workspace folder."),
-    _machine_option("--threads", type=click.IntRange(1, 1024), metavar="N", help="Default: all that are allowed."),
+    _machine_option(
+        "--threads", type=click.IntRange(1, MOST_THREADS), metavar="N", help="Default: all that are allowed."
+    ),
     _machine_option("--memory-limit", metavar="SIZE", help="Such as 2GB. Default: 60% of what is allowed."),
     _machine_option(
         "--temp-dir",
@@ -54,7 +59,7 @@ COMPARING_OPTIONS = [
 ]
 BY_OPTION = click.option(
     "--by",
-    type=click.Choice(["model", "dtw"]),
+    type=click.Choice(WAYS),
     default="model",
     help="How to predict; dtw is the paper's way.",
 )
@@ -95,7 +100,8 @@ def take_settings(options: dict[str, Any], stages: Stage = Stage.ALL) -> Setting
 
 
 def check_import_options(files: Sequence[str], options: dict[str, Any]) -> None:
-    if not files and any(map(_is_given, options.values())):
+    context = click.get_current_context()
+    if not files and any(context.get_parameter_source(name) is ParameterSource.COMMANDLINE for name in options):
         raise click.UsageError("Import options apply to files, and no argument is an existing file.")
 
 

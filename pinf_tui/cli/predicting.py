@@ -17,6 +17,8 @@ from pinf_tui.cli.output import say, say_section, tell
 from pinf_tui.cli.prose import say_wrapped
 from pinf_tui.model import prediction_text
 from pinf_tui.model.prediction import Prediction
+from pinf_tui.workflows import prediction
+from pinf_tui.workflows.reference import build_atlas
 
 
 @click.command()
@@ -24,8 +26,6 @@ from pinf_tui.model.prediction import Prediction
 @with_options([BY_OPTION], MACHINE_OPTIONS)
 def predict(names: tuple[str, ...], by: str) -> None:
     """Say what kind of network each one is."""
-    from pinf_tui.workflows import prediction
-
     for each in prediction.predict(chosen_session(), names, by):
         show_prediction(each)
 
@@ -40,8 +40,6 @@ def atlas() -> None:
 @with_options(MACHINE_OPTIONS)
 def evaluate() -> None:
     """Score both ways of predicting, with each family held out."""
-    from pinf_tui.workflows import prediction
-
     say("Each network is predicted, and every choice made, without its family.\n")
     for evaluation in prediction.evaluate(chosen_session()):
         say_wrapped(prediction_text.evaluation_summary(evaluation))
@@ -49,16 +47,16 @@ def evaluate() -> None:
         say()
 
 
+def _test_data() -> Path:
+    return Path(os.environ.get("PINF_TUI_TEST_DATA", "../shared"), "data")
+
+
 @atlas.command()
-@click.argument(
-    "folder", type=EXISTING_FOLDER, default=lambda: Path(os.environ.get("PINF_TUI_TEST_DATA", "../shared"), "data")
-)
+@click.argument("folder", type=EXISTING_FOLDER, default=_test_data)
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: into the package.")
 @with_options(MACHINE_OPTIONS)
 def build(folder: Path, output: Path | None) -> None:
     """Compute the atlas from the networks.csv and networks/ of FOLDER and of its subfolders."""
-    from pinf_tui.workflows.reference import build_atlas
-
     count, path = build_atlas(chosen_session(), folder, output)
     tell(f"Wrote {count} networks to {path}.")
 

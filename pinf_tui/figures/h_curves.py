@@ -159,7 +159,7 @@ def _labels(analysis: Analysis) -> list[str]:
 
 def _verdict(analysis: Analysis, estimator: str) -> str:
     """Without advice on options, which a figure's reader cannot follow."""
-    return analysis.verdict(estimator).partition(" (try ")[0]
+    return analysis.verdict(estimator, with_advice=False)
 
 
 def _grades(analysis: Analysis, estimators: list[str]) -> str:

@@ -30,7 +30,7 @@ from pinf_tui.model.results import Analysis
 _VIEWS = ("the same participants as they get older", "young and old at one moment")
 _VERDICTS = {Ageing.AGES: "ages", Ageing.BURST: "burst only", Ageing.NONE: "no ageing shown"}
 _METHOD = "Each point is a range of ages. Bands: 95%, for the same participants."
-_DAYS_IN_A_YEAR = float(durations.parse_horizon("1y", durations.DAYS))
+_DAYS_IN_A_YEAR = float(durations.DAYS_IN_A_YEAR)
 _PLOT_HEIGHT = 2.4
 # How many fit on a line above one panel, and across a legend of two columns' width.
 _LETTERS, _LEGEND_LETTERS = 44, 135

@@ -1,1 +1,1 @@
-"""Pure maths on arrays. Modules import scipy and scikit-learn only where one role does not need them."""
+"""Pure maths on arrays. scipy and scikit-learn are imported only for several roles, a centrality or a comparison."""

@@ -21,9 +21,9 @@ _ROUNDING = 1e-14
 Sums = dict[str, Array]
 
 
-def memory_needed(ages: int, threads: int) -> int:
-    """Mostly for tables of ages by ages: one for each group, four more, and seven on each thread."""
-    return 8 * ages**2 * (_GROUPS + 4 + 7 * threads)
+def memory_needed(ages: int, pieces: int) -> int:
+    """Mostly for tables of ages by ages: one for each group, four more, and seven for each piece under way."""
+    return 8 * ages**2 * (_GROUPS + 4 + 7 * pieces)
 
 
 class GroupSums:

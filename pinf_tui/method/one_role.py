@@ -1,6 +1,5 @@
 """Every estimator's fit with one role."""
 
-from collections.abc import Mapping
 from functools import partial
 
 from pinf_tui.method.estimators import Estimator, all_estimators
@@ -13,10 +12,8 @@ from pinf_tui.model.results import Curve
 
 
 class OneRole:
-    def __init__(
-        self, matrix: Matrix, seed: int, workers: Workers, estimators: Mapping[str, Estimator] | None = None
-    ) -> None:
-        self._matrix, self._workers, self._estimators = matrix, workers, estimators or all_estimators()
+    def __init__(self, matrix: Matrix, seed: int, workers: Workers) -> None:
+        self._matrix, self._workers, self._estimators = matrix, workers, all_estimators()
         self.draws = Draws(matrix, seed)
         self._sums = GroupSums(matrix, self._estimators, self.draws, workers)
 

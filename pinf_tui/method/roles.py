@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from pinf_tui.method.fitted import Fitted
 from pinf_tui.method.matrix import Array, Block, Matrix
 from pinf_tui.method.resampling import Draws, Refit
 from pinf_tui.method.workers import Workers
-from pinf_tui.model.errors import PinfError
+from pinf_tui.model.errors import TooManyRoles
 from pinf_tui.model.results import Curve
 from pinf_tui.model.settings import ESTIMATORS
 
@@ -22,6 +23,9 @@ _ESTIMATOR = ESTIMATORS[0]
 # A few heavy rows nearly decide the optimum, so the slow early iterations use those alone.
 _HEAD_ROWS = 300
 _MOST_ROUNDS = 2000
+_ITERATIONS_ON_HEAD, _ITERATIONS_ON_ALL = 30, 4
+# Of the starts whose errors differ by more than this share, so many go on to all rows.
+_SAME_OPTIMUM, _FINALISTS = 1e-5, 3
 
 
 @dataclass(frozen=True)
@@ -53,11 +57,11 @@ class Roles:
 
     def fit(self, count: int) -> Fitted:
         if count > self.most:
-            raise PinfError(f"This network supports 1 to {self.most} roles, not {count}.", "Too many roles")
+            raise TooManyRoles(f"This network supports 1 to {self.most} roles, not {count}.")
         self._workers.progress(f"fitting {count} roles", None)
         w, h = _factorise(self.rows, count, self._seed, _FIT)
         if not w.any(axis=0).all():
-            raise PinfError(f"Of {count} roles one stays empty. Ask for 1 to {count - 1}.", "Too many roles")
+            raise TooManyRoles(f"Of {count} roles one stays empty. Ask for 1 to {count - 1}.")
         explained = min(1 - squared_error(self.rows, w, h) / _squared_norm(self.rows), 1.0)
         early_late = self._draws.early_late(self.refitter(count)).get(_ESTIMATOR)
         curve = Curve(h.tolist(), (w.sum(axis=0) / w.sum()).tolist(), early_late, explained)
@@ -86,11 +90,12 @@ def _factorise(rows: Any, count: int, seed: int, effort: _Effort) -> tuple[Array
     for start in range(effort.starts):
         h = _singular_start(head, count) if start == 0 else np.zeros((count, rows.shape[1]))
         h = h + rng.random(h.shape) * (0.01 * h.mean() or 1)
-        fits.append(_converge(head, h, 30, effort.tolerance))
+        fits.append(_converge(head, h, _ITERATIONS_ON_HEAD, effort.tolerance))
     fits.sort(key=lambda fit: fit[0])
     # Starts that reach one optimum on the head would reach one on the whole, too.
-    distinct = [fit for index, fit in enumerate(fits) if not index or fit[0] > fits[index - 1][0] * (1 + 1e-5)]
-    _, w, h = min((_converge(rows, h, 4, effort.tolerance) for _, _, h in distinct[:3]), key=lambda fit: fit[0])
+    distinct = fits[:1] + [fit for better, fit in pairwise(fits) if fit[0] > better[0] * (1 + _SAME_OPTIMUM)]
+    finals = [_converge(rows, h, _ITERATIONS_ON_ALL, effort.tolerance) for _, _, h in distinct[:_FINALISTS]]
+    _, w, h = min(finals, key=lambda fit: fit[0])
     totals = h.sum(axis=1)
     w, h = w * totals * scale, h / np.where(totals > 0, totals, 1)[:, None]
     order = np.argsort(-w.sum(axis=0), kind="stable")

@@ -18,11 +18,10 @@ from pinf_tui.model.lifetime import (
     is_finding,
 )
 from pinf_tui.model.results import Analysis
-from pinf_tui.model.wording import counted
+from pinf_tui.model.wording import GAINS, counted, listed
 
 # Other random groups move a fall by up to about this much.
 _NEAR_THE_CUT_OFF = 1.1
-_GAINS = {"degree": "links", "in-degree": "incoming links", "out-degree": "outgoing links"}
 AGEING_CELLS = {Ageing.AGES: "ages", Ageing.BURST: "burst", Ageing.NONE: "no", Ageing.UNKNOWN: "unknown"}
 
 
@@ -74,7 +73,7 @@ def basis(lifetime: Lifetime) -> Answer:
     """Whom the lifetime is about."""
     born = "dated, as papers are" if lifetime.is_dated else "born with their first edge"
     brief = f"{counted(lifetime.newcomers, 'newcomer')}, {born}."
-    return Answer("Basis", brief, [brief, f"They hold {lifetime.share:.0%} of all {_GAINS[lifetime.influence]}."])
+    return Answer("Basis", brief, [brief, f"They hold {lifetime.share:.0%} of all {GAINS[lifetime.influence]}."])
 
 
 def _ages(lifetime: Lifetime) -> Answer:
@@ -181,11 +180,11 @@ def _pace(lifetime: Lifetime) -> Answer:
     last = len(bins) - 1
     middle = peak if 0 < peak < last else last // 2
     first, *later = (bins[place] for place in sorted({0, middle, last}))
-    rates = [f"{rounded(first.rate)} {_GAINS[lifetime.influence]} {durations.per_unit(unit)} {_when(first, unit)}"]
+    rates = [f"{rounded(first.rate)} {GAINS[lifetime.influence]} {durations.per_unit(unit)} {_when(first, unit)}"]
     rates += [f"{rounded(each.rate)} {_when(each, unit)}" for each in later]
     if middle == peak > 0 and lifetime.ageing is Ageing.AGES:
         rates[1] = f"a peak of {rates[1]}"
-    sentences = [f"A newcomer gains {', '.join(rates[:-1])} and {rates[-1]}."]
+    sentences = [f"A newcomer gains {listed(rates)}."]
     if is_finding(lifetime.rate_fall) or bins[last].rate > LEAST_FALL * first.rate:
         sentences.append("These rates include whatever the calendar did.")
     start, end = rounded(first.rate), rounded(bins[last].rate)
@@ -195,9 +194,9 @@ def _pace(lifetime: Lifetime) -> Answer:
 
 def _stay(median: float, unit: str) -> Answer:
     if median:
-        line = f"Half of the newcomers were last seen within {in_words(median, unit)}."
+        line = f"Half of the earlier newcomers were last seen within {in_words(median, unit)}."
     else:
-        line = "Half of the newcomers or more never gained again."
+        line = "At least half of the earlier newcomers never gained again."
     return Answer("Stay", line, [line])
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pinf_tui.model.errors import PinfError
-from pinf_tui.model.wording import counted
+from pinf_tui.model.wording import counted, listed
 
 _COLUMNS_LISTED = 12
 
@@ -21,14 +21,14 @@ class Attributes:
     side: str | None
 
     def describe(self) -> list[str]:
-        listed = [f"{name} ({counted(groups, 'group')})" for name, groups in self.columns.items()]
+        columns = [f"{name} ({counted(groups, 'group')})" for name, groups in self.columns.items()]
         fit = f"{counted(self.with_row, 'participant')} with a row, {self.without_row:,} without"
         if self.side:
             fit += f"; ids read as {self.side}s"
         unmatched = f"ids that match no participant: {self.unmatched:,}"
         if self.examples:
             unmatched += f", such as {', '.join(map(repr, self.examples))}"
-        return [f"attributes: {_first_of(listed)}", fit, unmatched]
+        return [f"attributes: {listed(columns, most=_COLUMNS_LISTED)}", fit, unmatched]
 
     def column(self, given: str) -> str:
         """By name, else by its position in the file, where the id is 1."""
@@ -36,9 +36,6 @@ class Attributes:
         positions = {str(position): name for position, name in enumerate(names, 2)}
         if name := (positions | {name.casefold(): name for name in names}).get(wanted):
             return name
-        raise PinfError(f"There is no attribute {given!r}. Choose from {_first_of(names)}.", options=("group",))
-
-
-def _first_of(items: list[str]) -> str:
-    listed = ", ".join(items[:_COLUMNS_LISTED])
-    return listed if len(items) <= _COLUMNS_LISTED else f"{listed} and {len(items) - _COLUMNS_LISTED:,} more"
+        raise PinfError(
+            f"There is no attribute {given!r}. Choose from {listed(names, most=_COLUMNS_LISTED)}.", options=("group",)
+        )

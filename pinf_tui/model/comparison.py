@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
+from pinf_tui.model.groups import SIGNIFICANT
 from pinf_tui.model.results import Analysis
-
-SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,11 @@ class Comparison:
     @property
     def names(self) -> list[str]:
         return [analysis.network for analysis in self.analyses]
+
+    @property
+    def digits(self) -> int:
+        """The decimals that a distance is shown with."""
+        return 5 if self.measure == "dtw-avg" else 3
 
     @property
     def groups(self) -> list[str]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pinf_tui.model.errors import InvalidSettings
 
 DAYS, YEARS, PLAIN = "days", "years", ""
-_YEAR = Fraction("365.25")
+DAYS_IN_A_YEAR = Fraction("365.25")
 # In days, with the letters that stand for each in a horizon.
 _LENGTHS = {
     "second": (Fraction(1, 86_400), "s"),
@@ -15,8 +15,8 @@ _LENGTHS = {
     "hour": (Fraction(1, 24), "h"),
     "day": (Fraction(1), "d"),
     "week": (Fraction(7), "w"),
-    "month": (_YEAR / 12, "mo"),
-    "year": (_YEAR, "y"),
+    "month": (DAYS_IN_A_YEAR / 12, "mo"),
+    "year": (DAYS_IN_A_YEAR, "y"),
 }
 _SECOND_RUNGS = (1, 10, 60, 600, 3600, 6 * 3600)
 _DAY_RUNGS = (1, 2, 4, 7, 14, 30, 61, 91, 183)
@@ -29,7 +29,7 @@ def ladder(unit: str, shortest: float, longest: float) -> list[Fraction]:
         rungs = list(map(Fraction, _YEAR_RUNGS))
     elif unit == DAYS:
         rungs = [seconds * _LENGTHS["second"][0] for seconds in _SECOND_RUNGS]
-        rungs += [*map(Fraction, _DAY_RUNGS), *(years * _YEAR for years in _YEAR_RUNGS)]
+        rungs += [*map(Fraction, _DAY_RUNGS), *(years * DAYS_IN_A_YEAR for years in _YEAR_RUNGS)]
     else:
         powers = range(math.floor(math.log10(shortest)), math.floor(math.log10(longest)) + 2)
         rungs = [digit * Fraction(10) ** power for power in powers for digit in (1, 2, 5)]
@@ -48,7 +48,7 @@ def parse_horizon(text: str, unit: str) -> Fraction:
         raise _invalid(f"takes a bare number, not {text!r}: this network's times have no unit.")
     for name, (days, letters) in _LENGTHS.items():
         if word in (letters, name, f"{name}s"):
-            return number * days if unit == DAYS else number * days / _YEAR
+            return number * days if unit == DAYS else number * days / DAYS_IN_A_YEAR
     raise _invalid(f"knows the units {', '.join(letters for _, letters in _LENGTHS.values())}, not {word!r}.")
 
 

@@ -33,6 +33,15 @@ class NoNetworks(PinfError):
         super().__init__(message, "Nothing to show")
 
 
+class SystemFault(PinfError):
+    """Of the disk, the memory or a stored file, and not of what was asked."""
+
+
+class TooManyRoles(PinfError):
+    def __init__(self, message: str, title: str = "Too many roles") -> None:
+        super().__init__(message, title, options=("roles",))
+
+
 class Exists(PinfError):
     """Going on would overwrite a network or a file."""
 

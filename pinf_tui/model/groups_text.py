@@ -12,7 +12,6 @@ _SPARKLINE_WIDTH = 8
 # From this cosine on, a difference of curves is called slight.
 _NEARLY_ALIKE = 0.99
 _NOTABLY_LONGER = 1.25
-_GAINS = {"degree": "links", "in-degree": "incoming links", "out-degree": "outgoing links"}
 
 
 def headline(found: Groups) -> str:
@@ -24,7 +23,7 @@ def horizon(found: Groups) -> str:
 
 
 def gains_noun(found: Groups) -> str:
-    return _GAINS[found.influence]
+    return wording.GAINS[found.influence]
 
 
 def marked_name(group: Group) -> str:
@@ -140,13 +139,11 @@ def _curve_finding(found: Groups) -> str:
 
 
 def _snapshots(found: Groups, count: int) -> str:
-    return wording.counted(count, "snapshot" if found.settings.split in ("edges", "time") else found.settings.split)
+    return wording.counted(count, found.settings.age_unit)
 
 
 def _listed(names: Sequence[str]) -> str:
-    if len(names) > _NAMES_LISTED:
-        names = [*names[: _NAMES_LISTED - 1], f"{len(names) - _NAMES_LISTED + 1} more"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+    return wording.listed(names, most=_NAMES_LISTED)
 
 
 def _rate_line(rates: list[float], top: float) -> str:

@@ -1,12 +1,11 @@
 """A prediction as text, the same in the app and on the command line."""
 
-from collections.abc import Sequence
-
 from pinf_tui.model import durations
 from pinf_tui.model.answers import pace_cell
 from pinf_tui.model.lifetime import Ageing, Lifetime
 from pinf_tui.model.prediction import Evaluation, Prediction
 from pinf_tui.model.tables import TextRows
+from pinf_tui.model.wording import listed
 
 BULLET = "  - "
 _DESCRIBED_NEIGHBOURS = 3
@@ -21,7 +20,7 @@ _AGEING = {
 
 def headline(prediction: Prediction) -> str:
     best, *others = prediction.candidates
-    answer = f"{best}, or else {_listed(others, 'or')}" if others else best
+    answer = f"{best}, or else {listed(others, 'or')}" if others else best
     if prediction.is_unusual:
         return f"{prediction.network}: unlike all known networks; closest to {answer}"
     return f"{prediction.network}: {answer}"
@@ -57,10 +56,7 @@ def explanation(prediction: Prediction) -> list[str]:
         lines += [BULLET + reason for reason in prediction.reasons]
     lines += prediction.notes
     if prediction.held_out:
-        named = prediction.held_out[:_NAMED_RELATIVES]
-        if more := len(prediction.held_out) - len(named):
-            named.append(f"{more} more")
-        lines.append(f"Left out as copies or family: {_listed(named, 'and')}.")
+        lines.append(f"Left out as copies or family: {listed(prediction.held_out, most=_NAMED_RELATIVES)}.")
     return lines
 
 
@@ -77,7 +73,3 @@ def confusion(evaluation: Evaluation) -> TextRows:
     domains = sorted({domain for pair in counts for domain in pair})
     rows = [[actual, *(str(counts[actual, predicted]) for predicted in domains)] for actual in domains]
     return [["actual \\ first choice", *domains], *rows]
-
-
-def _listed(words: Sequence[str], conjunction: str) -> str:
-    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else words[0]

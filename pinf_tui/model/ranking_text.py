@@ -2,7 +2,7 @@
 
 from pinf_tui.model import wording
 from pinf_tui.model.forecast_text import amount, interval
-from pinf_tui.model.ranking import BY_AGE, Ranked, Trajectory
+from pinf_tui.model.ranking import Ranked, Trajectory
 from pinf_tui.model.settings import Settings
 from pinf_tui.model.tables import TextRows
 
@@ -11,8 +11,9 @@ _AGE_BINS = 12
 
 def caption(settings: Settings) -> str:
     """What a ranking under these settings measures."""
-    if settings.estimator == BY_AGE:
-        return f"Ranked by gain for their age ({BY_AGE} W). Typical: the average participant's gain by that age."
+    if not settings.fits_m_star:
+        measure = f"gain for their age ({settings.estimator} W)"
+        return f"Ranked by {measure}. Typical: the average participant's gain by that age."
     return (
         f"Ranked by the {settings.estimator}'s W, which favours early arrivals. Typical: the average gain by that age."
     )

@@ -22,10 +22,9 @@ def overview(analyses: list[Analysis]) -> TextRows:
 
 def distance_rows(comparison: Comparison) -> TextRows:
     """The columns go by the numbers of the rows, since names would not fit."""
-    digits = 5 if comparison.measure == "dtw-avg" else 3
     numbers = [str(place + 1) for place in range(len(comparison.names))]
     rows = [
-        [f"{number} {name}", *(f"{distance:.{digits}f}" for distance in distances)]
+        [f"{number} {name}", *(f"{distance:.{comparison.digits}f}" for distance in distances)]
         for number, name, distances in zip(numbers, comparison.names, comparison.distances, strict=True)
     ]
     return [[comparison.measure, *numbers], *rows]

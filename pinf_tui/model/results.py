@@ -115,8 +115,9 @@ class Analysis:
         agreement = self.stability_of(estimator).split_half
         return "stable" if agreement >= STABLE else "fairly stable" if agreement >= FAIRLY_STABLE else "unstable"
 
-    def verdict(self, estimator: str) -> str:
-        return "; ".join([self.grade(estimator), *self.caveats(estimator)])
+    def verdict(self, estimator: str, *, with_advice: bool = True) -> str:
+        caveats = self.caveats_of_curve(estimator) + self.caveats_of_network(with_advice=with_advice)
+        return "; ".join([self.grade(estimator), *caveats])
 
     def caveats(self, estimator: str) -> list[str]:
         return self.caveats_of_curve(estimator) + self.caveats_of_network()
@@ -130,8 +131,10 @@ class Analysis:
             parts.append("early and late arrivals differ")
         return parts
 
-    def caveats_of_network(self) -> list[str]:
-        return ["age is mostly calendar time (try --burn-in)"] if self.fit.opening_share > MOSTLY_OPENING else []
+    def caveats_of_network(self, *, with_advice: bool = True) -> list[str]:
+        if self.fit.opening_share <= MOSTLY_OPENING:
+            return []
+        return ["age is mostly calendar time (try --burn-in)" if with_advice else "age is mostly calendar time"]
 
 
 @dataclass(frozen=True)

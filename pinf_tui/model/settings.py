@@ -11,7 +11,8 @@ from pinf_tui.model.errors import InvalidSettings, as_options, option_name
 
 # Part of every result's key: raise it whenever a stored number would come out differently.
 METHOD_VERSION = 2
-# Each is a module of `method.estimators`. The first is the default, and the one that can have several roles.
+# Each is a module of `method.estimators`. The first is the default. It alone fits M* rather than the gains
+# themselves, and it alone can have several roles.
 ESTIMATORS = ("paper", "pooled")
 DEGREES = ("degree", "in-degree", "out-degree")
 PATH_MEASURES = ("betweenness", "closeness", "harmonic")
@@ -158,6 +159,15 @@ class Settings:
         """The same as words, with the main defaults spelt out."""
         used = self.affecting(stages)
         return as_options({name: used[name] for name in _ALWAYS_SHOWN if name in used} | self.changed(stages))
+
+    @property
+    def age_unit(self) -> str:
+        """What one step of H's age is called."""
+        return self.split if self.split in CALENDAR_SPLITS else "snapshot"
+
+    @property
+    def fits_m_star(self) -> bool:
+        return self.estimator == ESTIMATORS[0]
 
     def for_fit(self) -> "Settings":
         return self.only(Stage.UP_TO_FIT)

@@ -10,6 +10,7 @@ from pinf_tui.model.results import Analysis, Curve
 # Without the full block, which would run into the line above.
 BLOCKS = "▁▂▃▄▅▆▇"
 ASCII_BLOCKS = "_.-:=*#"
+GAINS = {"degree": "links", "in-degree": "incoming links", "out-degree": "outgoing links"}
 
 
 def printable(text: str, keep: str = "") -> str:
@@ -54,6 +55,13 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def listed(words: Sequence[str], conjunction: str = "and", most: int | None = None) -> str:
+    """Such as "a, b and 3 more"."""
+    if most and len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
 def short_count(count: int) -> str:
     for size, suffix in ((10**9, "G"), (10**6, "M"), (10**3, "k")):
         if count >= size * 0.9995:
@@ -65,8 +73,7 @@ def half_life(analysis: Analysis, curve: Curve, role: int = 0) -> str:
     age = curve.half_life(role)
     if not curve.decays(role):
         return "no decay seen"
-    unit = "snapshot" if analysis.settings.split in ("edges", "time") else analysis.settings.split
-    return counted(age, unit)
+    return counted(age, analysis.settings.age_unit)
 
 
 def remarks(analysis: Analysis) -> list[str]:

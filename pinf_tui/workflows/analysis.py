@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pinf_tui import atlas
 from pinf_tui.model.errors import InvalidSettings
@@ -11,15 +10,10 @@ from pinf_tui.model.settings import CALENDAR_SPLITS, METHOD_VERSION, MOST_ROLES,
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.keys import Kind, key
 from pinf_tui.workflows.lifetime import stored_lifetime
-from pinf_tui.workflows.naming import for_each_named, split_names
-from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.naming import for_each_named, own_network, split_names
+from pinf_tui.workflows.on_demand import storing
 from pinf_tui.workflows.session import Session
 from store.records import Network
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.numeric import storing
-else:
-    storing = on_demand("pinf_tui.workflows.numeric.storing")
 
 
 @workflow
@@ -85,15 +79,17 @@ def stored_options(session: Session, network: Network) -> list[str]:
 def scan_roles(session: Session, name: str, settings: Settings, up_to: int) -> list[RoleScore]:
     if up_to not in range(1, MOST_ROLES + 1):
         raise InvalidSettings(f"--up-to takes 1 to {MOST_ROLES}.")
-    network = session.workspace.find(name)
+    network = own_network(session, name, "roles")
     report_scope(session, network, settings)
-    stored = {
-        count: session.results(network).get(key(Kind.ROLE_SCORE, settings, count)) for count in range(1, up_to + 1)
-    }
-    scores = [RoleScore(**values) for values in stored.values() if values]
-    if missing := [count for count, values in stored.items() if not values]:
-        scores += storing.role_scores(session, network, settings, missing)
-    return sorted(scores, key=lambda score: score.roles)
+    scores: list[RoleScore] = []
+    for count in range(1, up_to + 1):
+        stored = session.results(network).get(key(Kind.ROLE_SCORE, settings, count))
+        if stored is None:
+            return scores + storing.role_scores(session, network, settings, range(count, up_to + 1))
+        if not stored:
+            break
+        scores.append(RoleScore(**stored))
+    return scores
 
 
 def snapshot_table(session: Session, network: Network, settings: Settings) -> SnapshotTable:

@@ -9,17 +9,14 @@ from pinf_tui.model.errors import PinfError
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.keys import Kind, key
-from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.on_demand import matching, reading
 from pinf_tui.workflows.session import Session
 from store.attributes import keeping
 from store.options import ReadOptions
 from store.records import Network
 
 if TYPE_CHECKING:
-    from store.attributes import matching, reading
     from store.engine import Engine
-else:
-    matching, reading = on_demand("store.attributes.matching"), on_demand("store.attributes.reading")
 
 
 class Draft(NamedTuple):
@@ -65,7 +62,7 @@ def _draft(engine: "Engine", network: Network, given: Any, folder: Path, options
 
 
 def keep_attributes(session: Session, network: Network, draft: Draft) -> Attributes:
-    session.results(network).put(_summary_key(draft.path), asdict(draft.summary))
+    session.results(network).put_if_possible(_summary_key(draft.path), asdict(draft.summary))
     keeping.publish(session.workspace, network, draft.path)
     return draft.summary
 
@@ -94,8 +91,7 @@ def summary_of(session: Session, network: Network, path: Path) -> Attributes:
         keeping.check(path, network)
         label = f"The attributes of {network.name}"
         summary = matching.summarise(engine, network, matching.match(engine, network, path), label)
-    if session.workspace.is_writable():
-        session.results(network).put(_summary_key(path), summary)
+    session.results(network).put_if_possible(_summary_key(path), summary)
     return Attributes(**summary)
 
 

@@ -2,10 +2,8 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from pinf_tui import atlas
 from pinf_tui.model.comparison import Alignment, Comparison, DomainTest
@@ -14,14 +12,9 @@ from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import MEASURES, METHOD_VERSION, Settings
 from pinf_tui.workflows.analysis import analyse_all
 from pinf_tui.workflows.entry import workflow
-from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.on_demand import comparing
 from pinf_tui.workflows.session import Session
 from store.files import text_digest
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.numeric import comparing
-else:
-    comparing = on_demand("pinf_tui.workflows.numeric.comparing")
 
 Table = list[list[float]]
 # Distances by the digests of two curves. A pair is in the row of either.
@@ -42,13 +35,18 @@ def compare(
     analyses = analyse_all(session, names, settings, resample=False, with_atlas=with_atlas)
     if clusters and clusters > len(analyses):
         raise PinfError(f"--clusters may be at most {len(analyses)}, the number of networks.")
-    analyses.sort(key=lambda each: (not each.domain, each.domain))
+    analyses = by_domain(analyses)
     found = compare_analyses(session, analyses, measure)
     if order != "cluster" and not clusters:
         return found
     places, labels = comparing.clustered(found.distances, clusters)
     ordered = [analyses[place] for place in places]
     return replace(found, analyses=ordered, distances=_among(found.distances, places), clusters=labels)
+
+
+def by_domain(analyses: Sequence[Analysis]) -> list[Analysis]:
+    """Those without one come last."""
+    return sorted(analyses, key=lambda each: (not each.domain, each.domain))
 
 
 def compare_analyses(session: Session, analyses: Sequence[Analysis], measure: str) -> Comparison:
@@ -90,7 +88,7 @@ def distance_table(session: Session, left: Sequence[Analysis], right: Sequence[A
         for (a, b), distance in zip(missing, comparing.distances(session, curves, missing, measure), strict=True):
             rows[a][b] = distance
         for changed in {a for a, _ in missing}:
-            _store(session, f"{measure}-{changed}", rows[changed])
+            session.cache().put_if_possible(f"{measure}-{changed}", rows[changed])
     return [[rows[a][b] if b in rows[a] else rows[b][a] for b in of_right] for a in of_left]
 
 
@@ -115,7 +113,7 @@ def _domain_test(session: Session, analyses: Sequence[Analysis], matrix: Table) 
     if stored := session.cache().get(stored_as):
         return DomainTest(**stored)
     if test := comparing.permute_families(matrix, domains, families, seed):
-        _store(session, stored_as, asdict(test))
+        session.cache().put_if_possible(stored_as, asdict(test))
     return test
 
 
@@ -125,10 +123,3 @@ def _among(matrix: Table, places: Sequence[int]) -> Table:
 
 def _digest(numbers: Iterable[float], *details: object) -> str:
     return text_digest(f"{METHOD_VERSION} {details} {array('d', numbers).tobytes().hex()}")[:20]
-
-
-def _store(session: Session, key: str, value: object) -> None:
-    if session.workspace.is_writable():
-        # Another process may be pruning the cache.
-        with suppress(FileNotFoundError):
-            session.cache().put(key, value)

@@ -1,17 +1,11 @@
 """Generated networks for a first look, run through the same import as any file."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.importing import Imported, ImportRequest, import_network
-from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.on_demand import synthetic
 from pinf_tui.workflows.session import Session
-
-if TYPE_CHECKING:
-    from pinf_tui.method import synthetic
-else:
-    synthetic = on_demand("pinf_tui.method.synthetic")
 
 _DOMAINS = ("citation", "email", "social")
 # (kind, seed). The growing one has no domain, so that one is predicted for it.

@@ -10,7 +10,7 @@ from pinf_tui.model.report import Picture
 from pinf_tui.model.results import Analysis
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.exports import KINDS, kind_named
-from pinf_tui.workflows.exports.kind import figures
+from pinf_tui.workflows.on_demand import figures
 from pinf_tui.workflows.session import Session
 
 if TYPE_CHECKING:

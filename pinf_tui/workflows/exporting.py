@@ -14,8 +14,10 @@ from pinf_tui.workflows.destination import destination
 from pinf_tui.workflows.drawing import draw
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.exports import kind_named
-from pinf_tui.workflows.exports.kind import Queries, Rows, figures
+from pinf_tui.workflows.exports.kind import Queries, Rows
 from pinf_tui.workflows.naming import split_names
+from pinf_tui.workflows.networks import list_networks
+from pinf_tui.workflows.on_demand import figures
 from pinf_tui.workflows.session import Session
 from store import exporting
 from store.exporting import Output
@@ -92,9 +94,10 @@ def _output(session: Session, request: ExportRequest) -> Iterator[tuple["Engine"
 
 
 def _networks(session: Session, request: ExportRequest) -> list[Network]:
-    if networks := session.workspace.find_all(request.names) if request.names else session.workspace.networks():
-        return networks
-    raise NoNetworks()
+    networks = list_networks(session, request.names)
+    if not networks:
+        raise NoNetworks()
+    return networks
 
 
 def _gathered(session: Session, engine: "Engine", request: ExportRequest, table: Queries) -> str:

@@ -10,6 +10,7 @@ from pinf_tui.model.errors import PinfError
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.importing import Imported, ImportRequest, import_network
 from pinf_tui.workflows.listed_networks import positional_options
+from pinf_tui.workflows.on_demand import downloading
 from pinf_tui.workflows.session import Session
 
 
@@ -43,9 +44,7 @@ def fetch(session: Session, entry: Download, folder: Path | None = None, *, repl
         def obtain(url: str, unpacked_name: str = "") -> Path:
             if folder:
                 return _find(folder, entry, url, unpacked_name)
-            from pinf_tui.workflows.downloading import download
-
-            return download(session, url, scratch)
+            return downloading.download(session, url, scratch)
 
         path = obtain(entry.url, entry.unpacked_name)
         if entry.day_zero:

@@ -1,31 +1,24 @@
 """A network's forecast: from the stored results where they exist, else computed and stored."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pinf_tui.model import durations
-from pinf_tui.model.errors import PinfError
 from pinf_tui.model.forecast import Expected, Forecast, Projection, check_settings
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.keys import Kind, key
-from pinf_tui.workflows.naming import split_names
-from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.naming import own_network
+from pinf_tui.workflows.on_demand import forecasts
 from pinf_tui.workflows.session import Session
 from store import timeline
 from store.records import Network
 from store.tables import Page
 
-if TYPE_CHECKING:
-    from pinf_tui.workflows.numeric import forecasts
-else:
-    forecasts = on_demand("pinf_tui.workflows.numeric.forecasts")
-
 
 @workflow
 def forecast(session: Session, name: str, settings: Settings, horizon: str | None = None) -> Forecast:
     """`horizon` is a duration such as "90d". Without it, the network grows by a quarter."""
-    return forecast_network(session, _own_network(session, name), settings, horizon)
+    return forecast_network(session, own_network(session, name, "forecast"), settings, horizon)
 
 
 @workflow
@@ -39,7 +32,7 @@ def expected_gains(
     count: int = 100,
 ) -> tuple[list[Expected], int]:
     """One page, the largest forecast first, and the number of participants that match."""
-    network = _own_network(session, name)
+    network = own_network(session, name, "forecast")
     projection = forecast_network(session, network, settings, horizon).projection
     if not search and min(start + count, projection.participants) <= len(projection.leaders):
         return projection.leaders[start : start + count], projection.participants
@@ -71,11 +64,3 @@ def _checked(network: Network, settings: Settings, horizon: str | None) -> tuple
     unit, _ = timeline.age_unit(network.report.time_unit)
     duration = None if horizon is None else float(durations.parse_horizon(horizon, unit))
     return duration, key(Kind.FORECAST, settings, duration)
-
-
-def _own_network(session: Session, name: str) -> Network:
-    if split_names(session, [name])[1]:
-        raise PinfError(
-            f"The atlas has no participants, so there is no forecast for {name}. Import the network itself."
-        )
-    return session.workspace.find(name)

@@ -1,28 +1,21 @@
 """Comparing a network's groups: from the stored results where they exist, else computed and stored."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pinf_tui.model import durations
-from pinf_tui.model.errors import PinfError, option_name
+from pinf_tui.model.errors import PinfError, SystemFault, option_name
 from pinf_tui.model.groups import MOST_GROUPS, PERIODS, Grouping, Groups, applicable, check_influence
-from pinf_tui.model.settings import Settings
+from pinf_tui.model.settings import DEGREES, Settings
 from pinf_tui.workflows.attributes import attributes_of, summary_of
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.keys import Kind, key
-from pinf_tui.workflows.naming import split_names
-from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.naming import own_network, split_names
+from pinf_tui.workflows.on_demand import groups
 from pinf_tui.workflows.session import Session
 from store import timeline
 from store.attributes import keeping
 from store.records import Network
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.numeric import groups as measuring
-else:
-    measuring = on_demand("pinf_tui.workflows.numeric.groups")
 
 _FEWEST_DEFAULT_COHORTS = 3
 
@@ -39,9 +32,7 @@ def compare_groups(
 ) -> Groups:
     """`horizon` is a duration such as "90d". Without it, it is a round one within a quarter of the span."""
     grouping = Grouping(cohorts, None if group is None else str(group))
-    if split_names(session, [name])[1]:
-        raise PinfError(f"The atlas has no participants, so {name} has no groups. Import the network itself.")
-    return compare_in(session, session.workspace.find(name), settings, grouping, horizon)
+    return compare_in(session, own_network(session, name, "groups"), settings, grouping, horizon)
 
 
 def compare_in(
@@ -61,40 +52,50 @@ def compare_in(
     if stored := session.results(network).get(key_):
         found = Groups.from_json(stored, network.name, followed)
     else:
-        found = measuring.measure_groups(session, network, followed, grouping, duration, attributes)
-        session.results(network).put(key_, asdict(found))
-    if found.influence != settings.influence != Settings.influence:
+        found = groups.measure_groups(session, network, followed, grouping, duration, attributes)
+        session.results(network).put_if_possible(key_, asdict(found))
+    if settings.influence not in (found.influence, Settings.influence):
         effect = "has no effect" if grouping.cohorts else "changes only H"
         session.notify(f"--influence {effect}: the participants of {network.name} are dated, and gain in-degree.")
     return found
 
 
 @workflow
-def groupings(session: Session, name: str) -> list[Grouping]:
+def groupings(session: Session, name: str, *, with_attributes: bool = True) -> list[Grouping]:
     """The periods that the network's times allow, and the attributes that make neither one group nor too many."""
     if split_names(session, [name])[1]:
         return []
     unit, _ = timeline.age_unit(session.workspace.find(name).report.time_unit)
     periods = {durations.DAYS: PERIODS, durations.YEARS: ("year",), durations.PLAIN: ()}[unit]
-    columns = summary.columns if (summary := attributes_of(session, name)) else {}
+    summary = attributes_of(session, name) if with_attributes else None
+    columns = summary.columns if summary else {}
     return [
         *(Grouping(cohorts=period) for period in periods),
-        *(Grouping(group=column) for column, groups in columns.items() if 1 < groups <= MOST_GROUPS),
+        *(Grouping(group=column) for column, count in columns.items() if 1 < count <= MOST_GROUPS),
     ]
 
 
 @workflow
-def default_groups(session: Session, name: str, settings: Settings) -> list[Groups]:
+def default_groups(session: Session, name: str, settings: Settings, *, with_attributes: bool = True) -> list[Groups]:
     """Cohorts by the coarsest period that gives a few, and each attribute. What cannot be compared is left out."""
     found: list[Groups] = []
-    for grouping in groupings(session, name):
+    if settings.influence not in DEGREES:
+        session.notify(f"{name}: groups are left out, since they count links and not {settings.influence}.")
+        return found
+    for grouping in groupings(session, name, with_attributes=with_attributes):
         if grouping.cohorts and found:
             continue
-        with suppress(PinfError):
-            followed = applicable(settings, grouping.cohorts)
+        followed = applicable(settings, grouping.cohorts)
+        try:
             compared = compare_groups(session, name, followed, cohorts=grouping.cohorts, group=grouping.group)
-            if grouping.group or len(compared.groups) >= _FEWEST_DEFAULT_COHORTS:
-                found.append(compared)
+        except SystemFault:
+            raise
+        except PinfError as error:
+            if grouping.group:
+                session.notify(f"The groups by {grouping.group} are left out. {error}")
+            continue
+        if grouping.group or len(compared.groups) >= _FEWEST_DEFAULT_COHORTS:
+            found.append(compared)
     return found
 
 

@@ -1,7 +1,6 @@
 """Networks' lifetimes, on their own: they need no snapshots and no fit of H."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from pinf_tui import atlas
 from pinf_tui.model.errors import InvalidSettings, PinfError
@@ -10,14 +9,9 @@ from pinf_tui.model.settings import DEGREES, Settings
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.keys import Kind, key
 from pinf_tui.workflows.naming import for_each_named
-from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.on_demand import storing
 from pinf_tui.workflows.session import Session
 from store.records import Network
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.numeric import storing
-else:
-    storing = on_demand("pinf_tui.workflows.numeric.storing")
 
 
 @workflow
@@ -30,7 +24,7 @@ def lifetimes(
         raise InvalidSettings(message, options=("influence",))
 
     def of_own(network: Network) -> tuple[str, Lifetime]:
-        lifetime = stored_lifetime(session, network, settings) or storing.lifetime(session, network, settings)
+        lifetime = lifetime_of(session, network, settings)
         session.report_scope(network, lifetime.scope)
         if settings.influence not in (lifetime.influence, Settings.influence):
             session.notify(f"{network.name}: its participants are dated, so the lifetime counts {lifetime.influence}.")
@@ -42,6 +36,10 @@ def lifetimes(
         return entry.analysis.network, entry.analysis.lifetime
 
     return dict(for_each_named(session, names, of_own, of_shipped, with_atlas=with_atlas))
+
+
+def lifetime_of(session: Session, network: Network, settings: Settings) -> Lifetime:
+    return stored_lifetime(session, network, settings) or storing.lifetime(session, network, settings)
 
 
 def stored_lifetime(session: Session, network: Network, settings: Settings) -> Lifetime | None:

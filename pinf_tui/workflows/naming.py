@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from pinf_tui import atlas
-from pinf_tui.model.errors import NoNetworks
+from pinf_tui.model.errors import NoNetworks, PinfError
 from pinf_tui.workflows.session import Session
 from store.records import Network
 
@@ -17,6 +17,13 @@ def split_names(session: Session, names: Sequence[str]) -> tuple[list[str], list
     taken = {network.name for network in session.workspace.networks()} if prefixed else set()
     shipped = [name for name in prefixed if name in atlas.entries() and name not in taken]
     return [name for name in names if name not in shipped], shipped
+
+
+def own_network(session: Session, name: str, wanted: str) -> Network:
+    """For what needs edges. `wanted` ends the sentence "It has no ..."."""
+    if split_names(session, [name])[1]:
+        raise PinfError(f"The atlas has no edges, so {name} has no {wanted}. Import the network itself.")
+    return session.workspace.find(name)
 
 
 def for_each_named(

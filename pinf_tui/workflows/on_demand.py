@@ -1,10 +1,15 @@
-"""The seam between reading what is stored, which is quick, and computing, whose libraries are slow to import."""
+"""The seam between reading what is stored, which is quick, and computing, whose libraries are slow to import.
+
+Each module here is imported when it is first used.
+"""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 
 class _Module:
+    """importlib's LazyLoader is not safe on threads in Python 3.11."""
+
     def __init__(self, name: str) -> None:
         self._name = name
 
@@ -12,6 +17,40 @@ class _Module:
         return getattr(import_module(self._name), attribute)
 
 
-def on_demand(name: str) -> Any:
-    """A module that is imported when it is first used. importlib's LazyLoader is not safe on threads in 3.11."""
-    return _Module(name)
+if TYPE_CHECKING:
+    from pinf_tui import figures
+    from pinf_tui.method import synthetic
+    from pinf_tui.workflows import downloading
+    from pinf_tui.workflows.numeric import atlas_building, comparing, forecasts, groups, measuring, storing, voting
+    from store import engine
+    from store.attributes import matching, reading
+else:
+    figures = _Module("pinf_tui.figures")
+    synthetic = _Module("pinf_tui.method.synthetic")
+    downloading = _Module("pinf_tui.workflows.downloading")
+    atlas_building = _Module("pinf_tui.workflows.numeric.atlas_building")
+    comparing = _Module("pinf_tui.workflows.numeric.comparing")
+    forecasts = _Module("pinf_tui.workflows.numeric.forecasts")
+    groups = _Module("pinf_tui.workflows.numeric.groups")
+    measuring = _Module("pinf_tui.workflows.numeric.measuring")
+    storing = _Module("pinf_tui.workflows.numeric.storing")
+    voting = _Module("pinf_tui.workflows.numeric.voting")
+    engine = _Module("store.engine")
+    matching = _Module("store.attributes.matching")
+    reading = _Module("store.attributes.reading")
+
+__all__ = [
+    "atlas_building",
+    "comparing",
+    "downloading",
+    "engine",
+    "figures",
+    "forecasts",
+    "groups",
+    "matching",
+    "measuring",
+    "reading",
+    "storing",
+    "synthetic",
+    "voting",
+]

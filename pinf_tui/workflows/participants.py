@@ -10,6 +10,7 @@ from pinf_tui.workflows.analysis import analyse_network, cells_table, snapshot_t
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.forecasting import forecast_table
 from pinf_tui.workflows.keys import weight_column
+from pinf_tui.workflows.naming import own_network
 from pinf_tui.workflows.session import Session
 from store import tables
 from store.records import Network
@@ -24,7 +25,7 @@ def ranking(
     session: Session, name: str, settings: Settings, search: str = "", start: int = 0, count: int = 100
 ) -> tuple[list[Ranked], int]:
     """One page, and the number of participants that match. `ranking_settings` chooses the estimator."""
-    network = session.workspace.find(name)
+    network = own_network(session, name, "participants")
     roles = len(analyse_network(session, network, settings, resample=False).h)
     weights = [weight_column(settings.estimator, role) for role in range(roles)]
     one_role = analyse_network(session, network, replace(settings, roles=1), resample=False).fit
@@ -53,12 +54,12 @@ def trajectory(
     session: Session, name: str, settings: Settings, participant: Ranked, with_forecast: bool = True
 ) -> Trajectory:
     """The first forecast of a network takes about as long as its first analysis."""
-    network = session.workspace.find(name)
+    network = own_network(session, name, "participants")
     analysis = analyse_network(session, network, settings, resample=False)
     h = analysis.h
     with session.reading(network) as engine:
         cells = tables.trajectory(engine, cells_table(session, network, settings), participant.id)
-    in_gains = settings.estimator == BY_AGE
+    in_gains = not settings.fits_m_star
     actual = [0.0] * (len(h[0]) + settings.burn_in - participant.arrival)
     for age, gain, value in cells:
         actual[age] = float(gain if in_gains else value)

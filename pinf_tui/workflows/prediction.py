@@ -1,9 +1,7 @@
 """Predicting a network's domain from the atlas and the user's labelled networks, and scoring that."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
 
 from pinf_tui import __version__, atlas
 from pinf_tui.model.errors import PinfError
@@ -11,16 +9,11 @@ from pinf_tui.model.prediction import WAYS, Evaluation, Prediction
 from pinf_tui.model.settings import METHOD_VERSION, Settings
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.naming import for_each_named
-from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.on_demand import voting
 from pinf_tui.workflows.profiles import Profile, profiling
 from pinf_tui.workflows.session import Session
 from store.files import text_digest
 from store.records import Network
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.numeric import voting
-else:
-    voting = on_demand("pinf_tui.workflows.numeric.voting")
 
 # Curves with the atlas's settings need as many.
 _FEWEST_EDGES = Settings.snapshots
@@ -84,8 +77,6 @@ def _stored(session: Session, target: Profile, by: str, basis: str) -> Predictio
 
 
 def _store(session: Session, target: Profile, prediction: Prediction, basis: str) -> None:
-    if target.own and session.workspace.is_writable():
-        # Another process may have removed the network.
-        with suppress(FileNotFoundError):
-            values = {"basis": basis, "prediction": asdict(prediction)}
-            session.results(target.own).put(f"prediction-{prediction.by}", values)
+    if target.own:
+        values = {"basis": basis, "prediction": asdict(prediction)}
+        session.results(target.own).put_if_possible(f"prediction-{prediction.by}", values)

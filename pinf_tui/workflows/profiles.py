@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
 from pinf_tui import atlas
 from pinf_tui.model.lifetime import Lifetime
@@ -12,16 +11,10 @@ from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.analysis import analyse_network
 from pinf_tui.workflows.keys import Kind, key
-from pinf_tui.workflows.lifetime import stored_lifetime
-from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.lifetime import lifetime_of
+from pinf_tui.workflows.on_demand import measuring
 from pinf_tui.workflows.session import Session
 from store.records import Network
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.numeric import measuring, storing
-else:
-    measuring = on_demand("pinf_tui.workflows.numeric.measuring")
-    storing = on_demand("pinf_tui.workflows.numeric.storing")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +38,7 @@ class Profile:
 
     def lifetime(self, session: Session) -> Lifetime:
         if self.own:
-            return stored_lifetime(session, self.own, Settings()) or storing.lifetime(session, self.own, Settings())
+            return lifetime_of(session, self.own, Settings())
         lifetime = self.analysis(session).lifetime
         assert lifetime
         return lifetime
@@ -62,7 +55,7 @@ def profiling(session: Session) -> Iterator[Callable[[Network], Profile]]:
             results = session.results(network)
             if (statistics := results.get(stored_as)) is None:
                 statistics = measuring.edge_statistics(session, engine(), network)
-                results.put(stored_as, statistics)
+                results.put_if_possible(stored_as, statistics)
             return Profile(network.name, network.domain, network.family, statistics, network)
 
         yield profile

@@ -2,19 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pinf_tui import atlas
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.entry import workflow
-from pinf_tui.workflows.on_demand import on_demand
+from pinf_tui.workflows.on_demand import atlas_building
 from pinf_tui.workflows.session import Session
-
-if TYPE_CHECKING:
-    from pinf_tui.workflows.numeric import atlas_building
-else:
-    atlas_building = on_demand("pinf_tui.workflows.numeric.atlas_building")
 
 
 def atlas_analyses(settings: Settings) -> list[Analysis]:

@@ -15,12 +15,12 @@ from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import MEASURES, Settings
 from pinf_tui.workflows import drawing, participants
 from pinf_tui.workflows.analysis import analyse_all
-from pinf_tui.workflows.comparison import compare_analyses
+from pinf_tui.workflows.comparison import by_domain, compare_analyses
 from pinf_tui.workflows.destination import destination
 from pinf_tui.workflows.entry import workflow
-from pinf_tui.workflows.exports.kind import figures
 from pinf_tui.workflows.grouping import default_groups
 from pinf_tui.workflows.importing import describe_import
+from pinf_tui.workflows.on_demand import figures
 from pinf_tui.workflows.origin import WITHHELD, import_command
 from pinf_tui.workflows.session import Session
 
@@ -58,16 +58,15 @@ def section(session: Session, analysis: Analysis, top: int, estimator_given: boo
             session.notify(f"{name}: the atlas has no participants to rank.")
         return Section(analysis, name, [f"From the atlas of pinf-tui. Data: {atlas.entries()[name].credit}."])
     network = session.workspace.find(name)
-    groups = default_groups(session, name, analysis.settings)
+    # An attribute's values can be names.
+    groups = default_groups(session, name, analysis.settings, with_attributes=bool(top))
     if not top:
-        # An attribute's values can be names.
-        cohorts = [each for each in groups if each.grouping.cohorts]
         notes = [_QUOTED.sub("(withheld)", note) for note in network.report.notes]
         unnamed = replace(network, report=replace(network.report, notes=notes))
         command = import_command(session, network, with_names=False)
-        return Section(analysis, name, describe_import(unnamed), command, cohorts)
+        return Section(analysis, name, describe_import(unnamed), command, groups)
     settings = participants.ranking_settings(analysis, estimator_given)
-    ranked, _ = participants.ranking(session, name, settings, count=min(top, network.report.nodes))
+    ranked, _ = participants.ranking(session, name, settings, count=top)
     return Section(
         analysis,
         name,
@@ -88,8 +87,7 @@ def page(session: Session, sections: Sequence[Section], top: int) -> bytes:
         groups = [(each, drawing.picture(figures.groups(each), groups_text.headline(each))) for each in part.groups]
         illustrated.append((part, drawing.pictures(part.analysis), groups))
     if len(analyses) > 1:
-        by_domain = sorted(analyses, key=lambda each: (not each.domain, each.domain))
-        comparison = compare_analyses(session, by_domain, MEASURES[0])
+        comparison = compare_analyses(session, by_domain(analyses), MEASURES[0])
     commands = _commands(sections, top)
     html = pages.render(
         "report.html",

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from pinf_tui.model.errors import ChangedMeanwhile, PinfError
+from pinf_tui.workflows import on_demand
 from pinf_tui.workflows.translation import plain_errors
 from store import files
 from store.errors import StoreError
@@ -104,20 +105,20 @@ class Session:
 
     @contextmanager
     def engine(self, resources: Resources | None = None) -> Iterator["Engine"]:
-        from store import engine
-
         parent = self.workspace.temp if self.workspace.is_writable() else Path(tempfile.gettempdir())
-        with engine.start(parent, resources or self.resources, self.progress) as started:
+        with on_demand.engine.start(parent, resources or self.resources, self.progress) as started:
             yield started
 
     @contextmanager
     def reading(self, network: Network, *, holds_little: bool = False) -> Iterator["Engine"]:
-        from store.engine import reading
-
         nodes = network.report.nodes
         each = LEAST_BYTES_FOR_A_PARTICIPANT if holds_little and network.report.integer_ids else BYTES_FOR_A_PARTICIPANT
         left = self.resources.beside(nodes * each, f"the {nodes:,} participants of {network.name!r}")
-        with self.using([network]), self.engine(left) as engine, reading(engine, self.workspace, network):
+        with (
+            self.using([network]),
+            self.engine(left) as engine,
+            on_demand.engine.reading(engine, self.workspace, network),
+        ):
             yield engine
 
     @contextmanager

@@ -2,5 +2,6 @@
 
 from store.options import ReadOptions
 from store.records import ImportReport, Network
+from store.resources import MOST_THREADS
 
-__all__ = ["ImportReport", "Network", "ReadOptions"]
+__all__ = ["MOST_THREADS", "ImportReport", "Network", "ReadOptions"]

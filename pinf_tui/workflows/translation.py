@@ -4,9 +4,11 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pinf_tui.model.errors import Exists, PinfError, Question
-from store.errors import AmbiguousInput, NameTaken, StoreError
+from pinf_tui.model.errors import Exists, PinfError, Question, SystemFault
+from store.errors import AmbiguousInput, Damaged, NameTaken, StoreError
 from store.files import SCRATCH_PREFIX
+
+_KINDS: dict[type, type[PinfError]] = {NameTaken: Exists, Damaged: SystemFault}
 
 
 @contextmanager
@@ -16,28 +18,30 @@ def plain_errors() -> Iterator[None]:
     except AmbiguousInput as error:
         raise Question(str(error), error.answers) from None
     except StoreError as error:
-        kind = Exists if isinstance(error, NameTaken) else PinfError
+        kind = _KINDS.get(type(error), PinfError)
         raise kind(str(error), error.title, error.remedies, error.options) from None
     except MemoryError:
-        raise PinfError("That needs more memory. Raise --memory-limit, or lower --threads.", "Out of memory") from None
+        raise SystemFault(
+            "That needs more memory. Raise --memory-limit, or lower --threads.", "Out of memory"
+        ) from None
     except BrokenPipeError:
         raise
     except OSError as error:
         raise _explain(error) from None
 
 
-def _explain(error: OSError) -> PinfError:
+def _explain(error: OSError) -> SystemFault:
     path = str(error.filename or "").partition(f"/{SCRATCH_PREFIX}")[0]
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return PinfError(
+        return SystemFault(
             "The disk is full. Nothing stored was changed. Free some space (`pinf-tui prune` may help), "
             "or use --temp-dir or --home on a larger disk.",
             "Disk full",
         )
     if error.errno in (errno.EMFILE, errno.ENFILE):
-        return PinfError("Too many files are open. Raise the limit with `ulimit -n`.", "Too many open files")
+        return SystemFault("Too many files are open. Raise the limit with `ulimit -n`.", "Too many open files")
     cure = "Check the path."
     if error.errno in (errno.EACCES, errno.EROFS, errno.EPERM):
         cure = "Check its permissions, or choose another place (--home moves the workspace)."
     problem = f"{error.strerror or error}. {cure}"
-    return PinfError(f"{path}: {problem}" if path else problem, "File problem")
+    return SystemFault(f"{path}: {problem}" if path else problem, "File problem")

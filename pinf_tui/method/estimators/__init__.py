@@ -9,9 +9,6 @@ from pinf_tui.model.settings import ESTIMATORS
 
 
 class Estimator(Protocol):
-    # Whether W times H stands for M*, rather than for the gains themselves.
-    FITS_M_STAR: bool
-
     def sums(self, block: Block, row_weights: Array | None = None) -> Array:
         """All that the curve needs. It is never negative, and adds up over rows; a row of weight w counts w times."""
 

@@ -8,9 +8,8 @@ import numpy as np
 from pinf_tui.method.lanczos import leading_eigenpair
 from pinf_tui.method.matrix import Array, Block
 
-FITS_M_STAR = True
-# Above this many cells, a row is cheaper in a dense product than as pairs of cells.
-_HEAVY_ROW = 24
+# Above this many cells, or this share of the ages, a row is cheaper in a dense product than as pairs of cells.
+_HEAVY_CELLS, _HEAVY_SHARE = 24, 0.06
 _FEW_ROWS = 256
 
 
@@ -20,7 +19,7 @@ def sums(block: Block, row_weights: Array | None = None) -> Array:
     if len(block) <= _FEW_ROWS:
         dense = _densify(block, scale, block.ages)[scale > 0]
         return dense.T @ dense
-    heavy = block.lengths > _HEAVY_ROW * max(1, block.ages // 400)
+    heavy = block.lengths > max(_HEAVY_CELLS, _HEAVY_SHARE * block.ages)
     gram = _pair_products(block, scale, np.flatnonzero(~heavy & (scale > 0)))
     rows = np.flatnonzero(heavy & (scale > 0))
     # Rows that end at about the same age go together, since a product's cost goes as the square of its width.
@@ -48,7 +47,8 @@ def _pair_products(block: Block, scale: Array, rows: Array) -> Array:
     lengths, starts, scale = block.lengths[rows], block.starts[rows], scale[rows]
     half = np.zeros(ages * ages)
     earlier: list[tuple[Array, Array]] = []
-    for place, count in enumerate(np.cumsum(np.bincount(lengths)[:0:-1])[::-1]):
+    rows_with_more_cells = len(rows) - np.cumsum(np.bincount(lengths))[:-1]
+    for place, count in enumerate(rows_with_more_cells):
         cells = starts[:count] + place
         age, value = block.age[cells].astype(np.intp), block.gain[cells] * scale[:count]
         earlier.append((age * ages, value))

@@ -7,7 +7,6 @@ import numpy as np
 
 from pinf_tui.method.matrix import Array, Block
 
-FITS_M_STAR = False
 _FEW_OBSERVED = 0.01
 
 

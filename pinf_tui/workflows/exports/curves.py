@@ -7,8 +7,9 @@ from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Stage
 from pinf_tui.workflows.analysis import analyse_all
-from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of, figures
+from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of
 from pinf_tui.workflows.exports.shared import tested_analyses
+from pinf_tui.workflows.on_demand import figures
 from pinf_tui.workflows.session import Session
 
 if TYPE_CHECKING:

@@ -29,7 +29,7 @@ def table(session: Session, request: ExportRequest) -> Queries:
         told = [f"Forecast for {forecast_text.horizon(forecast)}.", forecast_text.verdict(forecast.backtest)]
         session.report_scope(network, [*forecast.projection.scope, *told])
         stored = forecast_table(session, network, request.settings, request.horizon)
-        rows = tables.with_names(stored, network, "network", order="")
+        rows = tables.with_names(stored, network, order="")
         return f"select {literal(network.name)} as network, * from {rows} {tables.best_first(network, 'forecast')}"
 
     return Queries(columns_of(Row), query)

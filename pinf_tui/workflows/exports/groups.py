@@ -6,9 +6,10 @@ from pinf_tui.model import groups_text
 from pinf_tui.model.errors import InvalidSettings, NoNetworks
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.groups import Grouping, Groups
-from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of, figures
+from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of
 from pinf_tui.workflows.grouping import compare_in
 from pinf_tui.workflows.keys import Kind
+from pinf_tui.workflows.on_demand import figures
 from pinf_tui.workflows.session import Session
 from store.records import Network
 

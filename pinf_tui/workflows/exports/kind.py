@@ -6,18 +6,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_args, get_type_hints
 
 from pinf_tui.model.exports import FIGURE_SUFFIXES, TABLE_SUFFIXES, ExportRequest
 from pinf_tui.model.settings import Stage
-from pinf_tui.workflows.on_demand import on_demand
 from pinf_tui.workflows.session import Session
 from store.records import Network
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from pinf_tui import figures
-else:
-    figures = on_demand("pinf_tui.figures")
-
-__all__ = ["Column", "ExportKind", "Queries", "Rows", "columns_of", "figures"]
 
 
 class Column(NamedTuple):

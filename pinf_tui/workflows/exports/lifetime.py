@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from pinf_tui.model import answers
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.lifetime import Lifetime
-from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of, figures
+from pinf_tui.workflows.exports.kind import ExportKind, Rows, columns_of
 from pinf_tui.workflows.keys import Kind
 from pinf_tui.workflows.lifetime import lifetimes
+from pinf_tui.workflows.on_demand import figures
 from pinf_tui.workflows.session import Session
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def _lifetimes(session: Session, request: ExportRequest) -> dict[str, Lifetime]:
     for name, lifetime in found.items():
         if lifetime.lack:
             session.notify(
-                f"{name} has no lifetime to show. {' '.join(answers.of_lifetime(lifetime)[0].sentences[1:])}"
+                f"{name} has no lifetime to show. Whether gains age: {answers.of_lifetime(lifetime)[0].text}"
             )
     return found
 

@@ -28,7 +28,7 @@ def table(session: Session, request: ExportRequest) -> Queries:
     def query(network: Network) -> str:
         report_scope(session, network, request.settings)
         cells = cells_table(session, network, request.settings)
-        rows = tables.with_names(cells, network, "network", "order by id, age")
+        rows = tables.with_names(cells, network, "order by id, age")
         return f"select {literal(network.name)} as network, * from {rows}"
 
     return Queries(columns_of(Row), query)

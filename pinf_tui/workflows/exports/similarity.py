@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from pinf_tui.model.exports import ExportRequest
-from pinf_tui.workflows.exports.kind import Column, ExportKind, Rows, figures
+from pinf_tui.workflows.exports.kind import Column, ExportKind, Rows
 from pinf_tui.workflows.exports.shared import COMPARING_OPTIONS, CURVE_STAGES, comparison_for
+from pinf_tui.workflows.on_demand import figures
 from pinf_tui.workflows.session import Session
 
 if TYPE_CHECKING:

@@ -39,7 +39,7 @@ def table(session: Session, request: ExportRequest) -> Queries:
         analysis = analyse_network(session, network, settings, resample=False)
         analysis.curve(settings.estimator)
         session.report_scope(network, analysis.fit.scope)
-        rows = tables.with_names(weights_table(session, network, settings), network, "network")
+        rows = tables.with_names(weights_table(session, network, settings), network)
         return f"""select {literal(network.name)} as network, {literal(settings.estimator)} as estimator,
             participant, arrival, {by_role} from {rows}"""
 

@@ -36,9 +36,9 @@ def find_gains(job: Job, edges: Edges, settings: Settings) -> Gains:
 
 class Fitter:
     def __init__(self, job: Job, gains: Gains, settings: Settings) -> None:
-        self._job, self._gains, self._settings = job, gains, settings
+        self._gains, self._settings = gains, settings
         self._last_one_role: OneRole | None = None
-        self._workers = job.workers if settings.roles == 1 else _workers_for_roles(job, gains)
+        self._workers = _workers_for_one_role(job, gains) if settings.roles == 1 else _workers_for_roles(job, gains)
 
     def fit(self) -> tuple[Fit, dict[str, Weights]]:
         gains, roles = self._gains, self._settings.roles
@@ -65,10 +65,6 @@ class Fitter:
         curves = {name: np.array(curve.h) for name, curve in fit.curves.items()}
         return resampling.resample(refit, curves, settings.resample, rhos, self._workers)
 
-    @property
-    def most_roles(self) -> int:
-        return self._roles.most
-
     def score(self, roles: int) -> RoleScore:
         ((name, curve),) = self._roles.fit(roles).curves.items()
         halves = resampling.refit_halves(self._roles.refitter(roles), self._workers)
@@ -84,17 +80,10 @@ class Fitter:
         return Roles(self._gains.matrix, self._settings.seed, self._workers)
 
     def _one_role(self, seed: int) -> OneRole:
-        matrix, resources = self._gains.matrix, self._job.engine.resources
-        if (needed := group_sums.memory_needed(matrix.ages, resources.threads)) > resources.memory:
-            raise PinfError(
-                f"{matrix.ages:,} snapshots on {resources.threads} threads need {needed / 1e9:.1f} GB of memory. "
-                "Use fewer --snapshots or --threads, or raise --memory-limit.",
-                options=("snapshots",),
-            )
         if self._last_one_role is None or self._last_one_role.draws.seed != seed:
             # Freed first: there may be no room for two.
             self._last_one_role = None
-            self._last_one_role = OneRole(matrix, seed, self._workers)
+            self._last_one_role = OneRole(self._gains.matrix, seed, self._workers)
         return self._last_one_role
 
 
@@ -107,6 +96,18 @@ def _possible_rhos(asked: tuple[int, ...], participants: int) -> tuple[int, ...]
         message = f"{participants} participants cannot make {max(asked)} subsets: --rho may be 2 to {participants}."
         raise PinfError(message, options=("rho",))
     return possible
+
+
+def _workers_for_one_role(job: Job, gains: Gains) -> Workers:
+    ages, memory = gains.matrix.ages, job.engine.resources.memory
+    fitting = [pieces for pieces in range(1, job.workers.ahead + 1) if group_sums.memory_needed(ages, pieces) <= memory]
+    if not fitting:
+        raise PinfError(
+            f"{ages:,} snapshots need {group_sums.memory_needed(ages, 1) / 1e9:.1f} GB of memory. "
+            "Use fewer --snapshots, or raise --memory-limit.",
+            options=("snapshots",),
+        )
+    return job.workers.at_most(max(fitting))
 
 
 def _workers_for_roles(job: Job, gains: Gains) -> Workers:

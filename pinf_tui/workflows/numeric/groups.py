@@ -97,7 +97,7 @@ def compare(
         grouping,
         unit,
         ages=list(map(float, ages)),
-        influence="in-degree" if births.is_dated else settings.influence,
+        influence=births.influence,
         groups=[group for group in groups if (group.members or group.h) and group not in too_young],
         too_young=[group.name for group in too_young],
         unborn=job.network.report.nodes - len(members.ids) if births.edges.is_whole else 0,

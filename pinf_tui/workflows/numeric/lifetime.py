@@ -35,7 +35,7 @@ def measure_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
         span=float(births.span / unit_length),
         period=" to ".join(timeline.show(time, edges.unit).partition("T")[0] for time in (edges.first, edges.last)),
         is_dated=births.is_dated,
-        influence="in-degree" if births.is_dated else settings.influence,
+        influence=births.influence,
         newcomers=int(tally.newcomers.sum()),
         gains=gains,
         share=gains / (edges.count * len(births.ends)),

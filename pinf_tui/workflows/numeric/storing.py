@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from pinf_tui.method.matrix import Array, Block
+from pinf_tui.model.errors import TooManyRoles
 from pinf_tui.model.lifetime import Lifetime
 from pinf_tui.model.results import Analysis, Fit, RoleScore, SnapshotTable, Stability
 from pinf_tui.model.settings import METHOD_VERSION, Settings, Stage
@@ -74,16 +75,19 @@ def snapshot_table(session: Session, network: Network, settings: Settings) -> Sn
         return table
 
 
-def role_scores(session: Session, network: Network, settings: Settings, counts: list[int]) -> list[RoleScore]:
-    """Without the counts that the network cannot support."""
+def role_scores(session: Session, network: Network, settings: Settings, counts: range) -> list[RoleScore]:
+    """Up to the first count that the network cannot support, which is stored as empty."""
     with start_job(session, network) as job:
         gains = find_gains(job, job.select(settings), settings)
         fitter = Fitter(job, gains, replace(settings, roles=max(counts), estimator=Settings.estimator))
         scores = []
         for count in counts:
-            if count <= fitter.most_roles:
+            try:
                 scores.append(fitter.score(count))
-                job.results.put(key(Kind.ROLE_SCORE, settings, count), asdict(scores[-1]))
+            except TooManyRoles:
+                job.results.put(key(Kind.ROLE_SCORE, settings, count), {})
+                break
+            job.results.put(key(Kind.ROLE_SCORE, settings, count), asdict(scores[-1]))
         return scores
 
 

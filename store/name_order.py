@@ -13,7 +13,7 @@ def name_ranks(engine: Engine, edges: Edges) -> str:
     """
     if edges.integer_ids:
         return "(select id, id as rank from network.participants)"
-    if not engine.value(f"select count(*) from duckdb_tables() where table_name = '{_RANKS}'"):
+    if not engine.has_table(_RANKS, "memory"):
         has_text = engine.rows("from network.participants where not regexp_full_match(name, '-?[0-9]+') limit 1")
         order = "name" if has_text else "name::bignum, name"
         in_order = f"select id from network.participants order by {order}"

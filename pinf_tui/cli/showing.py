@@ -67,13 +67,12 @@ def show_comparison(comparison: Comparison) -> None:
         "group" if comparison.clusters else "domain",
         *range(1, len(comparison.names) + 1),
     ]
-    format_ = ".5f" if comparison.measure == "dtw-avg" else ".3f"
     rows = [
         [
             index + 1,
             name,
             comparison.groups[index],
-            *(format(value, format_) for value in comparison.distances[index]),
+            *(f"{value:.{comparison.digits}f}" for value in comparison.distances[index]),
         ]
         for index, name in enumerate(comparison.names)
     ]
