@@ -13,16 +13,14 @@ if TYPE_CHECKING:
     from store.engine import Engine
 
 
-def time_to_double(engine: "Engine", edges: Edges, share: float) -> float | None:
+def time_to_double(engine: "Engine", edges: Edges, share: float) -> float:
     """How long as many edges again take, in the unit of age, at the pace of that last share of them.
 
     The pace runs from one distinct time to another, so that times as coarse as years give the right one too.
-    None if all edges have one time.
+    There must be two.
     """
     earlier = edges.between(0, math.ceil(edges.count * (1 - share)))
     start = engine.value(f"select max(time) from {earlier} where time < {literal(edges.last)}")
-    if start is None:
-        return None
     since_then = engine.value(f"select count(*) from {edges.relation} where time > {literal(start)}")
     _, unit_length = timeline.age_unit(edges.unit)
     return float((edges.last - start) / unit_length) * edges.count / since_then

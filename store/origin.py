@@ -13,6 +13,7 @@ from store.quoting import literal
 if TYPE_CHECKING:
     from store.engine import Engine
 
+SIDE_PREFIX = "'^(source|target):'"
 _WHOLE_NUMBER = "0|-?[1-9][0-9]*"
 
 
@@ -41,6 +42,12 @@ def read_origin(engine: "Engine") -> Origin | None:
     if not engine.has_table("origin"):
         return None
     return Origin(**json.loads(engine.value("select json from network.origin")))
+
+
+def has_two_sides(engine: "Engine") -> bool:
+    """By the names, since 1.0 kept no record of --bipartite."""
+    has_side = f"coalesce(regexp_matches(name, {SIDE_PREFIX}), false)"
+    return not engine.rows(f"from network.participants where not {has_side} limit 1")
 
 
 def are_whole_numbers(engine: "Engine", prefix: str = "") -> bool:

@@ -31,6 +31,8 @@ class Edges:
     window: Window
     # Whether they are all of the network's.
     is_whole: bool
+    # For how long the network had been logged before the first of them.
+    history: float
 
     @property
     def relation(self) -> str:
@@ -92,6 +94,7 @@ def select_edges(
     """The engine must be reading the network."""
     report = network.report
     first, last = _time_range(engine, _STORED, 0, report.edges)
+    opened = first
     window = read_window(since, until, report.time_unit, first, last)
     table = _without(engine, exclude, window) if exclude else _STORED
     start, end = 0, report.edges
@@ -102,16 +105,9 @@ def select_edges(
         if end - start < 2:
             raise _too_few(end - start, network, window)
         first, last = _time_range(engine, table, start, end)
+    is_whole = end - start == report.edges
     return Edges(
-        table,
-        start,
-        end - start,
-        first,
-        last,
-        report.time_unit,
-        report.integer_ids,
-        window,
-        end - start == report.edges,
+        table, start, end - start, first, last, report.time_unit, report.integer_ids, window, is_whole, first - opened
     )
 
 

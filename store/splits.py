@@ -57,7 +57,7 @@ def calendar_periods(engine: Engine, edges: Edges, period: str, most: int) -> In
     if periods < count:
         whole = engine.value(f"select count(*) from {edges.relation} where time < {literal(start)}")
         note = (
-            f"The last {period}, from {bounds[-2]}, is left out with {edges.count - whole:,} of the edges: "
+            f"The last {period}, from {bounds[-2]}, is left out of H, with {edges.count - whole:,} of the edges: "
             f"the data covers only {int(covered * 100)}% of it."
         )
         edges, bounds = edges.head(engine, whole), bounds[:-1]

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,6 +79,12 @@ def test_nothing_outlives_a_result_unless_a_home_is_given(tmp_path):
 def test_bad_calls_raise_our_error(data, options):
     with pytest.raises(pinf_tui.PinfError):
         pinf_tui.analyze(data, **options)
+
+
+def test_an_undirected_graph_has_no_in_degree():
+    result = pinf_tui.analyze(nx.MultiGraph([(a, b, {"time": time}) for a, b, time in EDGES]), snapshots=9)
+    with pytest.raises(pinf_tui.PinfError, match="undirected"):
+        result.using(influence="in-degree")
 
 
 def test_none_stands_for_a_default():

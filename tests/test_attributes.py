@@ -89,7 +89,7 @@ def test_a_header_of_words_is_told_from_a_row_by_the_ids(session):
 def test_the_report_counts_both_kinds_of_misfit(session):
     add(session, "n", NAMED)
     assert give(session, "id,team,Team,\nAnn,x,a,\nbo,x,b,\nZed,y,c,\nZed,y,c,\n").describe() == [
-        "attributes: team (2) (2 groups), Team (3) (2 groups), 4 (1 group)",
+        "attributes: team (2) (2 groups), Team (3) (2 groups) and 4 (1 group)",
         "1 participant with a row, 3 without",
         "ids that match no participant: 2, such as 'Zed', 'bo'",
     ]

@@ -124,6 +124,7 @@ def test_users_text_stays_text(cli, session, tmp_path):
         (["--snapshots", "9", "edges.csv"], 1, "needs a terminal"),
         (["analyze", "a", "--no-bipartite"], 2, "apply to files"),
         (["roles", "atlas:cora"], 1, "atlas has no edges"),
+        (["list", "--memory-limit", "100MB"], 1, "750MB up"),
         (["--nonsense"], 2, "No such option"),
     ],
 )

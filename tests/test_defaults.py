@@ -12,6 +12,7 @@ from pinf_tui.method import group_sums
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.analysis import analyse
+from pinf_tui.workflows.grouping import compare_groups
 
 NAMINGS = {"numbers": lambda n: n * 7, "text": lambda n: f"{'éaZ'[n % 3]}{n}", "huge": lambda n: n * 7**20}
 
@@ -159,3 +160,16 @@ def test_fewer_threads_fit_where_all_would_need_too_much_memory(session, monkeyp
     monkeypatch.setattr(group_sums, "memory_needed", lambda _ages, pieces: pieces * session.resources.memory)
     add(session, "n", random_edges(1))
     assert sum(analyse(session, "n", Settings(20)).h[0]) == pytest.approx(1)
+
+
+def test_a_horizon_finer_than_the_times_is_refused(session):
+    add(session, "years", [(a, b, 2000 + time // 20) for a, b, time in random_edges(1)])
+    for horizon in ("1d", "1.5y"):
+        with pytest.raises(PinfError, match="steps of 1 year"):
+            compare_groups(session, "years", Settings(), cohorts="year", horizon=horizon)
+
+
+def test_the_first_cohort_of_a_late_window_holds_no_veterans(session):
+    add(session, "n", [(a, b, 2000 + time // 20) for a, b, time in random_edges(1)])
+    first = [compare_groups(session, "n", Settings(since=since), cohorts="year").groups[0] for since in (None, "2003")]
+    assert [each.may_hold_veterans for each in first] == [True, False]

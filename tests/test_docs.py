@@ -57,7 +57,7 @@ def test_links_lead_somewhere():
 def test_the_first_analysis_runs():
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     subprocess.run(["sh", "-ec", examples("first-analysis.md", "sh")], check=True, env=env)
-    assert Path("curves.csv").exists() and Path("curves.pdf").exists()
+    assert Path("curves.csv").exists() and Path("lifetime.pdf").exists() and Path("report.html").exists()
 
 
 def test_the_python_example_runs():

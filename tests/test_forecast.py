@@ -78,9 +78,8 @@ def test_coarse_times_give_the_right_pace_and_one_time_gives_none(session):
     add(session, "years", [(*pair, 2000 + index // 100) for index, pair in enumerate(ends)])
     add(session, "instant", [(*pair, 7) for pair in ends])
     assert forecast(session, "years", Settings(), "2y").projection.edges_ahead == 200
-    assert forecast_text.horizon(forecast(session, "instant", Settings())) == "the next 75 edges"
-    with pytest.raises(PinfError, match="no pace"):
-        forecast(session, "instant", Settings(), "2")
+    with pytest.raises(PinfError, match="no past"):
+        forecast(session, "instant", Settings())
 
 
 def test_a_window_keeps_those_who_were_there_before_it(session):
@@ -133,7 +132,7 @@ def test_tiny_networks_and_the_atlas(session):
     add(session, "strangers", [(2 * time, 2 * time + 1, time) for time in range(20)])
     with pytest.raises(PinfError, match="at least 20 edges"):
         forecast(session, "few", Settings())
-    with pytest.raises(PinfError, match="atlas has no participants"):
+    with pytest.raises(PinfError, match="atlas has no edges"):
         forecast(session, "atlas:CollegeMsg", Settings())
     assert {(each.forecast, each.high) for each in rows_for(session, "strangers").values()} == {(0, 0)}
     assert "cannot be scored" in dict(forecast_text.summary(forecast(session, "strangers", Settings())))["Backtest"]

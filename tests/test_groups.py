@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from helpers import add, random_edges
 
+from pinf_tui.method.group_gains import compare_gains
 from pinf_tui.model import groups_text
 from pinf_tui.model.errors import InvalidSettings, PinfError
 from pinf_tui.model.exports import ExportRequest
@@ -149,9 +150,9 @@ def test_refusals_name_the_cure(session):
     add(session, "plain", random_edges(0))
     set_attributes(session, "n", {"id": np.arange(200), "serial": np.arange(200), "half": np.arange(200) % 2})
     for name, options, message in [
-        ("n", {"cohorts": "month", "horizon": "1d"}, "the limit is 50. Choose a longer period"),
+        ("n", {"cohorts": "month", "horizon": "2d"}, "the limit is 50. Choose a longer period"),
         ("n", {"group": "serial"}, "the limit is 50"),
-        ("n", {"group": "age"}, "Choose from serial, half"),
+        ("n", {"group": "age"}, "Choose from serial and half"),
         ("n", {"cohorts": "year", "horizon": "9y"}, "shorter --horizon"),
         ("n", {"cohorts": "year", "group": "half"}, "either --cohorts"),
         ("plain", {"cohorts": "year"}, "--time-format"),
@@ -202,3 +203,17 @@ def test_the_classes_of_a_school_from_its_published_files(session, shared):
     assert set_attributes(session, "n", shared / "data/extras/primaryschool_metadata.txt").columns == {"2": 11, "3": 3}
     teachers = compare_groups(session, "n", Settings(), group="2").groups[-1]
     assert (teachers.name, teachers.participants) == ("Teachers", 10) and teachers.curve_differs
+
+
+def test_a_cohorts_p_is_that_of_a_plain_permutation_test():
+    rng = np.random.default_rng(0)
+    gains, labels = rng.pareto(2.5, 3000).round(), np.repeat([0, 1], 1500)
+    gains[:1500] += rng.random(1500) < 0.05
+    sums = np.array([rng.permutation(gains)[:1500].sum() for _ in range(4000)])
+    plain = 2 * min(np.mean(sums >= gains[:1500].sum()), np.mean(sums <= gains[:1500].sum()))
+    found = [
+        compare_gains(gains, labels, 2, np.arange(3000), np.random.default_rng(seed), freely=True).p[0]
+        for seed in (1, 2)
+    ]
+    # Holm's correction for two groups doubles it.
+    assert 0.01 < plain < 0.4 and np.divide(found, 2) == pytest.approx([plain, plain], abs=0.03)

@@ -131,6 +131,14 @@ def test_gains_that_halve_every_180_days_are_said_to_in_the_bin_that_follows(ses
     assert answers.pace_cell(lifetime_of(session)) == "halves by 1 y"
 
 
+def test_the_pace_quotes_no_rate_that_a_busy_calendar_made(session):
+    import_network(
+        session, ImportRequest(name="n", data=planted(np.ones_like, lambda day: np.where(day > 700, 1, 0.1)))
+    )
+    found = lifetime_of(session)
+    assert found.bins[-1].rate > 2 * found.bins[0].rate and "after 2 years" not in answers.of_lifetime(found)[1].text
+
+
 def test_a_planted_rate_comes_back_in_links_a_day(session):
     import_network(session, ImportRequest(name="n", data=planted(np.ones_like)))
     bins = lifetime_of(session).bins

@@ -60,7 +60,8 @@ def analyze(
     network = imported.network
     for line in [*network.report.notes, *imported.about_attributes]:
         notes.add(f"{network.name}: {line}")
-    return Result(Handle(session, network.name, network, notes), settings)
+    is_undirected = hasattr(data, "is_directed") and not data.is_directed()
+    return Result(Handle(session, network.name, network, notes, is_undirected=is_undirected), settings)
 
 
 @checked

@@ -10,6 +10,7 @@ from typing import Any
 from pinf_tui.model.errors import InvalidSettings, PinfError
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.settings import Settings, Stage
+from pinf_tui.model.wording import listed
 from pinf_tui.workflows import networks, origin
 from pinf_tui.workflows.exports import kind_named
 from pinf_tui.workflows.session import Session
@@ -28,9 +29,12 @@ class Notes(list[str]):
 
 
 class Handle:
-    def __init__(self, owner: Session, name: str, network: Network | None, notes: Notes) -> None:
+    def __init__(
+        self, owner: Session, name: str, network: Network | None, notes: Notes, *, is_undirected: bool = False
+    ) -> None:
         """`network` is None for one of the atlas. A temporary workspace lasts as long as `owner`."""
         self.owner, self.name, self.network, self.notes = owner, name, network, notes
+        self.is_undirected = is_undirected
         self.session = replace(owner, notify=notes.add)
 
     @cached_property
@@ -58,7 +62,7 @@ class Handle:
 
     def note_whole_network(self, wanted: str, settings: Settings, stages: Stage) -> None:
         if Stage.SELECTION not in stages and (selection := settings.changed(Stage.SELECTION)):
-            self.notes.add(f"{self.name}: {wanted} rest on the whole network, whatever {', '.join(selection)} say.")
+            self.notes.add(f"{self.name}: the whole network is used for {wanted}, without {listed(list(selection))}.")
 
     @contextmanager
     def unchanged(self) -> Iterator[None]:

@@ -40,6 +40,8 @@ class Result:
         self._handle = handle
         self._given = {name: value for name, value in given.items() if value is not None}
         self.settings = Settings(**self._given)
+        if handle.is_undirected and self.settings.influence in ("in-degree", "out-degree"):
+            raise InvalidSettings(f"This graph is undirected, so it has no {self.settings.influence}.")
         self.name = handle.name
         self.notes: list[str] = handle.notes
         self.report: ImportReport | None = handle.network.report if handle.network else None
@@ -81,7 +83,9 @@ class Result:
     @checked
     def using(self, **options: Unpack[SettingOptions]) -> "Result":
         """The same network under changed settings, such as `estimator="pooled"`. None restores a default."""
-        handle = Handle(self._handle.owner, self.name, self._handle.network, Notes())
+        handle = Handle(
+            self._handle.owner, self.name, self._handle.network, Notes(), is_undirected=self._handle.is_undirected
+        )
         return Result(handle, {**self._given, **options})
 
     @checked

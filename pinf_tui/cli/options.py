@@ -13,7 +13,7 @@ from pinf_tui.model.errors import option_name
 from pinf_tui.model.prediction import WAYS
 from pinf_tui.model.settings import MEASURES, Settings, Stage
 from pinf_tui.workflows.networks import list_networks
-from pinf_tui.workflows.session import Session
+from pinf_tui.workflows.session import Session, check_memory_limit
 from pinf_tui.workflows.store_types import MOST_THREADS
 
 Decorator = Callable[[Any], Any]
@@ -32,7 +32,10 @@ def with_options(*groups: Sequence[Decorator]) -> Decorator:
 
 
 def _machine_option(name: str, **details: Any) -> Decorator:
-    def remember(_context: click.Context, option: click.Parameter, value: object) -> None:
+    def remember(_context: click.Context, option: click.Parameter, value: Any) -> None:
+        if option.name == "memory_limit" and value is not None:
+            # Refused even where nothing needs computing.
+            check_memory_limit(value)
         if value is not None:
             _machine[option.name or ""] = value
 

@@ -4,7 +4,7 @@ import sys
 
 from pinf_tui.cli.output import say, say_section, say_table
 from pinf_tui.cli.prose import say_topics, say_wrapped
-from pinf_tui.model import answers, ranking_text, tables, wording
+from pinf_tui.model import answers, ranking_text, remarks, tables, wording
 from pinf_tui.model.comparison import Comparison
 from pinf_tui.model.lifetime import Lifetime
 from pinf_tui.model.ranking import Ranked, Trajectory
@@ -32,7 +32,7 @@ def show_analysis(analysis: Analysis) -> None:
     say_section(tables.figures(analysis))
     say_section(tables.uniqueness(analysis))
     say_section([[f"Verdict, {name}:", analysis.verdict(name)] for name in fit.curves], right_from=None)
-    for remark in wording.remarks_on_method(analysis):
+    for remark in remarks.on_method(analysis):
         say(f"  {remark}")
     say()
 

@@ -32,12 +32,17 @@ class GainComparison:
     are_apart: Array
 
 
-def compare_gains(gains: Array, labels: Array, groups: int, order: Array, rng: np.random.Generator) -> GainComparison:
-    """gains, labels: (participants,). `order` lists those to compare; labels move among its neighbours."""
+def compare_gains(
+    gains: Array, labels: Array, groups: int, order: Array, rng: np.random.Generator, *, freely: bool = False
+) -> GainComparison:
+    """gains, labels: (participants,). `order` lists those to compare; labels move among its neighbours, or `freely`."""
     members = np.bincount(labels[order], minlength=groups)
-    stratified = permutation.strata(order)
+    stratified = [order] if freely else permutation.strata(order)
     permutations = max(_PERMUTATIONS_A_GROUP * groups, _FEWEST_PERMUTATIONS) - 1
-    sums = permutation.permuted_sums(gains[:, None], labels, groups, stratified, permutations, rng)[..., 0]
+    if freely:
+        sums = permutation.freely_permuted_sums(gains[order], labels[order], groups, permutations, rng)
+    else:
+        sums = permutation.permuted_sums(gains[:, None], labels, groups, stratified, permutations, rng)[..., 0]
     # Gains are skewed, so each tail is counted on its own.
     p = 2 * np.minimum(permutation.share_as_large(sums), permutation.share_as_large(-sums))
     p[~are_testable(members)] = np.nan

@@ -12,6 +12,7 @@ _STRATA = 100
 # The earliest arrivals differ most from each other, so strata start small and grow by this factor.
 _GROWTH = 0.25
 _LARGEST_SHUFFLED = 50
+_ROWS_SHUFFLED, _FEWEST_SHUFFLES = 5_000_000, 20
 
 
 def strata(order: Array) -> list[Array]:
@@ -43,6 +44,21 @@ def permuted_sums(
         permute = _shuffled if len(rows) <= _LARGEST_SHUFFLED else _rotated
         sums[present] += permute(values[rows].astype(float), bounds, permutations, rng)
     return sums
+
+
+def freely_permuted_sums(
+    values: Array, labels: Array, groups: int, permutations: int, rng: np.random.Generator
+) -> Array:
+    """The same for values of shape (rows,), where labels move among everyone. The result is (groups, 1 + permutations).
+
+    Where a shuffle for each permutation would take too long, each shuffle is also turned several ways.
+    """
+    bounds = np.concatenate([[0], np.cumsum(np.bincount(labels, minlength=groups))])
+    shuffles = min(max(_ROWS_SHUFFLED // len(values), _FEWEST_SHUFFLES), permutations)
+    sums = [np.bincount(labels, values, groups)[:, None]]
+    for turns in map(len, np.array_split(range(permutations), shuffles)):
+        sums.append(_rotated(rng.permutation(values)[:, None], bounds, turns - 1, rng)[..., 0])
+    return np.concatenate(sums, axis=1)
 
 
 def _shuffled(values: Array, bounds: Array, permutations: int, rng: np.random.Generator) -> Array:

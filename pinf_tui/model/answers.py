@@ -175,7 +175,9 @@ def _when(bin_: AgeBin, unit: str) -> str:
 
 def _pace(lifetime: Lifetime) -> Answer:
     """The first bin, the peak where that comes later, and bins on the way to the last."""
-    bins, unit = lifetime.bins, lifetime.unit
+    # A rate far above `same_time` comes from a busy stretch of the calendar, and no newcomer should expect it.
+    bins = [each for each in lifetime.bins if each.rate <= LEAST_FALL * each.same_time]
+    unit = lifetime.unit
     peak = max(range(len(bins)), key=lambda place: min(bins[place].rate, bins[place].same_time))
     last = len(bins) - 1
     middle = peak if 0 < peak < last else last // 2
@@ -187,9 +189,10 @@ def _pace(lifetime: Lifetime) -> Answer:
     sentences = [f"A newcomer gains {listed(rates)}."]
     if is_finding(lifetime.rate_fall) or bins[last].rate > LEAST_FALL * first.rate:
         sentences.append("These rates include whatever the calendar did.")
-    start, end = rounded(first.rate), rounded(bins[last].rate)
-    brief = f"{start} links {durations.per_unit(unit)} at first, {end} {_when(bins[last], unit)}."
-    return Answer("Pace", brief, sentences)
+    brief = f"{rounded(first.rate)} links {durations.per_unit(unit)} at first"
+    if later:
+        brief += f", {rounded(bins[last].rate)} {_when(bins[last], unit)}"
+    return Answer("Pace", f"{brief}.", sentences)
 
 
 def _stay(median: float, unit: str) -> Answer:

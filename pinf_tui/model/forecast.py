@@ -62,8 +62,8 @@ class Projection:
     participants: int
     edges: int
     edges_ahead: int
-    # How long those take at the recent pace, in `unit`. None where all edges have one time.
-    duration: float | None
+    # How long those take at the recent pace, in `unit`.
+    duration: float
     unit: str
     last_time: str
     # Of all participants together.

@@ -43,8 +43,6 @@ def total(forecast: Forecast) -> str:
 def horizon(forecast: Forecast) -> str:
     projection = forecast.projection
     edges = f"the next {wording.counted(projection.edges_ahead, 'edge')}"
-    if projection.duration is None:
-        return edges
     return f"{edges} (about {durations.in_words(projection.duration, projection.unit)} at the recent pace)"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pinf_tui.model import wording
+from pinf_tui.model import remarks
 from pinf_tui.model.durations import briefly, per_unit, rounded
 from pinf_tui.model.lifetime import AgeBin, Lifetime
 from pinf_tui.model.results import Analysis, Curve, RoleScore, suggested_roles
@@ -55,7 +55,7 @@ def lifetime_legend(measured: Lifetime) -> list[str]:
 def roles(analysis: Analysis) -> TextRows:
     curve = analysis.fit.main_curve
     return [["role", "share", "peak age", "half of H by"]] + [
-        [str(role + 1), f"{share:.0%}", str(curve.peak_age(role)), wording.half_life(analysis, curve, role)]
+        [str(role + 1), f"{share:.0%}", str(curve.peak_age(role)), remarks.half_life(analysis, curve, role)]
         for role, share in enumerate(curve.shares)
     ]
 

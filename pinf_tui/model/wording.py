@@ -1,11 +1,9 @@
-"""Results in words and sparklines, the same in the app and on the command line."""
+"""Text, numbers and sparklines, the same in the app and on the command line."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, starmap
 from statistics import fmean
-
-from pinf_tui.model.results import Analysis, Curve
 
 # Without the full block, which would run into the line above.
 BLOCKS = "▁▂▃▄▅▆▇"
@@ -67,35 +65,3 @@ def short_count(count: int) -> str:
         if count >= size * 0.9995:
             return f"{count / size:.3g}{suffix}"
     return str(count)
-
-
-def half_life(analysis: Analysis, curve: Curve, role: int = 0) -> str:
-    age = curve.half_life(role)
-    if not curve.decays(role):
-        return "no decay seen"
-    return counted(age, analysis.settings.age_unit)
-
-
-def remarks(analysis: Analysis) -> list[str]:
-    """What else a reader should know before trusting the curves."""
-    fit = analysis.fit
-    found = list(fit.scope)
-    for name, curve in fit.curves.items():
-        if effective := curve.effective_participants:
-            found.append(f"The {name} curve is set by about {effective:,.0f} of {fit.participants:,} participants.")
-    return [*found, *fit.obstacles.values(), *remarks_on_method(analysis)]
-
-
-def remarks_on_method(analysis: Analysis) -> list[str]:
-    """Those that the answers in words leave out."""
-    fit, found = analysis.fit, []
-    if max(analysis.settings.rho) > fit.participants:
-        found.append(f"With so few participants, --rho may be 2 to {fit.participants}; larger ones are left out.")
-    if fit.tie_share >= 0.005:
-        rule = "File order decides those" if analysis.settings.ties == "split" else "Those are sorted by their ends"
-        found.append(f"{fit.tie_share:.0%} of snapshot boundaries fall among edges with one time. {rule}.")
-    if fit.gains_share is not None:
-        found.append(f"Gains are {fit.gains_share:.0%} of all movement, losses {1 - fit.gains_share:.0%}.")
-    if fit.sampled_sources:
-        found.append(f"Paths start from a sample of {fit.sampled_sources:,} sources; --exact uses all.")
-    return found

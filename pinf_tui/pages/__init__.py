@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from pinf_tui.model import answers, groups_text, report_text, tables, wording
+from pinf_tui.model import answers, groups_text, remarks, report_text, tables, wording
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -27,7 +27,12 @@ def _environment() -> "Environment":
         finalize=_visible,
     )
     environment.globals.update(
-        answers=answers, groups_text=groups_text, report_text=report_text, tables=tables, wording=wording
+        answers=answers,
+        groups_text=groups_text,
+        remarks=remarks,
+        report_text=report_text,
+        tables=tables,
+        wording=wording,
     )
     return environment
 

@@ -8,7 +8,7 @@ from pinf_tui.model.exports import command_line
 from pinf_tui.workflows.entry import workflow
 from pinf_tui.workflows.session import Session
 from store.attributes import keeping
-from store.origin import Origin, are_whole_numbers, read_origin
+from store.origin import Origin, are_whole_numbers, has_two_sides, read_origin
 from store.records import Network
 
 WITHHELD = "NAME"
@@ -30,8 +30,9 @@ class IdTypes:
 def id_types(session: Session, network: Network) -> IdTypes:
     """Text that the input declared stays text. Otherwise ids are numbers if all of them are written as such."""
     with session.reading(network) as engine:
-        origin = read_origin(engine) or Origin()
-        has_sides = bool(origin.options.get("bipartite"))
+        recorded = read_origin(engine)
+        origin = recorded or Origin()
+        has_sides = bool(recorded.options.get("bipartite")) if recorded else has_two_sides(engine)
 
         def type_of(sides: tuple[str, ...], prefix: str) -> type:
             declared = {origin.id_types.get(side) for side in sides}

@@ -45,8 +45,12 @@ def find(session: Session, name: str, settings: Settings, participant: str) -> R
     matches, _ = ranking(session, name, settings, participant, count=_SIMILAR_NAMES)
     if matches and matches[0].participant == participant:
         return matches[0]
-    similar = f" Similar names: {', '.join(each.participant for each in matches)}." if matches else ""
-    raise PinfError(f"{name} has no fitted participant {participant!r}.{similar}")
+    lines = [f"{name} has no fitted participant {participant!r}."]
+    if settings.since or settings.burn_in:
+        lines.append("Those from before --since, or of the --burn-in, are not fitted.")
+    if matches:
+        lines.append(f"Names that contain it: {', '.join(each.participant for each in matches)}.")
+    raise PinfError(" ".join(lines))
 
 
 @workflow

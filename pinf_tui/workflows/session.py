@@ -139,6 +139,11 @@ class Session:
             raise
 
 
+def check_memory_limit(limit: str) -> None:
+    with plain_errors():
+        Resources.allowed(memory=limit)
+
+
 def abandon_work() -> None:
     """Delete this process's temporary files, just before it exits on a signal."""
     files.clear_own_scratch()

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 from store.engine import Engine
 from store.importing.name_keys import all_numbers, keyed
-from store.origin import read_origin
+from store.origin import SIDE_PREFIX, has_two_sides, read_origin
 from store.records import Network
 
 _SIDES = ("source", "target")
-_SIDE_PREFIX = "'^(source|target):'"
 _PARTICIPANTS = "select id, name from network.participants"
 # As pandas writes a whole number, and as a spreadsheet does without its leading zeros.
 _BY_VALUE = r"regexp_replace(given, '^0*(\d+?)(\.0)?$', '\1')"
@@ -33,7 +32,7 @@ def identify(engine: Engine, network: Network, rows: str) -> Identified:
         if engine.value(f"select count(*) = count(distinct key) from ({by_value})"):
             return Identified(_joined(f"select *, {_BY_VALUE} as key from {rows}", by_value))
     fold_case = _folds_case(engine)
-    if _holds_for_all(engine, f"regexp_matches(name, {_SIDE_PREFIX})"):
+    if has_two_sides(engine):
         return _on_two_sides(engine, rows, fold_case)
     given = keyed(engine, f"select *, given as name from {rows}", fold_case=fold_case)
     return Identified(_joined(given, keyed(engine, _PARTICIPANTS, fold_case=fold_case)))
@@ -41,7 +40,7 @@ def identify(engine: Engine, network: Network, rows: str) -> Identified:
 
 def _on_two_sides(engine: Engine, rows: str, fold_case: bool) -> Identified:
     def with_sides(query: str, column: str) -> str:
-        side, name = f"regexp_extract({column}, {_SIDE_PREFIX}, 1)", f"regexp_replace({column}, {_SIDE_PREFIX}, '')"
+        side, name = f"regexp_extract({column}, {SIDE_PREFIX}, 1)", f"regexp_replace({column}, {SIDE_PREFIX}, '')"
         return keyed(engine, f"select *, nullif({side}, '') as side, {name} as name from {query}", fold_case=fold_case)
 
     given = with_sides(rows, "given")

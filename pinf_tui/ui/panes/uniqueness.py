@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.containers import ScrollableContainer
 from textual.widgets import Static
 
-from pinf_tui.model import tables, wording
+from pinf_tui.model import remarks, tables
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.results import FAIRLY_STABLE, STABLE, Analysis
 from pinf_tui.ui.look import one_line, plain, sentence, text_table
@@ -99,7 +99,7 @@ of the data stays in, so even an unstable curve can score 0.98."""
             lines += [Text(), text_table(tables.roles(analysis))]
         heading = f"The paper's easier test: {_RESAMPLING[analysis.settings.resample]}"
         lines += [Text(), Text(heading, "dim"), text_table(tables.uniqueness(analysis)), Text()]
-        return Text("\n").join([*lines, *(plain(remark, "dim") for remark in wording.remarks(analysis))])
+        return Text("\n").join([*lines, *(plain(remark, "dim") for remark in remarks.all_of(analysis))])
 
     def _side_by_side(self, analyses: list[Analysis]) -> Text:
         """The verdicts, and then as much of the paper's Table 2 as there is room for."""

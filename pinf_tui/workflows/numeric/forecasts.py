@@ -37,6 +37,8 @@ def store_forecast(
         edges = job.select(settings)
         if edges.count < FEWEST_SNAPSHOTS:
             raise PinfError(f"A forecast needs at least {FEWEST_SNAPSHOTS} edges, and there are {edges.count}.")
+        if edges.first == edges.last:
+            raise PinfError("All edges have one time, so there is no past to forecast from.")
         time_to_double = forecasting.time_to_double(job.engine, edges, _RECENT_SHARE)
         growth = DEFAULT_GROWTH if duration is None else _growth(duration, time_to_double, edges, settings)
         snapshots = job.snapshots(edges, replace(settings, snapshots=_snapshot_count(growth, edges, settings)))
@@ -51,7 +53,7 @@ def store_forecast(
             participants=len(gains.matrix),
             edges=edges.count,
             edges_ahead=round(growth * edges.count),
-            duration=growth * time_to_double if time_to_double else None,
+            duration=growth * time_to_double,
             unit=timeline.age_unit(edges.unit)[0],
             last_time=timeline.show(edges.last, edges.unit),
             gain=int(outlook.gain.sum()),
@@ -69,10 +71,8 @@ def page_of(engine: Engine, table: Path, network: Network, page: tables.Page) ->
     return [Expected(*row) for row in rows], found
 
 
-def _growth(duration: float, time_to_double: float | None, edges: Edges, settings: Settings) -> float:
+def _growth(duration: float, time_to_double: float, edges: Edges, settings: Settings) -> float:
     """The share by which the edges grow in that time."""
-    if time_to_double is None:
-        raise PinfError("All edges have one time, so there is no pace. Leave out --horizon.", options=("horizon",))
     growth, least = duration / time_to_double, 1 / _snapshot_count(0, edges, settings)
     if not least <= growth <= _MOST_GROWTH:
         unit, _ = timeline.age_unit(edges.unit)

@@ -65,6 +65,9 @@ def age_bounds(births: Births, horizon: Fraction | None) -> list[Fraction]:
     tick, span = Fraction(births.tick) / unit_length, Fraction(births.span) / unit_length
     if horizon is None:
         horizon = max(durations.ladder(unit, float(tick), float(span / 4)), default=max(span / 4, tick))
+    elif horizon < tick or (unit == durations.YEARS and tick == 1 and horizon % 1):
+        step = durations.in_words(float(tick), unit)
+        raise PinfError(f"Times are recorded in steps of {step}, so --horizon cannot be finer.", options=("horizon",))
     rungs = durations.ladder(unit, max(float(tick), float(horizon) * _SHORTEST_BIN), float(horizon))
     return [Fraction(0), *(rung for rung in rungs if rung < horizon), horizon]
 
@@ -123,12 +126,16 @@ def _with_gains(
         order = order[np.argsort(members.births[order], kind="stable")]
     # Cohorts that are too young come last, and take no part.
     tested = int(members.labels[order].max()) + 1 if grouping.cohorts else len(names)
-    found = compare_gains(members.gains, members.labels, tested, order, rng)
+    found = compare_gains(members.gains, members.labels, tested, order, rng, freely=bool(grouping.cohorts))
 
     def count(rows: Array | slice) -> Array:
         return np.bincount(members.labels[rows], minlength=len(names))
 
-    sizes, retained, opening = count(slice(None)), count(members.is_retained), count(members.births < births.opening)
+    sizes, retained, opening = (
+        count(slice(None)),
+        count(members.is_retained),
+        count(members.births + births.edges.history < births.opening),
+    )
     # With a horizon of one tick, no time at all falls in its second half.
     can_retain = _as_stored(births, ages)[-1] > births.tick
     widths = np.diff(np.array(ages, float))
