@@ -31,15 +31,8 @@ SMALL, MEDIUM, LARGE = 1_440_000, 14_400_000, 100_000_000
 def generated(edges, suffix="txt"):
     path = folder / f"{edges}.{suffix}"
     if not path.exists():
-        run(
-            sys.executable,
-            SHARED / "tools" / "make_network.py",
-            edges,
-            path,
-            "--seed",
-            7,
-            *["--text"] * (suffix == "csv"),
-        )
+        style = ["--text"] if suffix == "csv" else []
+        run(sys.executable, SHARED / "tools" / "make_network.py", edges, path, "--seed", 7, *style)
     return path
 
 
