@@ -58,5 +58,5 @@ def rival(name, *arguments):
 
 
 def report(work, our_cost, their_cost=None, note=""):
-    ratio = f"{their_cost.seconds / our_cost.seconds:.1f}x" if their_cost else ""
+    ratio = f"{their_cost.seconds / our_cost.seconds:.2f}x" if their_cost else ""
     print(f"| {work} | {our_cost} | {their_cost or ''} | {ratio} | {note} |", flush=True)

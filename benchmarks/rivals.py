@@ -1,7 +1,13 @@
 """What a researcher would run in place of pinf-tui. Each saves its answer, so that the two can be compared."""
 
+import os
 import runpy
+import shutil
 import sys
+
+# Before numpy is imported, as pinf-tui does.
+if sys.argv[1] in ("with_scipy", "without_lifetime"):
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 
@@ -13,13 +19,46 @@ def script(baseline, edges, answer):
     np.save(answer, runpy.run_path(baseline)["whole"])
 
 
-def read_only(edges):
-    import duckdb
+def without_lifetime(home, edges):
+    from pinf_tui.workflows import analysis
 
-    options = "header = true" if edges.endswith(".csv") else "header = false, delim = ' '"
-    columns = "{a: 'varchar', b: 'varchar', t: 'varchar'}"
-    reader = f"read_csv('{edges}', auto_detect = false, columns = {columns}, {options})"
-    duckdb.sql(f"select count(a), count(b), count(t) from {reader}").fetchall()
+    whole = analysis.analyse_network
+    analysis.analyse_network = lambda *given, resample, **_: whole(*given, resample)
+    _analyze(home, edges)
+
+
+def with_scipy(part, home, edges):
+    """pinf-tui, with scipy in place of one piece of its own algebra."""
+    import scipy.sparse
+
+    from pinf_tui.method.estimators import paper
+
+    def leading_eigenpair(multiply, start):
+        values, vectors = eigsh(LinearOperator((len(start),) * 2, multiply, dtype=float), 1, v0=start, which="LA")
+        return float(values[0]), vectors[:, 0]
+
+    def sums(block, row_weights=None):
+        scale = (1 if row_weights is None else np.sqrt(row_weights)) / block.present
+        rows = scipy.sparse.csr_array(
+            (block.gain * block.spread(scale), block.age, block.starts), (len(block), block.ages)
+        )
+        return (rows.T @ rows).toarray()
+
+    if part == "lanczos":
+        from scipy.sparse.linalg import LinearOperator, eigsh
+
+        paper.leading_eigenpair = leading_eigenpair
+    else:
+        paper.sums = sums
+    _analyze(home, edges)
+
+
+def _analyze(home, edges):
+    from pinf_tui.cli.main import main
+
+    shutil.rmtree(home, ignore_errors=True)
+    sys.argv = ["pinf-tui", "--home", home, "analyze", edges]
+    main()
 
 
 def copy(database, table, output):

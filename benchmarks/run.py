@@ -2,7 +2,7 @@
 
 python benchmarks/run.py FOLDER [GROUP...] [--repeats N]
 
-FOLDER keeps the generated inputs, about 7 GB, between runs.
+FOLDER keeps the generated inputs, about 5 GB, between runs.
 """
 
 import argparse
@@ -16,8 +16,9 @@ from pathlib import Path
 
 import app_latency
 import duckdb
+import inputs
 import numpy as np
-from measure import COMMAND, SHARED, in_turn, ours, report, rival, run
+from measure import SHARED, in_turn, ours, report, rival, run
 
 import pinf_tui
 from pinf_tui.method import synthetic
@@ -25,7 +26,7 @@ from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.analysis import analyse
 from pinf_tui.workflows.session import Session
 
-SMALL, MEDIUM, LARGE = 1_440_000, 14_400_000, 100_000_000
+SMALL, MEDIUM, BILLION = 1_440_000, 14_400_000, 10**9
 
 
 def generated(edges, suffix="txt"):
@@ -61,24 +62,57 @@ def cosine_with_rival(name, **settings):
 def main_job():
     real = [published("sx-mathoverflow"), published("CollegeMsg")]
     large = [generated(edges, suffix) for suffix in ("txt", "csv") for edges in (SMALL, MEDIUM)]
-    for path in [*large, shuffled(large[0]), *real, shuffled(real[0])]:
-        our_cost, their_cost, reading = in_turn(
+    for path in [*large, shuffled(large[0]), *real]:
+        our_cost, their_cost = in_turn(
             repeats,
             partial(ours, home, "analyze", path, fresh=True),
             partial(rival, "script", SHARED / "tools" / "baseline.py", path, answer),
-            partial(rival, "read_only", path),
         )
         assert cosine_with_rival(path.stem) > 0.9999
-        report(
-            f"`analyze {path.name}`", our_cost, their_cost, f"DuckDB reading: {reading.seconds / our_cost.seconds:.0%}"
+        report(f"`analyze {path.name}`", our_cost, their_cost)
+
+
+def billion():
+    """Only on request: it takes a quarter of an hour, and 50 GB of disk."""
+    costs = []
+    for edges in (MEDIUM, BILLION):
+        if not (path := folder / f"{edges}.parquet").exists():
+            inputs.growing_parquet(path, edges)
+        costs.append(ours(home, "analyze", path, "--memory-limit", "8GB", fresh=True))
+    ratio = costs[1].seconds / BILLION / (costs[0].seconds / MEDIUM)
+    report("A billion edges, `--memory-limit 8GB`", costs[1], note=f"{ratio:.2f}x the time per edge of {costs[0]}")
+
+
+def analyses():
+    """Each against a first `analyze` of the file, which imports it too."""
+
+    def unstored(*arguments):
+        ours(home, "prune")
+        return ours(home, *arguments)
+
+    for edges in (SMALL, MEDIUM):
+        path = generated(edges)
+        first, without, *others = in_turn(
+            repeats,
+            partial(ours, home, "analyze", path, fresh=True),
+            partial(rival, "without_lifetime", folder / "other", path),
+            partial(unstored, "groups", path.stem, "--cohorts", "year"),
+            partial(unstored, "forecast", path.stem),
         )
+        report(f"`analyze`, {edges:,} edges, against the same without the lifetime", first, without)
+        for name, cost in zip(("groups", "forecast"), others, strict=True):
+            report(f"`{name}`, {edges:,} edges, against a first `analyze`", cost, first)
 
 
-def memory():
-    runs = [partial(ours, home, "analyze", generated(n), "--memory-limit", "2GB", fresh=True) for n in (MEDIUM, LARGE)]
-    medium, large = in_turn(1, *runs)
-    ratio = large.seconds / LARGE / (medium.seconds / MEDIUM)
-    report("100M edges, `--memory-limit 2GB`", large, note=f"{ratio:.2f}x the time per edge at 14.4M")
+def own_algebra():
+    path = generated(SMALL)
+    own, *with_scipy = in_turn(
+        repeats,
+        partial(ours, home, "analyze", path, fresh=True),
+        *(partial(rival, "with_scipy", part, folder / "other", path) for part in ("lanczos", "sparse")),
+    )
+    for part, cost in zip(("Lanczos", "sparse products"), with_scipy, strict=True):
+        report(f"`analyze`, 1.44M edges, against the same with scipy's {part}", own, cost)
 
 
 def stored():
@@ -87,11 +121,8 @@ def stored():
         repeats, partial(ours, home, "analyze", path, fresh=True), partial(ours, home, "analyze", "--snapshots", 300)
     )
     report("New `--snapshots`, against the first run", again, first)
-    for arguments in (["--help"], ["list"], ["export", "curves"]):
-        report(
-            f"`{' '.join(arguments)}`",
-            *in_turn(3 * repeats, partial(run, COMMAND, *arguments, *["--home", home] * (arguments != ["--help"]))),
-        )
+    for command in ("--help", "list", "export curves"):
+        report(f"`{command}`", *in_turn(3 * repeats, partial(ours, home, *command.split())))
 
 
 def exports():
@@ -125,17 +156,9 @@ def centralities():
     path = published("CollegeMsg")
     for measure in ("closeness", "betweenness"):
         analyze = partial(ours, home, "analyze", path, "--influence", measure, fresh=True)
-        exact, loop = in_turn(1, partial(analyze, "--exact"), partial(rival, "centrality", measure, path, answer))
-        assert cosine_with_rival(path.stem, influence=measure, exact=True) > 0.999999
-        report(f"Exact {measure}, CollegeMsg", exact, loop)
-    (sampled,) = in_turn(repeats, analyze)
-    cosines = [cosine_with_rival(path.stem, influence="betweenness", seed=seed) for seed in range(5)]
-    report(
-        "Sampled betweenness",
-        sampled,
-        loop,
-        "cosine to exact H, five seeds: " + ", ".join(f"{c:.3f}" for c in cosines),
-    )
+        exact, loop = in_turn(1, analyze, partial(rival, "centrality", measure, path, answer))
+        assert cosine_with_rival(path.stem, influence=measure) > 0.999999
+        report(f"`--influence {measure}`, CollegeMsg", exact, loop)
 
 
 def add_networks(numbers):
@@ -143,17 +166,12 @@ def add_networks(numbers):
         pinf_tui.analyze(synthetic.generate(synthetic.KINDS[number % 3], number), name=f"net-{number:03}", home=home)
 
 
-def similarity():
-    def compare(*options):
-        shutil.rmtree(home / "cache")
-        return ours(home, "compare", *options)
-
+def many():
     shutil.rmtree(home, ignore_errors=True)
-    add_networks(range(200))
-    both, one = in_turn(repeats, partial(compare, "--threads", 2), partial(compare, "--threads", 1))
-    report("DTW of 200 networks, against one thread", both, one)
-    add_networks([200])
-    report("One more network, against all", ours(home, "compare"), both)
+    add_networks(range(300))
+    for command in ("compare", "predict"):
+        first, again = ours(home, command), ours(home, command)
+        report(f"`{command}`, 300 networks", first, note=f"a repeat: {again.seconds:.2f} s")
 
 
 def app():
@@ -166,7 +184,8 @@ def app():
         print(f"| Key to paint during {job} | {milliseconds:.0f} ms | | | 95th percentile of {keys} keys |")
 
 
-groups = {each.__name__: each for each in (main_job, memory, stored, exports, roles, centralities, similarity, app)}
+usual = (main_job, analyses, own_algebra, stored, exports, roles, centralities, many, app)
+groups = {each.__name__: each for each in (*usual, billion)}
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("folder", type=Path)
 parser.add_argument("groups", nargs="*", help=", ".join(groups))
@@ -176,5 +195,5 @@ folder, repeats = arguments.folder.absolute(), arguments.repeats
 home, answer = folder / "workspace", folder / "answer.npy"
 folder.mkdir(exist_ok=True)
 print("| Work | pinf-tui | Rival | Ratio | Note |\n|---|---|---|---|---|")
-for group in arguments.groups or groups:
+for group in arguments.groups or [each.__name__ for each in usual]:
     groups[group]()

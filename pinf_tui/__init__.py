@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pinf_tui.api import open as open
     from pinf_tui.model.errors import PinfError, Question
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 # Without `open`, which under `import *` would hide the built-in one.
 __all__ = ["Distances", "Findings", "PinfError", "Question", "Result", "analyze", "compare", "networks", "report"]
 _ERRORS = ("PinfError", "Question")

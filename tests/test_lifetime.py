@@ -4,7 +4,9 @@ import json
 import random
 from collections import defaultdict
 from dataclasses import asdict, replace
+from pathlib import Path
 
+import duckdb
 import numpy as np
 import pytest
 from helpers import add, exported, random_edges, read, rows_of, write_edges
@@ -17,6 +19,7 @@ from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.importing import ImportRequest, import_network
 from pinf_tui.workflows.lifetime import lifetimes
 from pinf_tui.workflows.listed_networks import listed_networks
+from pinf_tui.workflows.store_types import ReadOptions
 from store import ageing
 
 DAY = 86_400
@@ -235,3 +238,16 @@ def test_against_an_independent_implementation(session, shared, name):
             assert getattr(bin_, column) == (pytest.approx(float(row[column]), rel=1e-4) if row[column] else None)
     (summary,) = (row for row in rows_of(shared / "expected" / "lifetime-summary.csv") if row["network"] == name)
     assert (found.ageing, found.newcomers) == (summary["ageing"], int(summary["newcomers"]))
+
+
+def test_repeating_an_import_adds_the_dates_that_a_stored_network_lacks(session):
+    Path("cites.txt").write_text("1,2\n2,3\n")
+    dates = write_edges("dates.csv", [(1, "", 2003), (2, "", 2001), (3, "", 2002)])
+    request = ImportRequest(["cites.txt"], ReadOptions(node_times=dates, node_columns="1,3"), "n")
+    with duckdb.connect(session.workspace.edges_file(import_network(session, request).network)) as database:
+        database.execute("drop table dates")
+    assert lifetime_of(session).newcomers == 2
+    assert [import_network(session, request).is_new for _ in range(2)] == [True, False]
+    assert lifetime_of(session).newcomers == 3
+    session.workspace.edges_file(session.workspace.find("n")).write_bytes(b"damaged")
+    assert import_network(session, request).is_new

@@ -3,15 +3,14 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
-from pinf_tui.model.errors import PinfError, Question
-from pinf_tui.workflows import attributes
+from pinf_tui.workflows import attributes, on_demand
 from pinf_tui.workflows.entry import workflow
+from pinf_tui.workflows.on_demand import pipeline, sources
 from pinf_tui.workflows.session import Session
-from store.errors import AmbiguousInput, ReadError
+from store.errors import Damaged
 from store.files import without_packing
 from store.options import ReadOptions
 from store.records import Network
@@ -55,16 +54,6 @@ class Imported:
         return [heading, *(f"  {line}" for line in (*details, *self.about_attributes))]
 
 
-@dataclass(frozen=True)
-class Preview:
-    """The top of a file as it would be read. `columns` is empty where there is a `problem` with them."""
-
-    header: list[str]
-    rows: list[list[str]]
-    columns: dict[str, int]
-    problem: PinfError | None
-
-
 def name_of(path: str) -> str:
     if path == "-":
         return "stdin"
@@ -90,19 +79,17 @@ def describe_import(network: Network) -> list[str]:
 
 @workflow
 def import_network(session: Session, request: ImportRequest) -> Imported:
-    from store.importing.pipeline import build_network
-    from store.importing.source import InMemory, Source
-
     workspace, name = session.workspace, request.network_name
     check_name(name)
-    given = list(request.paths) if request.data is None else InMemory(request.data)
+    given = list(request.paths) if request.data is None else sources.InMemory(request.data)
     with workspace.scratch() as folder, session.engine() as engine:
-        source = Source(engine, given, request.options, request.attributes)
+        source = sources.Source(engine, given, request.options, request.attributes)
         fingerprint = source.fingerprint()
         existing = workspace.lookup(name)
-        if existing and not request.replace:
-            if existing.fingerprint != fingerprint:
-                raise name_taken(name)
+        if existing and not request.replace and existing.fingerprint != fingerprint:
+            raise name_taken(name)
+        overwrite = request.replace or bool(existing and _needs_renewing(session, existing, request))
+        if existing and not overwrite:
             if request.attributes is not None:
                 attributes.set_attributes(session, name, request.attributes)
             return Imported(
@@ -110,37 +97,29 @@ def import_network(session: Session, request: ImportRequest) -> Imported:
             )
         version = new_id()
         path = folder / f"{version}.duckdb"
-        report = build_network(engine, source, path)
+        report = pipeline.build_network(engine, source, path)
         domain, family = (request.domain or "").strip(), (request.family or "").strip()
         network = Network(new_id(), version, name, domain, family, fingerprint, report)
         draft = None
         if request.attributes is not None:
             draft = attributes.draft_at_import(engine, network, path, request.attributes)
-        stored = workspace.add(network, path, overwrite=request.replace)
+        stored = workspace.add(network, path, overwrite=overwrite)
         if draft:
             attributes.keep_attributes(session, stored, draft)
     return Imported(stored, stored.version == version, attributes.describe_attributes(session, name))
 
 
-@workflow
-def preview(session: Session, path: str, options: ReadOptions) -> Preview:
-    from store.importing.source import Source
-
-    if not Path(path).expanduser().is_file() and not Path(path).expanduser().is_dir():
-        raise PinfError(f"{path} is not a file or a folder.")
-    with session.engine() as engine:
-        source = Source(engine, [path], replace(options, skip_bad_rows=True))
-        table = source.tables[0]
-        header = [table.column_name(index) for index in range(table.width)]
-        rows = [(row + [""] * table.width)[: table.width] for row in table.sample[:20]]
-        try:
-            part = source.parts()[0]
-        except AmbiguousInput as error:
-            return Preview(header, rows, {}, Question(str(error), error.answers))
-        except ReadError as error:
-            return Preview(header, rows, {}, PinfError(str(error), error.title, error.remedies, error.options))
-    columns = {"source": part.source, "target": part.target, "time": part.time.indices[0] if part.time else None}
-    return Preview(header, rows, {role: index for role, index in columns.items() if index is not None}, None)
+def _needs_renewing(session: Session, network: Network, request: ImportRequest) -> bool:
+    """Whether its file is damaged, or lacks the targets' dates, which 1.0 did not keep."""
+    try:
+        with (
+            session.using([network]),
+            session.engine() as engine,
+            on_demand.engine.reading(engine, session.workspace, network),
+        ):
+            return request.options.has_node_times and not engine.has_table("dates")
+    except Damaged:
+        return True
 
 
 def _relabelled(session: Session, network: Network, request: ImportRequest) -> Network:

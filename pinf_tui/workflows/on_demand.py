@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from pinf_tui.workflows.numeric import atlas_building, comparing, forecasts, groups, measuring, storing, voting
     from store import engine
     from store.attributes import matching, reading
+    from store.importing import pipeline
+    from store.importing import source as sources
 else:
     figures = _Module("pinf_tui.figures")
     synthetic = _Module("pinf_tui.method.synthetic")
@@ -38,6 +40,8 @@ else:
     engine = _Module("store.engine")
     matching = _Module("store.attributes.matching")
     reading = _Module("store.attributes.reading")
+    pipeline = _Module("store.importing.pipeline")
+    sources = _Module("store.importing.source")
 
 __all__ = [
     "atlas_building",
@@ -49,7 +53,9 @@ __all__ = [
     "groups",
     "matching",
     "measuring",
+    "pipeline",
     "reading",
+    "sources",
     "storing",
     "synthetic",
     "voting",

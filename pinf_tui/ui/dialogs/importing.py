@@ -17,8 +17,9 @@ from pinf_tui.ui.dialogs.import_form import ROLES, ImportForm
 from pinf_tui.ui.look import one_line, plain
 from pinf_tui.ui.widgets.fields import PathField, labelled
 from pinf_tui.ui.worker_process import WorkerProcess
-from pinf_tui.workflows import importing
-from pinf_tui.workflows.importing import ImportRequest, Preview, name_of
+from pinf_tui.workflows import previewing
+from pinf_tui.workflows.importing import ImportRequest, name_of
+from pinf_tui.workflows.previewing import Preview
 from pinf_tui.workflows.worker import Call
 
 _TYPING_PAUSE = 0.15
@@ -137,7 +138,7 @@ class ImportDialog(Dialog[ImportRequest]):
         await asyncio.sleep(_TYPING_PAUSE)
         try:
             options = self._form.request(self._paths).options
-            self._preview = preview = await self._process.run(Call(importing.preview, self._paths[0], options))
+            self._preview = preview = await self._process.run(Call(previewing.preview, self._paths[0], options))
         except PinfError as error:
             self._preview = None
             self._status.update(_first_line(error))

@@ -1,6 +1,7 @@
 """Computing the results that `analysis` does not find, and storing them."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 from pinf_tui.method.matrix import Array, Block
@@ -10,6 +11,7 @@ from pinf_tui.model.results import Analysis, Fit, RoleScore, SnapshotTable, Stab
 from pinf_tui.model.settings import METHOD_VERSION, Settings, Stage
 from pinf_tui.workflows.keys import Kind, key, weight_column
 from pinf_tui.workflows.lifetime import stored_lifetime
+from pinf_tui.workflows.numeric.alongside import alongside, has_room_for_two
 from pinf_tui.workflows.numeric.fitting import Fitter, find_gains
 from pinf_tui.workflows.numeric.gains import Gains
 from pinf_tui.workflows.numeric.job import Job, start_job
@@ -31,12 +33,20 @@ def complete(
     """Adds whatever is wanted and not yet stored."""
     fit, stability = (stored.fit, stored.stability) if stored else (None, {})
     measured = stored_lifetime(session, network, settings)
+    needs_curves, needs_lifetime = fit is None or (resample and not stability), with_lifetime and not measured
     with start_job(session, network, holds_little=not settings.changed(Stage.RESAMPLING)) as job:
         edges = job.select(settings)
-        if fit is None or (resample and not stability):
-            fit, stability = _fit_and_test(job, edges, settings, fit, resample=resample)
-        if with_lifetime and not measured:
-            measured = _store_lifetime(job, edges, settings.for_lifetime())
+        if needs_curves and needs_lifetime and has_room_for_two(session, network):
+            measure = partial(lifetime, network=network, settings=settings.for_lifetime())
+            with alongside(session, "counting gains by age", measure) as measuring:
+                fit, stability = _fit_and_test(job, edges, settings, fit, resample=resample)
+            measured = measuring.result()
+        else:
+            if needs_curves:
+                fit, stability = _fit_and_test(job, edges, settings, fit, resample=resample)
+            if needs_lifetime:
+                measured = _store_lifetime(job, edges, settings.for_lifetime())
+    assert fit
     return Analysis(network.name, network.domain, network.family, settings, fit, stability, lifetime=measured)
 
 
