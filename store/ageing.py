@@ -38,18 +38,9 @@ class GainBatch:
 class Part:
     """Some of the participants. Only the largest networks have more than one part."""
 
-    def __init__(self, engine: Engine, births: Births, relation: str, ids: range) -> None:
+    def __init__(self, engine: Engine, births: Births, ids: range, born_from: float) -> None:
         self._engine, self._births = engine, births
-        edges = births.edges
-        own = f"(from {relation} where id >= {ids.start} and id < {ids.stop})"
-        select = f"select id, {edges.since_first('birth')}"
-        if edges.integer_ids:
-            self.ids, self.births = engine.arrays(f"{select} from {own}")
-            self.name_ranks = self.ids
-        else:
-            self.ids, self.births, self.name_ranks = engine.arrays(
-                f"{select}, rank from {own} join {name_ranks(engine, edges)} using (id)"
-            )
+        self.ids, self.births, self.name_ranks = _born(engine, births, ids, born_from)
         self._rows = RowFinder(self.ids)
         # Everyone else has the row after the last, and is never born.
         self._births_or_never = np.append(self.births, np.inf)
@@ -97,8 +88,7 @@ class RowFinder:
         return np.where(self._sorted[places] == ids, self._order[places], self._missing)
 
 
-def parts(engine: Engine, births: Births, relation: str) -> Iterator[Part]:
-    """`relation` has the (id, birth) of those who are wanted."""
+def parts(engine: Engine, births: Births, born_from: float = 0) -> Iterator[Part]:
     participants, lowest, highest = engine.row("select count(*), min(id), max(id) from network.participants")
     table_bytes = np.int32().itemsize * min(highest - lowest, _SPARSEST_IDS * participants)
     room = participants * LEAST_BYTES_FOR_A_PARTICIPANT + engine.resources.memory // 4
@@ -108,7 +98,8 @@ def parts(engine: Engine, births: Births, relation: str) -> Iterator[Part]:
         shares = [index / count for index in range(1, count)]
         cuts = engine.value(f"select approx_quantile(id, {shares}) from network.participants")
     for start, stop in pairwise([lowest, *cuts, highest + 1]):
-        yield Part(engine, births, relation, range(start, stop))
+        engine.progress("finding births", None)
+        yield Part(engine, births, range(start, stop), born_from)
 
 
 def batches(edges: Edges) -> list[tuple[int, int]]:
@@ -119,7 +110,7 @@ def edges_before(engine: Engine, edges: Edges, moments: list[Array], in_parallel
     """For each of several rising arrays of times, how many edges are earlier."""
 
     def search(batch: tuple[int, int]) -> list[tuple[int, Array]]:
-        (times,) = engine.arrays(f"select {edges.since_first('time')} from {edges.between(*batch)}")
+        times = _times(engine, edges, batch)
         found = []
         for each in moments:
             start, stop = np.searchsorted(each, [times[0], times[-1]], "right")
@@ -135,3 +126,35 @@ def edges_before(engine: Engine, edges: Edges, moments: list[Array], in_parallel
             # Later moments have all of this batch before them. The running maximum carries that on.
             count[stop : stop + 1] = end
     return [np.maximum.accumulate(count) for count in counts]
+
+
+def _born(engine: Engine, births: Births, ids: range, born_from: float) -> tuple[Array, Array, Array]:
+    """The ids, the births and the ranks of the names, the earliest birth first."""
+    edges = births.edges
+    own = f"(from {births.first_edges or births.relation} where id >= {ids.start} and id < {ids.stop})"
+    when = "position::integer" if births.first_edges else edges.since_first("birth")
+    if edges.integer_ids:
+        found, born = engine.arrays(f"select id, {when} from {own}")
+        ranks = None
+    else:
+        found, born, ranks = engine.arrays(
+            f"select id, {when}, rank from {own} join {name_ranks(engine, edges)} using (id)"
+        )
+    order = np.argsort(born)
+    born = _times_at(engine, edges, born[order]) if births.first_edges else born[order]
+    first = np.searchsorted(born, born_from)
+    found = found[order[first:]]
+    return found, born[first:], found if ranks is None else ranks[order[first:]]
+
+
+def _times_at(engine: Engine, edges: Edges, positions: Array) -> Array:
+    """For rising positions. With many of them, a join would spill."""
+    times = np.empty(len(positions))
+    for start, end in batches(edges):
+        wanted = slice(*np.searchsorted(positions, np.array([start, end], positions.dtype)))
+        times[wanted] = _times(engine, edges, (start, end))[positions[wanted] - start]
+    return times
+
+
+def _times(engine: Engine, edges: Edges, batch: tuple[int, int]) -> Array:
+    return engine.arrays(f"select {edges.since_first('time')} from {edges.between(*batch)}")[0]

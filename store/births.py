@@ -27,6 +27,8 @@ class Births:
     # The degree whose gains count.
     influence: str
     tick: float
+    # For undated participants, a relation (id, position) of the edge that each was born with.
+    first_edges: str | None = None
 
     @property
     def ends(self) -> tuple[str, ...]:
@@ -42,17 +44,16 @@ class Births:
         """For how long after the first edge those who appear may be veterans."""
         return 0 if self.is_dated else _OPENING * self.span
 
-    @property
-    def newcomers(self) -> str:
-        return f"(from {self.relation} where {self.edges.since_first('birth')} >= {literal(self.opening)})"
-
 
 def find_births(engine: Engine, edges: Edges, influence: str) -> Births:
     """`influence` is one of the degrees. Dated participants gain in-degree whatever it is."""
+    engine.progress("finding births", None)
     has_dates = engine.has_table("dates")
     if has_dates or _sources_act_at_one_time(engine):
         return Births(edges, _dated(edges, has_dates), True, "in-degree", tick(engine, edges))
-    return Births(edges, _first_seen(edges), False, influence, tick(engine, edges))
+    first_edges = _first_edges(edges)
+    relation = f"(select id, time as birth from {first_edges} join {edges.relation} using (position))"
+    return Births(edges, relation, False, influence, tick(engine, edges), first_edges)
 
 
 def _sources_act_at_one_time(engine: Engine) -> bool:
@@ -80,9 +81,9 @@ def _dated(edges: Edges, has_dates: bool) -> str:
     return f"(select id, time as birth from {dates} where {' and '.join(tests)})"
 
 
-def _first_seen(edges: Edges) -> str:
+def _first_edges(edges: Edges) -> str:
     if edges.is_stored:
-        return f"""(select id, time as birth from network.participants
-            join {edges.relation} on position = first_edge - {edges.start})"""
-    mentions = f"select unnest([source, target]) as id, time from {edges.relation}"
-    return f"(select id, min(time) as birth from ({mentions}) group by id having id not in {edges.veterans})"
+        return f"""(select id, first_edge - {edges.start} as position from network.participants
+            where first_edge >= {edges.start} and first_edge < {edges.start + edges.count})"""
+    mentions = f"select unnest([source, target]) as id, position from {edges.relation}"
+    return f"(select id, min(position) as position from ({mentions}) group by id having id not in {edges.veterans})"

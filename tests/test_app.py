@@ -17,7 +17,9 @@ async def test_keys_in_one_burst_act_on_the_row_that_they_reach(session):
     async with using(session, SMALL) as user:
         await user.press("down", "space", "down", "space", "up", "up")
         assert user.shown.marked == ["beta", "gamma"] and user.shown.selected == "alpha"
-        await user.press("n", "down", "r", "z", "enter", "up", "l", "q", "a", "enter")
+        await user.press("end")
+        assert user.shown.selected == "gamma"
+        await user.press("home", "n", "down", "r", "z", "enter", "up", "l", "q", "a", "enter")
         assert {each.name: each.domain for each in networks.list_networks(session)} == {
             "alpha": "social",
             "gamma": "qa",

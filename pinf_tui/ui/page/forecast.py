@@ -36,7 +36,7 @@ in proportion to its total so far."""
         super().__init__(frontend, look, row)
         # A centrality has no forecast. It is passed on, so that the refusal gives the reason.
         self.settings = applicable(self.settings) or self.settings
-        self._horizon_field, self._summary = Field(placeholder="such as 90d or 1y", id="horizon"), Static()
+        self._horizon_field, self._summary = Field(placeholder=self.horizon_hint, id="horizon"), Static()
         self._horizon: str | None = None
 
     def compose(self) -> ComposeResult:

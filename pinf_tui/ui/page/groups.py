@@ -49,7 +49,7 @@ by age, H: the group's curve, from young (left) to old."""
     def __init__(self, frontend: Frontend, look: Look, row: Row) -> None:
         super().__init__(frontend, look, row)
         self._choice: Select[Grouping] = Select([], prompt="none", id="grouping", compact=True)
-        self._horizon = Field(placeholder="such as 90d or 1y", id="horizon")
+        self._horizon = Field(placeholder=self.horizon_hint, id="horizon")
         self._text, self._plot = Static(), Plot()
         self._found: Groups | None = None
         self._draws_h = True

@@ -34,6 +34,11 @@ class Section(Vertical):
         self.settings = self.shown.settings
         # For progress and problems.
         self.note = Static(classes="note")
+
+    @property
+    def horizon_hint(self) -> str:
+        is_plain = self.row.network and self.row.network.report.time_unit is None
+        return "a number" if is_plain else "such as 90d or 1y"
         self._calls: set[asyncio.Task[Any]] = set()
 
     def show(self) -> None:

@@ -42,6 +42,8 @@ A narrow list leaves columns out; z zooms it."""
     BINDINGS = [
         # Before the table's own, which would hide it from the help.
         Binding("enter", "open", "Open this network's page", show=False, priority=True),
+        Binding("home", "go_to_end(False)", show=False, priority=True),
+        Binding("end", "go_to_end(True)", show=False, priority=True),
         Binding("o", "sort", "Sort by name, domain or edges", show=False),
         Binding("space", "mark", "Mark or unmark this network", show=False),
         Binding("escape", "clear_filter", "Clear the filter", show=False),
@@ -102,7 +104,11 @@ A narrow list leaves columns out; z zooms it."""
         self.screen.set_focus(self._filter)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"open": self._list.has_focus, "clear_filter": self._filter.display}.get(action, True)
+        return {
+            "open": self._list.has_focus,
+            "go_to_end": self._list.has_focus,
+            "clear_filter": self._filter.display,
+        }.get(action, True)
 
     def action_clear_filter(self) -> None:
         self._filter.value, self._filter.display = "", False
@@ -110,6 +116,9 @@ A narrow list leaves columns out; z zooms it."""
 
     async def action_open(self) -> None:
         await self.run_action("screen.page")
+
+    def action_go_to_end(self, is_last: bool) -> None:
+        self._list.move_cursor(row=len(self._names) - 1 if is_last else 0)
 
     def action_sort(self) -> None:
         self._order = SORTED_BY[(SORTED_BY.index(self._order) + 1) % len(SORTED_BY)]

@@ -6,14 +6,19 @@ from textual.widgets import DataTable
 from pinf_tui.model.tables import TextRows
 from pinf_tui.ui.look import one_line
 
-_LONGEST_NAME = 30
+_SHORTEST_NAME, _LONGEST_NAME = 12, 30
+# The page's frame and the scrollbar.
+_MARGIN = 5
 
 
 def fill_table(table: DataTable[Text], rows: TextRows) -> None:
-    """The first row is the header. The first column holds names, and the others numbers."""
+    """The first row is the header. The first column holds names, and the others numbers, which are never cut."""
+    widths = [max(map(len, column)) for column in list(zip(*rows, strict=True))[1:]]
+    room = table.app.size.width - _MARGIN - sum(widths) - 2 * table.cell_padding * len(rows[0])
+    name_width = min(max(room, _SHORTEST_NAME), _LONGEST_NAME)
 
     def cells(row: list[str]) -> list[Text]:
-        return [one_line(row[0], _LONGEST_NAME), *(Text(cell, justify="right") for cell in row[1:])]
+        return [one_line(row[0], name_width), *(Text(cell, justify="right") for cell in row[1:])]
 
     table.clear(columns=True)
     table.add_columns(*cells(rows[0]))

@@ -66,9 +66,7 @@ def looked_up(wanted: Array, ids: Array, values: Array, default: float) -> Array
 
 def count_members(job: Job, births: Births, labelling: Labelling, bounds: Array) -> Members:
     """`bounds` cut the ages from 0 to the horizon into bins."""
-    parts = [
-        _count_part(job, births, part, labelling, bounds) for part in ageing.parts(job.engine, births, births.relation)
-    ]
+    parts = [_count_part(job, births, part, labelling, bounds) for part in ageing.parts(job.engine, births)]
     by_name = np.argsort(np.concatenate([ranks for ranks, _ in parts]))
 
     def joined(field: str) -> Array:

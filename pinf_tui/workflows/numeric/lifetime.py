@@ -80,7 +80,7 @@ def _frame(job: Job, births: Births) -> Frame:
 
 def _tally(job: Job, births: Births, frame: Frame, seed: int) -> Tally:
     tally = Tally(frame)
-    for part in ageing.parts(job.engine, births, births.newcomers):
+    for part in ageing.parts(job.engine, births, born_from=births.opening):
         tally.add(_count_part(job, births, frame, part, seed))
         # Or it would stay in memory while the next is read.
         del part
