@@ -241,7 +241,7 @@ def test_against_an_independent_implementation(session, shared, name):
 
 
 def test_repeating_an_import_adds_the_dates_that_a_stored_network_lacks(session):
-    Path("cites.txt").write_text("1,2\n2,3\n")
+    Path("cites.txt").write_text("1,2\n1,3\n2,3\n")
     dates = write_edges("dates.csv", [(1, "", 2003), (2, "", 2001), (3, "", 2002)])
     request = ImportRequest(["cites.txt"], ReadOptions(node_times=dates, node_columns="1,3"), "n")
     with duckdb.connect(session.workspace.edges_file(import_network(session, request).network)) as database:

@@ -34,12 +34,12 @@ class Section(Vertical):
         self.settings = self.shown.settings
         # For progress and problems.
         self.note = Static(classes="note")
+        self._calls: set[asyncio.Task[Any]] = set()
 
     @property
     def horizon_hint(self) -> str:
         is_plain = self.row.network and self.row.network.report.time_unit is None
         return "a number" if is_plain else "such as 90d or 1y"
-        self._calls: set[asyncio.Task[Any]] = set()
 
     def show(self) -> None:
         """Draw, or start computing. Called whenever the section is opened, or the network's analysis arrives."""
