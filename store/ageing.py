@@ -18,7 +18,10 @@ from store.resources import LEAST_BYTES_FOR_A_PARTICIPANT
 from store.selection import Edges
 from store.spool import Array
 
+# Two of DuckDB's row groups.
 _BATCH_EDGES = 2 * 122_880
+_EDGE_BITS = 32
+_EDGE_MASK = (1 << _EDGE_BITS) - 1
 # What a part and its caller keep for each of its participants, beside the table of ids.
 _BYTES_FOR_A_PARTICIPANT = 56
 # Ids that are further apart than this, on average, are searched for instead of being looked up.
@@ -28,11 +31,12 @@ _ALWAYS_LOOKED_UP = 2**22
 
 @dataclass(frozen=True)
 class GainBatch:
-    """In time order. `rows` are places in a `Part`."""
+    """By participant, and then in time order. `rows` are places in a `Part`, and `edges` places in `edge_times`."""
 
     rows: Array
-    times: Array
+    edges: Array
     ages: Array
+    edge_times: Array
 
 
 class Part:
@@ -42,9 +46,6 @@ class Part:
         self._engine, self._births = engine, births
         self.ids, self.births, self.name_ranks = _born(engine, births, ids, born_from)
         self._rows = RowFinder(self.ids)
-        # Everyone else has the row after the last, and is never born.
-        self._births_or_never = np.append(self.births, np.inf)
-        self.births = self._births_or_never[:-1]
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -55,11 +56,19 @@ class Part:
         *columns, times = self._engine.arrays(
             f"select {', '.join(ends)}, {edges.since_first('time')} from {edges.between(*batch)}"
         )
-        rows = self._rows.of(np.stack(columns, axis=1).ravel())
-        times = np.repeat(times, len(ends))
-        ages = times - self._births_or_never.take(rows)
-        kept = np.flatnonzero(ages >= from_age)
-        return GainBatch(rows.take(kept), times.take(kept), ages.take(kept))
+        # Sorted as one integer each. Births are then read in their own order, which is far quicker.
+        packed = np.stack([self._rows.of(ids) for ids in columns], dtype=np.int64)
+        packed <<= _EDGE_BITS
+        packed |= np.arange(len(times))
+        packed = packed.ravel()
+        packed.sort()
+        # Those of other participants have the row after the last.
+        packed = packed[: np.searchsorted(packed, len(self) << _EDGE_BITS)]
+        rows, places = packed >> _EDGE_BITS, packed & _EDGE_MASK
+        ages = times.take(places)
+        ages -= self.births.take(rows)
+        kept = ages >= from_age
+        return GainBatch(rows[kept], places[kept], ages[kept], times)
 
 
 class RowFinder:
@@ -80,7 +89,7 @@ class RowFinder:
 
     def of(self, ids: Array) -> Array:
         if self._table is not None:
-            return self._table.take(np.subtract(ids, self._below, dtype=np.intp), mode="clip").astype(np.intp)
+            return self._table.take(np.subtract(ids, self._below, dtype=np.intp), mode="clip")
         # Searching for ids in rising order stays in the cache.
         rising = np.argsort(ids)
         places = np.empty(len(ids), np.intp)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from store.engine import Engine
 
 _STORED = "network.edges"
+_FIRST_LOOK = 20_000
 _table_numbers = count(1)
 
 
@@ -115,8 +116,15 @@ def tick(engine: "Engine", edges: Edges) -> float:
     """The least gap between two distinct times: how finely they were recorded."""
     if edges.unit == timeline.YEAR and isinstance(edges.first, int):
         return 1
-    gaps = f"select {edges.widened('time')} - lag(time) over () as gap from {edges.relation}"
-    return engine.value(f"select min(gap) from ({gaps}) where gap > 0") or 1
+
+    def least_gap(count: int) -> float | None:
+        gaps = f"select {edges.widened('time')} - lag(time) over () as gap from {edges.between(0, count)}"
+        return engine.value(f"select min(gap) from ({gaps}) where gap > 0")
+
+    # Whole numbers can have no smaller gap, so the rest need not be read.
+    if isinstance(edges.first, int) and least_gap(min(edges.count, _FIRST_LOOK)) == 1:
+        return 1
+    return least_gap(edges.count) or 1
 
 
 def end_of_coverage(engine: "Engine", edges: Edges) -> float:

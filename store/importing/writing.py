@@ -3,8 +3,9 @@
 Participants are found with arrays, a slice of the edges at a time: that is several times quicker than grouping.
 """
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,8 @@ from store.importing.staging import IN_PLACE
 
 Array = NDArray[Any]
 # Whole row groups of DuckDB, which it writes straight to the file.
-_SLICE_ROWS = 4 * 122_880
+_SLICE_ROWS = 2 * 122_880
+_Result = TypeVar("_Result")
 _NEVER = np.iinfo(np.int32).max
 # An array with a place for every id may be this sparse, and take this share of the memory.
 _SLOTS_PER_EDGE, _MEMORY_SHARE = 16, 0.25
@@ -76,11 +78,15 @@ def write_text_ids(engine: Engine, staged: Staged, ordered: Ordered, *, two_side
     first_of_sources = np.full(len(spellings.codes), _NEVER, np.int32)
     first = {"source": first_of_sources, "target": first_of_sources.copy() if two_sides else first_of_sources}
     engine.run(f"create table network.edges as select 0 as source, 0 as target, time from {staged.name} limit 0")
-    for positions, edges in _slices(engine, staged.name, "source, target, time", "storing edges"):
+
+    def numbered(positions: Array, edges: dict[str, Array]) -> dict[str, Array]:
         owners = {end: spellings.owners_of(edges[end]) for end in first}
         for side, end in enumerate(first):
             np.minimum.at(first[end], owners[end], 2 * positions + side)
-        engine.connection.register("slice", {**edges, **{end: first[end][owners[end]] for end in first}})
+        return edges | {end: first[end].take(owners[end]) for end in first}
+
+    for edges in _one_ahead(numbered, _slices(engine, staged.name, "source, target, time", "storing edges")):
+        engine.connection.register("slice", edges)
         engine.run("insert into network.edges from slice")
     engine.run(f"drop table {staged.name}")
 
@@ -120,12 +126,24 @@ class _Spellings:
         return self._find(codes) if self._owners is None else self._owners[self._find(codes)]
 
     def _find(self, codes: Array) -> Array:
-        places = self._starts[(codes >> self._shift).view(np.int64)].astype(np.int64)
-        unmatched = np.flatnonzero(self.codes[places] != codes)
+        places = self._starts.take((codes >> self._shift).view(np.int64)).astype(np.int64)
+        unmatched = np.flatnonzero(self.codes.take(places) != codes)
         while len(unmatched):
             places[unmatched] += 1
             unmatched = unmatched[self.codes[places[unmatched]] != codes[unmatched]]
         return places
+
+
+def _one_ahead(work: Callable[..., _Result], items: Iterator[tuple[Any, ...]]) -> Iterator[_Result]:
+    """In order, on another thread: each item is worked on while the result of the one before is used."""
+    with ThreadPoolExecutor(1) as pool:
+        running = None
+        for item in items:
+            earlier, running = running, pool.submit(work, *item)
+            if earlier:
+                yield earlier.result()
+        if running:
+            yield running.result()
 
 
 def _slices(engine: Engine, table: str, columns: str, stage: str) -> Iterator[tuple[Array, dict[str, Array]]]:

@@ -8,7 +8,6 @@ from pinf_tui.method.lifetime.frame import GROUPS, Frame
 from pinf_tui.method.matrix import Array
 
 _SLICE_ROWS = 2**18
-_PLACE_BITS = 32
 
 
 @dataclass(frozen=True)
@@ -42,29 +41,23 @@ class PartTally:
         """Small enough that temporary arrays stay in the cache."""
         return [slice(start, start + _SLICE_ROWS) for start in range(0, max(len(self.births), 1), _SLICE_ROWS)]
 
-    def digest(self, rows: Array, times: Array, ages: Array) -> Digest:
-        """Safe on any thread. The gains are in time order."""
-        frame = self._frame
+    def digest(self, rows: Array, edges: Array, ages: Array, edge_times: Array) -> Digest:
+        """Safe on any thread. The gains go by row, and then in time order. `edges` are places in `edge_times`."""
+        frame, periods = self._frame, len(self._frame.period_ends)
         bins = frame.bins_of(ages)
-        periods = len(frame.period_ends)
-        period_sizes = np.diff(np.searchsorted(times, frame.period_ends, "right"), prepend=0)
-        cells = np.repeat(np.arange(periods) * frame.bins, period_sizes) + bins
-        cells += self.groups.take(rows) * np.intp(periods * frame.bins)
+        period_sizes = np.diff(np.searchsorted(edge_times, frame.period_ends, "right"), prepend=0)
+        cells = np.repeat(np.arange(periods, dtype=np.uint32) * np.uint32(frame.bins), period_sizes).take(edges)
+        cells += bins
+        cells += self.groups.take(rows) * np.uint32(periods * frame.bins)
         gains = np.bincount(cells, minlength=self.gains.size).reshape(self.gains.shape)
 
-        # Sorting by row, and then by place in the batch, brings each participant's gains together in time order.
-        packed = (rows << _PLACE_BITS) | np.arange(len(rows))
-        packed.sort()
-        places, owners = packed.astype(np.uint32), packed >> _PLACE_BITS
-        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
-        totals = np.diff(firsts, append=len(rows))
-        active_bins = np.bitwise_or.reduceat(np.uint32(1) << bins.take(places), firsts)
+        is_last = np.ones(len(rows), bool)
+        is_last[:-1] = rows[1:] != rows[:-1]
+        lasts = np.flatnonzero(is_last)
+        totals = np.diff(lasts, prepend=-1)
+        active_bins = np.bitwise_or.reduceat(np.uint32(1) << bins, lasts + 1 - totals)
         return Digest(
-            gains,
-            owners.take(firsts),
-            totals.astype(np.uint32),
-            active_bins,
-            times.take(places.take(firsts + totals - 1)),
+            gains, rows.take(lasts), totals.astype(np.uint32), active_bins, edge_times.take(edges.take(lasts))
         )
 
     def add(self, digest: Digest) -> None:

@@ -93,7 +93,7 @@ def _count_part(job: Job, births: Births, frame: Frame, part: ageing.Part, seed:
     def digest(batch: tuple[int, int]) -> Digest:
         # Half a tick, since the difference of two fractional times may be a little less than a whole one.
         gains = part.gains(batch, from_age=frame.bounds[0] / 2)
-        return counted.digest(gains.rows, gains.times, gains.ages)
+        return counted.digest(gains.rows, gains.edges, gains.ages, gains.edge_times)
 
     with job.engine.one_thread_a_query():
         for each in job.workers.map(digest, ageing.batches(births.edges), "counting gains by age"):
