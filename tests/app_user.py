@@ -25,6 +25,7 @@ from pinf_tui.workflows.session import Session
 # At the lowest priority, other tests would starve it.
 _WORKER_AT_NORMAL_PRIORITY = [sys.executable, "-P", "-c", "from pinf_tui.workflows.worker import serve; serve()"]
 _PATIENCE = 60
+_STEADY_LOOKS = 5
 SMALL, LARGE = (80, 24), (120, 36)
 both_sizes = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "120x36"])
 
@@ -74,6 +75,15 @@ class User:
 
     async def sees(self, *texts):
         await self.until(lambda: (screen := self.screen) and all(text in screen for text in texts), pause=0.1)
+
+    async def steady_screen(self):
+        """Layout and the footer follow a key over several turns of the event loop."""
+        seen = []
+        while len(seen) < _STEADY_LOOKS or len(set(seen[-_STEADY_LOOKS:])) > 1:
+            assert len(seen) < 500, self.screen
+            await self.pilot.pause(0.03)
+            seen.append(self.screen)
+        return seen[-1]
 
     async def idle(self):
         await self.until(lambda: self.shown.is_loaded and not self.shown.jobs.active)

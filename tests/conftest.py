@@ -13,6 +13,10 @@ SHARED = Path(os.environ.get("PINF_TUI_TEST_DATA") or Path(__file__).parents[2] 
 COMMAND = str(Path(sys.executable).with_name("pinf-tui"))
 
 
+# The tests already run side by side, and BLAS's idle threads would spin against them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 @pytest.fixture(autouse=True)
 def own_workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("PINF_TUI_HOME", str(tmp_path / "home"))

@@ -41,5 +41,4 @@ async def test_screens(session, three, size, snapshot):  # noqa: F811
         await user.idle()
         for name, keys in _SCREENS.items():
             await user.press(*keys)
-            await user.pilot.pause(0.1)
-            assert without_decoration(user.screen) == snapshot(name=name)
+            assert without_decoration(await user.steady_screen()) == snapshot(name=name)

@@ -11,7 +11,7 @@ from helpers import add, exported, naive_cells, random_edges, read
 from pinf_tui.method import group_sums
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.analysis import analyse
+from pinf_tui.workflows.analysis import analyse, scan_roles
 from pinf_tui.workflows.grouping import compare_groups
 
 NAMINGS = {"numbers": lambda n: n * 7, "text": lambda n: f"{'éaZ'[n % 3]}{n}", "huge": lambda n: n * 7**20}
@@ -136,11 +136,12 @@ def test_years_take_whole_years_only(session):
             kept(session, since=text)
 
 
-@pytest.mark.parametrize("command", ["analyze", "compare", "roles n --up-to 1", "export curves", "export matrix"])
-def test_the_window_is_always_shown(cli, session, command):
+def test_the_window_is_always_shown(cli, session):
     add(session, "n", daily(date(2020, 1, 1), date(2020, 3, 31)))
-    done = cli(*command.split(), "--snapshots", 5, "--since", "2020-02", "--until", "20200310")
-    assert "the 39 edges from 2020-02-01 and before 2020-03-11" in done.stdout + done.stderr
+    scan_roles(session, "n", Settings(5, since="2020-02", until="20200310"), 1)
+    for command in ("analyze", "lifetime", "compare", "roles n --up-to 1", "export curves", "export matrix"):
+        done = cli(*command.split(), "--snapshots", 5, "--since", "2020-02", "--until", "20200310")
+        assert "the 39 edges from 2020-02-01 and before 2020-03-11" in done.stdout + done.stderr, command
 
 
 def test_data_within_one_unfinished_period_is_refused(session):

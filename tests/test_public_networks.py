@@ -47,7 +47,10 @@ def test_a_network_as_published(session, shared, expected_curves, name):
     )
     assert (network.report.nodes, network.report.edges) == (int(counts["nodes"]), int(counts["edges"]))
 
-    analysis, shipped = analyse(session, name, Settings(ties="split")), atlas.entries()[atlas.PREFIX + name]
+    analysis, shipped = (
+        analyse_network(session, network, Settings(ties="split"), resample=True),
+        atlas.entries()[atlas.PREFIX + name],
+    )
     for estimator, curve in analysis.fit.curves.items():
         assert np.abs(np.subtract(curve.h[0], expected_curves[name, estimator])).sum() < 1e-6
         assert analysis.stability[estimator].split_half == pytest.approx(
@@ -66,7 +69,10 @@ def test_a_network_as_published(session, shared, expected_curves, name):
 def test_bootstrap_gives_the_papers_cosines(session, shared, name):
     """benchmarks/reproduce_paper.py covers the rest, which take longer and agree more closely."""
     fetching.fetch(session, fetching.catalogue([name])[0], shared / "data" / "networks")
-    runs = [analyse(session, name, Settings(resample="bootstrap", seed=seed)) for seed in range(5)]
+    network = session.workspace.find(name)
+    runs = [
+        analyse_network(session, network, Settings(resample="bootstrap", seed=seed), resample=True) for seed in range(5)
+    ]
     ours = np.mean([row.cosine for run in runs for row in run.stability["paper"].uniqueness])
     theirs = [float(value) for value in list(row_for(shared / "expected" / "table2.csv", name).values())[1:]]
     assert ours == pytest.approx(np.mean(theirs), abs=0.08)
