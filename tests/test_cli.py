@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 import pytest
 from conftest import COMMAND
-from helpers import add, random_edges, rows_of, write_edges
+from helpers import add, exported, random_edges, rows_of, write_edges
 
 COLUMNS = {
     "networks": "network domain nodes edges dropped",
@@ -64,11 +64,11 @@ def test_from_files_to_csv(cli):
     assert "no networks" in cli("list").stderr
 
 
-@pytest.mark.parametrize("kind", COLUMNS)
-def test_export_columns(cli, two, kind):
-    header = list(cli("export", kind).rows()[0])
-    assert header[: len(COLUMNS[kind].split())] == COLUMNS[kind].split()
-    assert (header[-1] == "settings") == (kind not in ("networks", "similarity"))
+def test_export_columns(session, two):
+    for kind, columns in COLUMNS.items():
+        header = list(exported(session, kind)[0])
+        assert header[: len(columns.split())] == columns.split()
+        assert (header[-1] == "settings") == (kind not in ("networks", "similarity"))
 
 
 def test_the_settings_column_reproduces_the_export(cli, two, tmp_path):
@@ -172,9 +172,9 @@ def test_an_unexpected_error_is_one_line_and_a_log(cli):
     assert "ZeroDivisionError" in Path(log).read_text()
 
 
-@pytest.mark.parametrize("command", ["compare", "predict", "export curves", "export weights", "export snapshots"])
-def test_one_bad_network_does_not_stop_a_command_on_all(cli, session, two, command):
+def test_one_bad_network_does_not_stop_a_command_on_all(cli, session, two):
     add(session, "tiny", random_edges(1, 9))
     session.workspace.edges_file(add(session, "hurt", random_edges(4), domain="email")).write_bytes(b"x")
-    done = cli(*command.split(), status=1)
-    assert done.stderr.count("Left out") == 2 and done.stdout and "tiny" not in done.stdout
+    for command in ["compare", "predict", "export curves", "export weights", "export snapshots"]:
+        done = cli(*command.split(), status=1)
+        assert done.stderr.count("Left out") == 2 and done.stdout and "tiny" not in done.stdout

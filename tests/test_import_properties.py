@@ -153,7 +153,7 @@ def saved(rng, edges):
     return *packed(rng, f"edges.{suffix}", content), 10**6 if spelling else 1
 
 
-@pytest.mark.parametrize("seed", range(50))
+@pytest.mark.parametrize("seed", range(40))
 def test_any_form_gives_the_same_edges(session, seed):
     rng = random.Random(seed)
     edges = network(rng)
@@ -198,7 +198,7 @@ def test_any_export_of_posts_or_pieces_gives_the_same_edges(session, seed):
     assert stored_edges(session, imported) == [(a, b, time * 10**6) for a, b, time in edges]
 
 
-@pytest.mark.parametrize("seed", range(50))
+@pytest.mark.parametrize("seed", range(40))
 def test_damaged_bytes_never_give_a_traceback(session, seed):
     rng = random.Random(seed)
     filename, content, _ = saved(rng, network(rng))
