@@ -134,3 +134,15 @@ async def test_a_report_is_written(session, three):  # noqa: F811
         await user.press("enter")
         await user.sees("Wrote a report to report.html")
         assert "alpha" in Path("report.html").read_text()
+
+
+async def test_closing_a_dialog_ends_its_preview_before_its_fields_are_gone(session):
+    write_edges("log.csv", random_edges(1, 10))
+    async with using(session, SMALL) as user:
+        await user.press("i")
+        dialog = user.app.screen
+        user.app.focused.value = "log.csv"
+        await user.until(lambda: any(each.node is dialog for each in user.app.workers), pause=0)
+        previews = [each for each in user.app.workers if each.node is dialog]
+        dialog.action_close()
+        assert all(each.is_cancelled for each in previews)

@@ -6,6 +6,7 @@ from typing import Any
 
 from textual import events
 from textual.app import App, SystemCommand
+from textual.await_complete import AwaitComplete
 from textual.filter import LineFilter
 from textual.message import Message
 from textual.screen import Screen
@@ -88,6 +89,12 @@ class PinfApp(App[None]):
             self.input_queue.put(event)
         else:
             await super().on_event(event)
+
+    def pop_screen(self) -> AwaitComplete:
+        # Textual cancels a widget's workers only once its children are gone, and one that woke between would fail.
+        for widget in self.screen.walk_children(with_self=True):
+            self.workers.cancel_node(widget)
+        return super().pop_screen()
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, lambda _: self._note_change(Change.ALL))

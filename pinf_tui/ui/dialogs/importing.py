@@ -136,6 +136,9 @@ class ImportDialog(Dialog[ImportRequest]):
     @work(exclusive=True)
     async def _load_preview(self) -> None:
         await asyncio.sleep(_TYPING_PAUSE)
+        # A field's last change can arrive after the dialog has closed.
+        if self not in self.app.screen_stack:
+            return
         try:
             options = self._form.request(self._paths).options
             self._preview = preview = await self._process.run(Call(previewing.preview, self._paths[0], options))
