@@ -17,11 +17,6 @@ COMMAND = str(Path(sys.executable).with_name("pinf-tui"))
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-def pytest_xdist_auto_num_workers(config):
-    """One more than the cores, since the tests of the app and of other processes spend much of their time waiting."""
-    return min(os.cpu_count() or 1, 8) + 1
-
-
 @pytest.fixture(autouse=True)
 def own_workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("PINF_TUI_HOME", str(tmp_path / "home"))
