@@ -133,7 +133,4 @@ def _permuted_distances(
 
 def chain_ladder(in_bin: Array, through_bin: Array) -> Array:
     """The share of H in each bin, along the last axis, from the gains of those who live through the bin."""
-    share = in_bin / np.maximum(through_bin, 1)
-    left_for_earlier_bins = np.cumprod(1 - share[..., :0:-1], axis=-1)[..., ::-1]
-    share[..., :-1] *= left_for_earlier_bins
-    return share
+    return pooled.shares_of_whole(in_bin / np.maximum(through_bin, 1))

@@ -30,9 +30,16 @@ def curve(totals: Array) -> Array:
     through_age = np.maximum(np.cumsum(by_age) - too_late, by_age)
     share_at_age = np.divide(by_age, through_age, out=np.zeros(len(by_age)), where=by_age > 0)
     share_at_age[share_at_age > 1 - 1e-12] = 1
-    reached = np.append(np.cumprod(1 - share_at_age[:0:-1])[::-1], 1)
     share_at_age[0] = 1
-    return reached * share_at_age
+    return shares_of_whole(share_at_age)
+
+
+def shares_of_whole(share_so_far: Array) -> Array:
+    """Each age's share of all gains, from its share of the gains up to that age. Ages run along the last axis."""
+    shares = share_so_far.copy()
+    left_by_later_ages = np.cumprod(1 - share_so_far[..., :0:-1], axis=-1)[..., ::-1]
+    shares[..., :-1] *= left_by_later_ages
+    return shares
 
 
 def weights(block: Block, h: Array) -> Array:
