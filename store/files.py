@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import xxhash
@@ -24,22 +24,25 @@ def scratch(parent: Path) -> Iterator[Path]:
     """A private temporary folder, locked so that `clear_abandoned` can tell that its job is alive."""
     clear_abandoned(parent)
     while True:
-        folder = Path(tempfile.mkdtemp(prefix=_own_prefix(), dir=parent))
-        _open_scratch.add(folder)
-        started = False
-        try:
-            with locks.locked(folder):
-                # Another process may have cleared the folder in the instant before it was locked.
-                started = (folder / "lock").exists()
-                if started:
-                    yield folder
-                    return
-        except FileNotFoundError:
-            if started:
-                raise
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-            _open_scratch.discard(folder)
+        with _new_folder(parent) as folder, ExitStack() as held:
+            try:
+                held.enter_context(locks.locked(folder))
+            except FileNotFoundError:
+                # Another job took it for abandoned in the instant before it was locked.
+                continue
+            yield folder
+            return
+
+
+@contextmanager
+def _new_folder(parent: Path) -> Iterator[Path]:
+    folder = Path(tempfile.mkdtemp(prefix=_own_prefix(), dir=parent))
+    _open_scratch.add(folder)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        _open_scratch.discard(folder)
 
 
 def clear_abandoned(parent: Path) -> None:

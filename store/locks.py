@@ -23,10 +23,18 @@ def machine() -> str:
 
 @contextmanager
 def locked(folder: Path, *, wait: bool = True) -> Iterator[bool]:
-    """Hold a folder's `flock`, which ends with the process. Yields False where the file system has none."""
-    descriptor = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)
+    """Hold a folder's `flock`, which ends with the process. Yields False where the file system has none.
+
+    Raises FileNotFoundError if the folder is being cleared.
+    """
+    path = folder / "lock"
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        yield _flock(descriptor, LOCK_EX if wait else LOCK_EX | LOCK_NB)
+        has_flock = _flock(descriptor, LOCK_EX if wait else LOCK_EX | LOCK_NB)
+        # The last holder may have deleted the file, and a lock on a deleted file keeps nobody out.
+        if not os.path.samestat(os.fstat(descriptor), path.stat()):
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+        yield has_flock
     finally:
         os.close(descriptor)
 

@@ -4,6 +4,7 @@ import errno
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,42 @@ def test_another_machines_job_stays_until_it_has_long_been_silent(tmp_path, monk
         os.utime(running / "lock", long_ago)
         files.clear_abandoned(tmp_path)
         assert not running.exists()
+
+
+def just_before_the_next_lock(monkeypatch, action):
+    flock = locks.flock
+
+    def delayed(*arguments):
+        monkeypatch.setattr(locks, "flock", flock)
+        action()
+        flock(*arguments)
+
+    monkeypatch.setattr(locks, "flock", delayed)
+
+
+def test_a_lock_on_a_deleted_file_does_not_clear_a_living_job(tmp_path, monkeypatch):
+    (folder := tmp_path / f"{files._own_prefix()}starting").mkdir()
+    with ExitStack() as job:
+
+        def start_after_another_clearer():
+            (folder / "lock").unlink()
+            job.enter_context(locks.locked(folder))
+
+        just_before_the_next_lock(monkeypatch, start_after_another_clearer)
+        files.clear_abandoned(tmp_path)
+        assert folder.exists()
+
+
+def test_a_job_whose_lock_file_was_replaced_starts_again_in_a_safe_folder(tmp_path, monkeypatch):
+    def replace_the_lock_file():
+        (lock,) = tmp_path.glob("*/lock")
+        lock.unlink()
+        lock.touch()
+
+    just_before_the_next_lock(monkeypatch, replace_the_lock_file)
+    with files.scratch(tmp_path) as folder:
+        files.clear_abandoned(tmp_path)
+        assert list(tmp_path.iterdir()) == [folder]
 
 
 def test_changes_take_turns_without_flock(session, monkeypatch):
