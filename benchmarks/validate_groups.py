@@ -3,16 +3,19 @@
     python benchmarks/validate_groups.py [NAME...] [--labellings 200] [--home DIR]
 
 Each NAME is one of your networks, which is given random labels and labels that only follow the time of arrival.
+It also shows how often a random group's interval covers the truth.
 Without names, worlds with planted groups are generated and tried instead.
 """
 
 import argparse
 import tempfile
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
+from pinf_tui.method.group_gains import compare_gains
 from pinf_tui.method.matrix import Array
 from pinf_tui.model.groups import Grouping, Groups
 from pinf_tui.model.settings import Settings
@@ -20,8 +23,8 @@ from pinf_tui.workflows.attributes import set_attributes
 from pinf_tui.workflows.grouping import compare_groups
 from pinf_tui.workflows.importing import ImportRequest, import_network
 from pinf_tui.workflows.numeric.fitting import find_gains
-from pinf_tui.workflows.numeric.group_members import Labelling, looked_up
-from pinf_tui.workflows.numeric.groups import age_bounds, compare
+from pinf_tui.workflows.numeric.group_members import Labelling, count_members, looked_up
+from pinf_tui.workflows.numeric.groups import age_bounds, as_stored, compare
 from pinf_tui.workflows.numeric.job import start_job
 from pinf_tui.workflows.session import Session
 from store.births import find_births
@@ -50,6 +53,24 @@ def relabelled(session: Session, name: str, kind: str, labellings: int) -> Itera
             labelling = Labelling(names, lambda wanted, _, labels=labels: looked_up(wanted, ids, labels, 0))
             ages = age_bounds(births, None)
             yield compare(job, births, ages, labelling, gains, Settings(seed=seed), Grouping(group=kind))
+
+
+def show_coverage(session: Session, name: str, trials: int) -> None:
+    """A random group's true mean is everyone's. Keeping each of its gains by a coin's toss halves that."""
+    with start_job(session, session.workspace.find(name)) as job:
+        births = find_births(job.engine, job.select(Settings()), "degree")
+        everyone = Labelling(["all"], lambda ids, _: np.zeros(len(ids), int))
+        members = count_members(job, births, everyone, as_stored(births, age_bounds(births, None)))
+    by_birth = np.argsort(members.births, kind="stable")
+    gains, rng = members.gains[by_birth[members.is_compared[by_birth]]], np.random.default_rng(0)
+    for size, level in product([size for size in (10, 100, 1000) if 2 * size < len(gains)], (1, 0.5)):
+        covered = []
+        for _ in range(trials):
+            labels = (rng.permutation(len(gains)) < size).astype(int)
+            thinned = rng.binomial(gains, np.where(labels, level, 1))
+            found = compare_gains(thinned, labels, 2, np.arange(len(gains)), rng)
+            covered.append(found.low[1] <= level * gains.mean() <= found.high[1])
+        print(f"{f'{name}, {size} members at {level} times the level':<50} covered: {np.mean(covered):6.1%}")
 
 
 def planted(session: Session, level: float, years: float, seed: int, participants: int = 2_000) -> Groups:
@@ -82,6 +103,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     own = Session(arguments.home) if arguments.home else Session()
     for network in arguments.names:
+        show_coverage(own, network, arguments.labellings)
         for labelled in NULL_LABELS:
             show(f"{network}, {labelled}", list(relabelled(own, network, labelled, arguments.labellings)))
     if not arguments.names:

@@ -109,7 +109,18 @@ def test_with_bins_of_one_age_the_tested_curve_is_the_pooled_one():
 
 
 def test_an_interval_is_students_for_even_gains_and_leans_upward_for_skewed_ones():
-    gains, labels = np.array([*range(1, 12), *[1] * 8, 2, 5, 51]), np.repeat([0, 1], 11)
-    found = compare_gains(gains, labels, 2, np.arange(22), np.random.default_rng(0))
-    assert (found.low[0], found.high[0]) == pytest.approx((6 - 2.228, 6 + 2.228), abs=0.04)
-    assert found.mean[1] == 6 and found.high[1] > 25 and found.low[1] >= 0
+    def beside_ten_sixes(*gains):
+        return compare_gains(np.array([*gains, *[6] * 10]), np.repeat([0, 1], [11, 10]), 2, np.arange(21), rng)
+
+    rng = np.random.default_rng(0)
+    even, skewed = beside_ten_sixes(*range(1, 12)), beside_ten_sixes(*[1] * 8, 2, 5, 51)
+    assert (even.low[0], even.high[0]) == pytest.approx((6 - 2.228, 6 + 2.228), abs=0.04)
+    assert skewed.mean[0] == 6 and skewed.high[0] > 25 and skewed.low[0] >= 0
+
+
+def test_a_small_group_without_a_hub_still_covers_the_true_mean():
+    # One in ten is a hub, so a third of all groups of ten have none, and their own gains have no spread.
+    gains, labels = np.tile([1] * 9 + [91], 40), np.zeros(400, int)
+    labels[np.flatnonzero(gains == 1)[:10]] = 1
+    found = compare_gains(gains, labels, 2, np.arange(400), np.random.default_rng(0), freely=True)
+    assert found.mean[1] == 1 and found.high[1] == pytest.approx(10, rel=0.05)

@@ -8,7 +8,7 @@ from pinf_tui.method import permutation
 from pinf_tui.method.matrix import Array
 from pinf_tui.model.groups import FEWEST_TESTED
 
-_NORMAL_95 = 1.959964
+_TAIL, _NORMAL_95 = 0.025, 1.959964
 # Hall's formula divides by the skew.
 _LEAST_LEAN = 1e-6
 # A group arrived apart if under this share of its labels can move.
@@ -51,6 +51,7 @@ def compare_gains(
     mean = sums[:, 0] / divisor
     low, high = _interval(gains[order], labels[order], mean, np.where(members >= FEWEST_TESTED, members, np.nan))
     expected = sums[:, 1:].mean(axis=1) / divisor
+    high = np.maximum(high, expected * _level_if_unlucky(sums))
     smaller_side = np.minimum(members, members.sum() - members)
     are_apart = are_testable(members) & (permutation.movable(labels, groups, stratified) < _APART * smaller_side)
     return GainComparison(members, mean, low, high, expected, permutation.holm(p), are_apart)
@@ -58,6 +59,15 @@ def compare_gains(
 
 def are_testable(members: Array) -> Array:
     return np.minimum(members, members.sum() - members) >= FEWEST_TESTED
+
+
+def _level_if_unlucky(sums: Array) -> Array:
+    """A group's gains against what is expected, had it missed the hubs as only 1 in 40 permuted groups does.
+
+    A small group's own gains cannot show how heavy the tail is, but everyone's do. One gain is added, since the sum
+    of a small group can be 0.
+    """
+    return (sums[:, 0] + 1) / (np.quantile(sums[:, 1:], _TAIL, axis=1) + 1)
 
 
 def _interval(gains: Array, labels: Array, mean: Array, members: Array) -> tuple[Array, Array]:

@@ -54,7 +54,7 @@ def measure_groups(
             labelling = by_attribute(job, attributes, str(grouping.group))
             gains = find_gains(job, edges, settings)
         else:
-            labelling = by_cohort(job, births, str(grouping.cohorts), _as_stored(births, ages)[-1])
+            labelling = by_cohort(job, births, str(grouping.cohorts), as_stored(births, ages)[-1])
             gains = None
         return compare(job, births, ages, labelling, gains, settings, grouping)
 
@@ -83,7 +83,7 @@ def compare(
 ) -> Groups:
     """With `gains`, H is tested too."""
     unit, _ = timeline.age_unit(births.edges.unit)
-    members = count_members(job, births, labelling, _as_stored(births, ages))
+    members = count_members(job, births, labelling, as_stored(births, ages))
     if not members.is_compared.any():
         raise _nobody_observed(members, births, float(ages[-1]))
     job.engine.release_memory()
@@ -108,7 +108,7 @@ def compare(
     )
 
 
-def _as_stored(births: Births, ages: list[Fraction]) -> Array:
+def as_stored(births: Births, ages: list[Fraction]) -> Array:
     _, unit_length = timeline.age_unit(births.edges.unit)
     return np.array([float(age * unit_length) for age in ages])
 
@@ -137,7 +137,7 @@ def _with_gains(
         count(members.births + births.edges.history < births.opening),
     )
     # With a horizon of one tick, no time at all falls in its second half.
-    can_retain = _as_stored(births, ages)[-1] > births.tick
+    can_retain = as_stored(births, ages)[-1] > births.tick
     widths = np.diff(np.array(ages, float))
     groups = []
     for label, name in enumerate(names):
