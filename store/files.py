@@ -59,7 +59,9 @@ def clear_abandoned(parent: Path) -> None:
 def clear_own_scratch() -> None:
     """For a signal handler that is about to end the process."""
     for folder in list(_open_scratch):
-        shutil.rmtree(folder, ignore_errors=True)
+        # Other threads still run. Once it is renamed, they cannot publish what is half deleted.
+        with suppress(OSError):
+            shutil.rmtree(folder.rename(folder.with_name(f"{folder.name}-ended")), ignore_errors=True)
 
 
 def _own_prefix() -> str:

@@ -49,7 +49,7 @@ class Results:
 
     def put_table(self, key: str, finished: Path) -> Path:
         """Take over a Parquet file from the workspace's scratch space."""
-        self._folder.mkdir(exist_ok=True)
+        self._make_folder()
         return finished.replace(self._folder / f"{key}.{files.digest(finished)}.parquet")
 
     def size(self) -> int:
@@ -59,9 +59,14 @@ class Results:
                 total += path.stat().st_size
         return total
 
+    def _make_folder(self) -> None:
+        # `exist_ok` looks a second time, and fails if a prune has taken the folder in between.
+        with suppress(FileExistsError):
+            self._folder.mkdir(mode=0o700)
+
     @contextmanager
     def _writing(self, filename: str) -> Iterator[Path]:
         self._workspace.create()
-        self._folder.mkdir(exist_ok=True)
+        self._make_folder()
         with files.replacing(self._folder / filename, self._workspace.temp) as draft:
             yield draft

@@ -31,7 +31,7 @@ class Workspace:
 
     def create(self) -> None:
         """Make the folders. Reading never does, so it works on a read-only workspace."""
-        for folder in (self.home, self.temp, self.cache, self._networks):
+        for folder in (self.home, self.temp, self._networks):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self._marker.exists():
             with files.replacing(self._marker, self.temp) as draft:

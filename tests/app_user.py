@@ -3,7 +3,6 @@
 import asyncio
 import os
 import shutil
-import sys
 import time
 from contextlib import asynccontextmanager
 from unittest.mock import patch
@@ -15,15 +14,13 @@ from textual.geometry import Region
 from textual.keys import key_to_character
 
 from pinf_tui.model.settings import Settings
+from pinf_tui.ui import input_order
 from pinf_tui.ui.app import PinfApp
-from pinf_tui.workflows import worker
 from pinf_tui.workflows.analysis import analyse
 from pinf_tui.workflows.comparison import compare
 from pinf_tui.workflows.preferences import load_preferences, save_preferences
 from pinf_tui.workflows.session import Session
 
-# At the lowest priority, other tests would starve it.
-_WORKER_AT_NORMAL_PRIORITY = [sys.executable, "-P", "-c", "from pinf_tui.workflows.worker import serve; serve()"]
 _PATIENCE = 60
 _STEADY_LOOKS = 5
 SMALL, LARGE = (80, 24), (120, 36)
@@ -94,7 +91,7 @@ class User:
 async def using(session, size=LARGE, *, atlas=False, imports=(), settings=None, term="xterm-256color", **options):
     save_preferences(session, {**load_preferences(session), "atlas": atlas})
     terminal = {"TERM": term, "COLORTERM": ""}
-    with patch.object(worker, "COMMAND", _WORKER_AT_NORMAL_PRIORITY), patch.dict(os.environ, terminal):
+    with patch.object(input_order, "_LONGEST_WAIT", _PATIENCE), patch.dict(os.environ, terminal):
         async with PinfApp(session, settings or Settings(), imports, **options).run_test(size=size) as pilot:
             user = User(pilot)
             await user.until(lambda: user.shown.is_loaded)

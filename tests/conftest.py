@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from pinf_tui.workflows import worker
 from pinf_tui.workflows.session import Session
 
 SHARED = Path(os.environ.get("PINF_TUI_TEST_DATA") or Path(__file__).parents[2] / "shared")
@@ -21,6 +22,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 def own_workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("PINF_TUI_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def workers_at_normal_priority(monkeypatch):
+    """At the lowest, other tests would starve them."""
+    monkeypatch.setattr(worker, "COMMAND", [part.replace("nice(19)", "nice(0)") for part in worker.COMMAND])
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import signal
 from pathlib import Path
 
 import duckdb
@@ -53,6 +54,12 @@ def stored_edges(session, network):
 def exported(session, kind, *names, **settings):
     text = as_text(session, ExportRequest(kind, names, Settings(**settings), raw=True))
     return list(csv.DictReader(io.StringIO(text)))
+
+
+def heed_signals():
+    """For a new process, which would inherit that `nohup` or a script's `&` ignores some."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def rows_of(path):

@@ -1,14 +1,19 @@
 """The main screen's flows."""
 
+import asyncio
 import random
+import threading
+import time
 
 import pytest
 from app_user import SMALL, analysed_home, stored_names, three, using  # noqa: F401
 from helpers import add, random_edges
 
 from pinf_tui.model.settings import Settings
+from pinf_tui.ui.jobs import Job, JobState
 from pinf_tui.ui.rows import RowState
 from pinf_tui.workflows import networks
+from pinf_tui.workflows.preferences import load_preferences, save_preferences
 
 pytestmark = pytest.mark.usefixtures("three")
 
@@ -155,7 +160,7 @@ async def test_a_slow_setting_starts_on_one_network_and_jobs_can_be_cancelled(se
         await user.sees("9 edges cannot fill")
         await user.idle()
         assert (states()["a big one"], states()["tiny"]) == (RowState.CANCELLED, RowState.FAILED)
-        assert not list(session.workspace.temp.glob(".pinf-tui-job-*"))
+        await user.until(lambda: not list(session.workspace.temp.glob(".pinf-tui-job-*")))
         await user.press("j")
         await user.sees("Analysing tiny  failed: ")
 
@@ -171,6 +176,36 @@ async def test_the_atlas_scrolls_in_the_matrix_and_the_palette_finds_it(session)
         await user.sees("rows 1–", f" of {len(names)}", f"{names[0][-5:]} × ")
         await user.press(*["pagedown"] * 9)
         await user.sees(f"–{len(names)}", f"{names[-1][-5:]} × ")
+
+
+async def test_the_cursor_stays_on_its_job_when_an_earlier_one_ends(session):
+    async with using(session, SMALL) as user:
+        await user.idle()
+        ends = {name: asyncio.Event() for name in "abc"}
+        user.shown.job_process.run = lambda name, _listener: ends[name].wait()
+        first, second, third = (user.shown.jobs.add(Job(name, name, lambda _: None)) for name in "abc")
+        await user.press("j", "down")
+        ends["a"].set()
+        await user.sees("b  running")
+        await user.press("d")
+        await user.until(lambda: user.shown.jobs.running is not second)
+        assert (first.state, second.state, third.is_active) == (JobState.DONE, JobState.CANCELLED, True)
+
+
+async def test_a_slow_save_does_not_undo_a_later_choice(session, monkeypatch):
+    def save_the_dark_theme_slowly(session, values):
+        if values["theme"].endswith("dark"):
+            is_saving.set()
+            time.sleep(0.5)
+        save_preferences(session, values)
+        saves.append(values)
+
+    is_saving, saves = threading.Event(), []
+    monkeypatch.setattr("pinf_tui.ui.app.save_preferences", save_the_dark_theme_slowly)
+    async with using(session, SMALL) as user:
+        await user.until(is_saving.is_set)
+        await user.press("t")
+    assert len(saves) == 2 and load_preferences(session)["theme"].endswith("light")
 
 
 async def test_the_mouse_and_remembered_choices(session):

@@ -71,7 +71,7 @@ async def test_cohorts_and_attributes(session):
         await user.sees("of arrival, at an age of", "retained")
         await user.press("h", *"30d", "enter")
         await user.sees("at an age of 1 month")
-        await user.press("a", "t", "tab", "enter")
+        await user.press("a", "t", "tab", "enter", "1", "3")
         await user.sees("by team", "p_curve", "● a  ● b")
         await user.press("e")
         await user.sees("export groups", "--horizon 30d --group team")

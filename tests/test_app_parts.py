@@ -72,16 +72,19 @@ async def test_the_last_job_gives_way_and_runs_again(session):
 async def test_stopping_survives_the_refusal_of_macos(session, monkeypatch):
     def kill_and_refuse(group, number):
         os.kill(group, number)
+        refused.append(group)
         raise PermissionError
 
-    process = WorkerProcess(session)
+    process, refused = WorkerProcess(session), []
     monkeypatch.setattr("pinf_tui.workflows.worker.COMMAND", ["sleep", "60"])
     monkeypatch.setattr(os, "killpg", kill_and_refuse)
     running = asyncio.create_task(process.run(Call(networks.last_change)))
-    await asyncio.sleep(0.1)
+    while process._process is None:
+        await asyncio.sleep(0.01)
     running.cancel()
     with pytest.raises(asyncio.CancelledError):
         await running
+    assert refused
 
 
 def test_what_a_killed_app_had_removed_stays_removed_and_is_cleared(session, three):  # noqa: F811

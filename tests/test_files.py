@@ -92,6 +92,35 @@ def test_a_job_whose_lock_file_was_replaced_starts_again_in_a_safe_folder(tmp_pa
         assert list(tmp_path.iterdir()) == [folder]
 
 
+def test_what_is_being_cleared_on_a_signal_can_no_longer_be_published(tmp_path, monkeypatch):
+    def publish_meanwhile(*_arguments, **_options):
+        with pytest.raises(FileNotFoundError):
+            (folder / "network").rename(tmp_path / "published")
+        tries.append(True)
+
+    tries = []
+    with files.scratch(tmp_path) as folder, monkeypatch.context() as patched:
+        (folder / "network").mkdir()
+        patched.setattr(files.shutil, "rmtree", publish_meanwhile)
+        files.clear_own_scratch()
+    files.clear_abandoned(tmp_path)
+    assert tries and not list(tmp_path.iterdir())
+
+
+def test_a_prune_just_after_a_folder_was_found_does_not_fail_a_writer(session, monkeypatch):
+    def mkdir_and_prune(path, *arguments, **options):
+        if path != session.workspace.cache:
+            return mkdir(path, *arguments, **options)
+        pruned.append(path)
+        raise FileExistsError(errno.EEXIST, "File exists")
+
+    mkdir, pruned = Path.mkdir, []
+    session.workspace.create()
+    monkeypatch.setattr(Path, "mkdir", mkdir_and_prune)
+    session.cache().put_if_possible("key", 1)
+    assert pruned and session.cache().get("key") is None
+
+
 def test_changes_take_turns_without_flock(session, monkeypatch):
     monkeypatch.setattr(locks, "flock", refusing(errno.ENOLCK))
     add(session, "n", random_edges(1))

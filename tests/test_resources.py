@@ -1,6 +1,8 @@
 """Threads and memory: the defaults, and what may be asked for."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 from helpers import add, random_edges
@@ -102,3 +104,14 @@ def test_a_limit_that_cannot_hold_is_refused_with_one_that_can(session, monkeypa
         analyse(Session(session.home, memory_limit="750MB"), "n", Settings(10, influence=influence))
     enough = str(refusal.value).split()[-1].rstrip(".")
     assert analyse(Session(session.home, memory_limit=enough), "n", Settings(10, influence=influence)).fit.edges == 600
+
+
+def test_fitting_roles_gives_blas_its_threads_back(session):
+    add(session, "n", random_edges(1))
+    script = """
+import pinf_tui, threadpoolctl
+pinf_tui.open("n").using(snapshots=5, roles=2).h
+print(*{each["num_threads"] for each in threadpoolctl.threadpool_info() if each["user_api"] == "blas"})"""
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    threads = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, check=True).stdout
+    assert len(threads.split()) == 1

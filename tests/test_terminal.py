@@ -7,9 +7,11 @@ import signal
 import subprocess
 import sys
 import termios
+import time
 
 import pytest
 from conftest import COMMAND
+from helpers import heed_signals
 
 LEAVE_ALTERNATE_SCREEN = b"\x1b[?1049l"
 
@@ -18,7 +20,8 @@ def start(command):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (36, 120))
     env = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
-    process = subprocess.Popen(command, env=env, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    process = subprocess.Popen(command, env=env, start_new_session=True, preexec_fn=heed_signals, **streams)
     return process, ours, theirs
 
 
@@ -41,9 +44,11 @@ def test_it_is_silent_when_idle_and_ends_cleanly(session, ending):
             return
         if ending == "q":
             os.write(ours, b"2\x1b[C")
-            assert b"observed" in read(ours, b"observed", quiet=5)
-            read(ours, quiet=1)
-            assert read(ours, b"\x1b", quiet=2) == b""
+            assert b"observed" in read(ours, b"observed")
+            # Longer than the pause between the app's looks at the workspace.
+            deadline = time.monotonic() + 30
+            while read(ours, b"\x1b", quiet=1.5):
+                assert time.monotonic() < deadline
             os.write(ours, b"q")
         else:
             process.terminate()

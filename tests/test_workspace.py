@@ -13,12 +13,13 @@ from pathlib import Path
 
 import pytest
 from conftest import COMMAND
-from helpers import add, exported, random_edges, stored_edges, write_edges
+from helpers import add, exported, heed_signals, random_edges, stored_edges, write_edges
 from stress import stress
 
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows import networks
 from pinf_tui.workflows.analysis import analyse, stored_analysis
+from pinf_tui.workflows.session import Session
 from store import files
 from store.errors import NameTaken
 
@@ -30,7 +31,8 @@ def snapshot(folder):
 
 
 def test_a_short_stress_run_loses_nothing(tmp_path):
-    assert stress(tmp_path, kills=6, processes=3, seed=1)[0] >= 6
+    stress(tmp_path, kills=6, processes=3, seed=1)
+    assert Session(tmp_path / "home").workspace.find("shared").domain == "survivor"
 
 
 def test_concurrent_changes_are_all_kept(session):
@@ -73,13 +75,14 @@ def test_raising_from_progress_cancels_and_leaves_nothing(session):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_running_jobs_files_stay_and_a_dead_ones_go(session, number):
     add(session, "kept", [(1, 2, 3)])
-    with subprocess.Popen([COMMAND, "import", "-"], stdin=subprocess.PIPE) as waiting:
+    with subprocess.Popen([COMMAND, "import", "-"], stdin=subprocess.PIPE, preexec_fn=heed_signals) as waiting:
         while not (running := list(session.workspace.temp.glob("*/1"))):
+            assert waiting.poll() is None
             time.sleep(0.02)
         networks.label(session, ["kept"], "x", None)
         assert running[0].exists()
         waiting.send_signal(number)
-        assert waiting.wait() == (-number if number == signal.SIGKILL else 128 + number)
+        assert waiting.wait(60) == (-number if number == signal.SIGKILL else 128 + number)
     networks.label(session, ["kept"], "y", None)
     assert not list(session.workspace.temp.iterdir())
 

@@ -9,7 +9,6 @@ import numpy as np
 import scipy.sparse
 from sklearn import config_context
 from sklearn.decomposition import non_negative_factorization
-from threadpoolctl import threadpool_limits
 
 from pinf_tui.method.fitted import Fitted
 from pinf_tui.method.matrix import Array, Block, Matrix
@@ -46,7 +45,7 @@ class Roles:
         )
         self._draws, self._seed, self._workers = Draws(matrix, seed), seed, workers
         # Importing scipy has loaded a second BLAS, after the workers limited the first.
-        threadpool_limits(1, "blas")
+        workers.limit_blas()
 
     @cached_property
     def most(self) -> int:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
@@ -20,6 +20,12 @@ class Workers:
     # How many pieces may be under way or waiting to be collected, since each result may be a T x T matrix.
     ahead: int
     progress: Callable[[str, float | None], None]
+    # Unwound when the workers end.
+    held: ExitStack
+
+    def limit_blas(self) -> None:
+        """To one thread, as its own would change the last digits with their number. It reaches only what is loaded."""
+        self.held.enter_context(threadpool_limits(1, "blas"))
 
     def at_most(self, pieces: int) -> "Workers":
         """For pieces so large that only that many fit in memory."""
@@ -39,10 +45,9 @@ class Workers:
 
 @contextmanager
 def start_workers(threads: int, progress: Callable[[str, float | None], None]) -> Iterator[Workers]:
-    """BLAS is held to one thread: its own threads would change the last digits with their number."""
-    pool = ThreadPoolExecutor(threads)
-    try:
-        with threadpool_limits(1, "blas"):
-            yield Workers(pool, 2 * threads, progress)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with ExitStack() as held:
+        pool = ThreadPoolExecutor(threads)
+        held.callback(pool.shutdown, cancel_futures=True)
+        workers = Workers(pool, 2 * threads, progress, held)
+        workers.limit_blas()
+        yield workers

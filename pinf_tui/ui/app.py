@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from textual import events
@@ -60,6 +61,8 @@ class PinfApp(App[None]):
         self._pending = Change(0)
         self._few_colours = self.console.color_system in ("standard", "windows")
         self._saved = load_preferences(session)
+        # A sync can take long while an import keeps the disk busy. One thread keeps the saves in order.
+        self._saver = ThreadPoolExecutor(1)
         self._ascii = bool(self._saved.get("ascii", not sys.stdout.encoding.lower().startswith("utf")))
         self.shown.shows_atlas = bool(self._saved.get("atlas", not is_demo))
         self.shown.selected = str(self._saved.get("selected"))
@@ -103,6 +106,7 @@ class PinfApp(App[None]):
 
     async def on_unmount(self) -> None:
         self._remember()
+        self._saver.shutdown()
         self.main.editing.removals.close()
         await self.shown.job_process.stop()
         await self.shown.dialog_process.stop()
@@ -137,10 +141,11 @@ class PinfApp(App[None]):
 
     def _look_around(self) -> None:
         """One stat call finds what other processes have changed."""
+        if not self.is_running:
+            return
         if self.shown.is_stale():
             self.frontend.reload(holds_keys=False)
-        # On a thread, because a sync can take long while an import keeps the disk busy.
-        self.run_worker(self._remember, thread=True)
+        self._remember()
 
     def _note_change(self, change: Change) -> None:
         """Changes that come together are drawn once."""
@@ -153,7 +158,7 @@ class PinfApp(App[None]):
         values = {"theme": self.theme, "ascii": self._ascii, "atlas": shown.shows_atlas, "selected": shown.selected}
         if shown.is_loaded and values != self._saved:
             self._saved = values
-            save_preferences(shown.session, values)
+            self._saver.submit(save_preferences, shown.session, values)
 
     def _plain_theme(self, *, dark: bool) -> str:
         return ("ansi" if self._few_colours else "textual") + ("-dark" if dark else "-light")

@@ -30,14 +30,18 @@ class JobsDialog(Dialog[None]):
         self.follow(Change.JOBS)
 
     def follow(self, change: Change) -> None:
-        place, self._listed = self._list.highlighted or 0, [*self._queue.active, *self._queue.ended]
+        """The cursor stays on its job, wherever that moves, so that a key never cancels another."""
+        chosen, self._listed = self._chosen(), [*self._queue.active, *self._queue.ended]
         lines = [Text.assemble(one_line(job.title), "  ", plain(job.describe(), "italic")) for job in self._listed]
         self._list.set_options(lines or [Text("No jobs yet.")])
-        self._list.highlighted = min(place, self._list.option_count - 1)
+        self._list.highlighted = self._listed.index(chosen) if chosen in self._listed else 0
 
     def action_cancel_one(self) -> None:
-        if self._listed and self._list.highlighted is not None:
-            self._queue.cancel(self._listed[self._list.highlighted])
+        if chosen := self._chosen():
+            self._queue.cancel(chosen)
 
     def action_cancel_all(self) -> None:
         self._queue.cancel_all()
+
+    def _chosen(self) -> Job[Any] | None:
+        return self._listed[self._list.highlighted or 0] if self._listed else None

@@ -47,6 +47,7 @@ in proportion to its total so far."""
     @on(Input.Submitted, "#horizon")
     def show(self) -> None:
         self._horizon = self._horizon_field.value.strip() or None
+        self.stop()
         self.say("Forecasting…")
         self._load()
 

@@ -8,6 +8,7 @@ from textual.containers import Grid, VerticalScroll
 from textual.widgets import Input, Select, Static
 
 from pinf_tui.model import groups_text
+from pinf_tui.model.attributes import Attributes
 from pinf_tui.model.exports import ExportRequest
 from pinf_tui.model.groups import Grouping, Groups, applicable
 from pinf_tui.ui import charts
@@ -83,10 +84,18 @@ by age, H: the group's curve, from young (left) to old."""
     def action_attributes(self) -> None:
         def chosen(path: str | None) -> None:
             if path:
-                self._offer_groupings(path)
+                # A job, since it must go on when the user leaves this section.
+                self.frontend.queue(title, Call(attributes.set_attributes, self.row.name, path), self._attributes_added)
 
         title = f"Attributes of {self.row.name}"
         self.app.push_screen(FieldsDialog(title, {"file": ""}, _ATTRIBUTES_NOTE, str.strip, paths=["file"]), chosen)
+
+    def _attributes_added(self, summary: Attributes | None) -> None:
+        if summary:
+            self.frontend.tell("; ".join(summary.describe()))
+        self._found = None
+        if self.is_attached and self.display:
+            self.show()
 
     @on(Select.Changed)
     @on(Input.Submitted)
@@ -96,13 +105,9 @@ by age, H: the group's curve, from young (left) to old."""
             self._compare()
 
     @work(exclusive=True)
-    async def _offer_groupings(self, new_attributes: str | None = None) -> None:
+    async def _offer_groupings(self) -> None:
         """It starts with an attribute if there is one, else with cohorts of a period that gives a few."""
         self.say("Comparing…")
-        if new_attributes:
-            if (summary := await self.ask(Call(attributes.set_attributes, self.row.name, new_attributes))) is None:
-                return
-            self.frontend.tell("; ".join(summary.describe()))
         if (offered := await self.ask(Call(grouping.groupings, self.row.name))) is None:
             return
         first = next((each for each in offered if each.group), None)
