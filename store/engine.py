@@ -82,7 +82,7 @@ class Engine:
             self._scripts.add(script)
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        return self.connection.sql(sql).fetchall()
+        return self.connection.execute(sql).fetchall()
 
     def row(self, sql: str) -> tuple[Any, ...]:
         return self.rows(sql)[0]

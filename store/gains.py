@@ -137,7 +137,7 @@ def _aligned(
     ages = snapshots - np.repeat(participants.arrivals[rows], np.diff(starts))
     totals = np.zeros(len(starts) - 1)
     filled = starts[:-1] < starts[1:]
-    totals[filled] = np.add.reduceat(gains, starts[:-1][filled])
+    totals[filled] = np.add.reduceat(gains, starts[:-1][filled], dtype=gains.dtype)
     return RowBlock(rows, *map(spool.keep, (starts, ages, gains, totals)))
 
 

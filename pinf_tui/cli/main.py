@@ -4,54 +4,55 @@ import gc
 import os
 import signal
 import sys
+from importlib import import_module
 from types import FrameType
 
 import click
 
 from pinf_tui import __version__
-from pinf_tui.cli import (
-    analysing,
-    exporting,
-    fetching,
-    forecasting,
-    grouping,
-    interactive,
-    managing,
-    predicting,
-    reporting,
-)
+from pinf_tui.cli import interactive
 from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, with_options
 from pinf_tui.cli.output import clear_progress, skipped, tell
 from pinf_tui.cli.streams import prepare_streams
 from pinf_tui.model.errors import InvalidSettings, PinfError
 from pinf_tui.workflows.crash_log import log_unexpected
 
+# Each has a list of COMMANDS. They are imported in this order until the command is found, so the usual ones start sooner.
+_COMMAND_MODULES = (
+    *("managing", "analysing", "exporting", "grouping", "forecasting"),
+    *("predicting", "reporting", "fetching", "interactive"),
+)
 
-class _FilesOpenTheApp(click.Group):
+
+class _Commands(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        self._import_until(cmd_name)
+        return super().get_command(ctx, cmd_name)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self._import_until(None)
+        return super().list_commands(ctx)
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Files and settings in place of a command open the app."""
         is_for_the_app = os.path.exists(args[0]) or args[0].startswith("--") or any(mark in args[0] for mark in "./")
-        if args[0] not in self.commands and is_for_the_app:
+        if is_for_the_app and not self.get_command(ctx, args[0]):
             return "", interactive.open_app, args
         return super().resolve_command(ctx, args)
 
+    def _import_until(self, name: str | None) -> None:
+        for module in _COMMAND_MODULES:
+            if name not in self.commands:
+                for command in import_module(f"pinf_tui.cli.{module}").COMMANDS:
+                    self.add_command(command)
+
 
 @click.group(
-    cls=_FilesOpenTheApp,
+    cls=_Commands,
     invoke_without_command=True,
     subcommand_metavar="[FILE... | COMMAND ...]",
-    commands=[
-        *interactive.COMMANDS,
-        *managing.COMMANDS,
-        *analysing.COMMANDS,
-        *grouping.COMMANDS,
-        *forecasting.COMMANDS,
-        *exporting.COMMANDS,
-        *reporting.COMMANDS,
-        *predicting.COMMANDS,
-        *fetching.COMMANDS,
-    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110, "ignore_unknown_options": True},
 )
 @click.version_option(__version__, message="pinf-tui %(version)s")

@@ -32,9 +32,9 @@ class GroupSums:
         self._leader_rows, self._leaders = _heaviest(matrix, workers)
         late_leaders = draws.is_late[self._leader_rows]
         self._by_lateness = [self._sums(self._leaders, late_leaders == late) for late in (False, True)]
-        self._groups = [
-            {name: np.zeros(sums.shape) for name, sums in self._by_lateness[0].items()} for _ in range(_GROUPS)
-        ]
+        # One allocation for all groups is large enough to get huge pages, which are far quicker to touch.
+        stacked = {name: np.zeros((_GROUPS, *sums.shape)) for name, sums in self._by_lateness[0].items()}
+        self._groups = [{name: sums[group] for name, sums in stacked.items()} for group in range(_GROUPS)]
         self._add_rows(workers)
         early, late = self._by_lateness
         self.total = {name: early[name] + late[name] for name in estimators}
