@@ -17,7 +17,7 @@ from pinf_tui.cli.streams import prepare_streams
 from pinf_tui.model.errors import InvalidSettings, PinfError
 from pinf_tui.workflows.crash_log import log_unexpected
 
-# Each has a list of COMMANDS. They are imported in this order until the command is found, so the usual ones start sooner.
+# Each has a list of COMMANDS. They are imported in this order, and only until the command is found.
 _COMMAND_MODULES = (
     *("managing", "analysing", "exporting", "grouping", "forecasting"),
     *("predicting", "reporting", "fetching", "interactive"),

@@ -86,7 +86,8 @@ def _ages(lifetime: Lifetime) -> Answer:
         return Answer("Ageing", brief, ["Yes.", f"Gains fall {extent}", *_closeness(fall)])
     halving = f"halve by an age of {in_words(lifetime.halved_by, lifetime.unit)}"
     lead = "Leaving the first rush aside, gains" if lifetime.burst_bins else "Gains"
-    return Answer("Ageing", f"Yes: gains {halving}.", ["Yes.", f"{lead} {halving}.", f"They fall {extent}"])
+    brief = f"Yes: after a first rush, gains {halving}." if lifetime.burst_bins else f"Yes: gains {halving}."
+    return Answer("Ageing", brief, ["Yes.", f"{lead} {halving}.", f"They fall {extent}"])
 
 
 def _burst(lifetime: Lifetime) -> Answer:

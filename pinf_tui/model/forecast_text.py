@@ -52,7 +52,7 @@ def verdict(tested: Backtest) -> str:
     if tested.score is None or tested.last_period is None or tested.total_so_far is None:
         return f"{made}, the forecast cannot be scored: everyone then present gained the same afterwards."
     rivals = {LAST_PERIOD: tested.last_period, TOTAL_SO_FAR: tested.total_so_far}
-    against = " and ".join(f'{score:.2f} for "{name}"' for name, score in rivals.items())
+    against = " and ".join(f'{score:z.2f} for "{name}"' for name, score in rivals.items())
     better = [name for name, score in rivals.items() if score > tested.score]
     if better:
         winner = "Both" if len(better) == len(rivals) else f'"{better[0].capitalize()}"'
@@ -61,7 +61,7 @@ def verdict(tested: Backtest) -> str:
         outcome = "The past says next to nothing here about who gains next."
     else:
         outcome = "It beat both." if tested.score > max(rivals.values()) else "It did no better."
-    return f"{made}, this forecast scored {tested.score:.2f} on the rest, against {against}. {outcome}"
+    return f"{made}, this forecast scored {tested.score:z.2f} on the rest, against {against}. {outcome}"
 
 
 def coverage(tested: Backtest) -> str:

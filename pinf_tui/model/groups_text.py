@@ -103,10 +103,10 @@ def _first_against_last(found: Groups) -> list[str]:
     first, last = compared[0], compared[-1]
     sentence = (
         f"By an age of {horizon(found)}, those who arrived in {last.name} had gained {_shown(last.gain, _gain)} "
-        f"{gains_noun(found)} on average, and those of {first.name} {_shown(first.gain, _gain)}."
+        f"{gains_noun(found)} on average, against {_shown(first.gain, _gain)} for those of {first.name}."
     )
     if first.retained is not None and last.retained is not None:
-        sentence += f" {last.retained:.0%} were still gaining in the second half, against {first.retained:.0%}."
+        sentence += f" Still gaining in the second half were {last.retained:.0%}, against {first.retained:.0%}."
     return [sentence]
 
 
