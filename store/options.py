@@ -24,9 +24,10 @@ class ReadOptions:
     delimiter: str | None = None
     encoding: str | None = None
     skip_bad_rows: bool = False
-    # For these three, None means "ask if it matters", and False or "" means "no".
+    # For these four, None means "ask if it matters", and False or "" means "no".
     bipartite: bool | None = None
     fold_case: bool | None = None
+    split_sources: str | None = None
     split_targets: str | None = None
     # "ID,PARENT": the rows are posts, and each reply is an edge to the author of its parent.
     replies: str | None = None
@@ -48,6 +49,11 @@ class ReadOptions:
     @property
     def has_node_times(self) -> bool:
         return self.node_times is not None
+
+    @property
+    def separators(self) -> dict[str, str | None]:
+        """What stands between several names in a cell, for each end."""
+        return {"source": self.split_sources, "target": self.split_targets}
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> "ReadOptions":

@@ -50,6 +50,12 @@ def cases(**named):
             "a@x>b@x b@x>c@x b@x>a@x",
             0,
         ),
+        dressed_ids=(
+            HEAD + "al,a@x (Al B),1\na@x,@al,2\n10.1/a,https://doi.org/10.1/b,3\n10.1/b,doi:10.1/a,4\n",
+            {},
+            "al>a@x a@x>al 10.1/a>10.1/b 10.1/b>10.1/a",
+            0,
+        ),
         long_ids_as_floats=(HEAD + "3000000000,2.0,1\n2,nan,2\n", {}, "3000000000>2", 1),
         na_is_a_name_after_all=("1,2,1\n" * 1001 + "1,NA,2\nal,1,3\n", {}, "1>2 " * 1001 + "1>NA al>1", 0),
         number_too_long=("1 2 5\n" * 1001 + "9" * 20 + " 2 6\n", {}, "1>2 " * 1001 + "9" * 20 + ">2", 0),
@@ -69,6 +75,21 @@ def cases(**named):
         one_possible_pair=("x,y,count,when\n1,2,7,2020-01-01\n2,3,8,2020-01-02\n", {}, "1>2 2>3", 0),
         where=("from,to,t,k\na,b,1,x\nb,c,soon,y\nc,d,3,2.0\n", {"where": ["k=x", "k=2"]}, "a>b c>d", 1),
         where_not=("from,to,t,k\na,b,1,x\nb,c,2,\nc,d,3,\n", {"where": ["k!=x", "from!=c"]}, "b>c", 2),
+        where_true=("from,to,t,k\na,b,1,true\nb,c,2,TRUE\nc,d,3,false\n", {"where": "k!=True"}, "c>d", 2),
+        date_of_joining=(
+            "from,to,join_date,time\na,b,2001-01-01,2020-02-01\nb,c,2002-01-01,2020-01-01\n",
+            {},
+            "b>c a>b",
+            0,
+        ),
+        gexf_attribute=(
+            "".join(
+                networkx.generate_gexf(networkx.DiGraph([(1, 2, {"w": 1, "time": 9}), (2, 3, {"w": 2, "time": 5})]))
+            ),
+            {},
+            "2>3 1>2",
+            0,
+        ),
         replies=(POSTS, {"replies": "id,parent_id"}, "bob>ann cy>bob dee>ann", 3),
         replies_where=(POSTS, {"replies": "id,parent_id", "where": "author=cy"}, "cy>bob", 5),
         padded_xz=(lzma.compress(b"a,b,1\n") + bytes(8) + lzma.compress(b"b,c,2\n"), {}, "a>b b>c", 0),
@@ -114,6 +135,9 @@ def test_names_that_share_duckdbs_hash_stay_apart(session):
         ("date,time", "2020-01-02,93015", {}, "2020-01-02T09:30:15"),
         ("date,hour", "1/2/2020,3", {"time_format": "%d/%m/%Y"}, "2020-02-01T03:00"),
         ("FlightDate,ArrTime,DepTime", "2020-01-02,1100,930", {}, "2020-01-02T09:30"),
+        ("FlightDate,CRSDepTime", "2020-01-02,930", {}, "2020-01-02T09:30"),
+        ("année,mois", "2020,3", {}, "2020-03-01T00:00"),
+        ("month", "202011", {}, "2020-11-01T00:00"),
         ("date,hour", "2020-01-02,3 PM", {}, "2020-01-02T15:00"),
         ("day,time", "2,1:30 PM", {}, "1970-01-03T13:30"),
         ("date", "43831.5", {"time_format": "excel"}, "2020-01-01T12:00"),
@@ -151,6 +175,22 @@ def test_finer_dates_may_follow_many_bare_years(session):
         minus_one=("1 -1 1\n1 2 2\n", {}, "--missing-ids -1", [1, 2]),
         nan_as_a_hub=(HEAD + "a,b,1\n" + "a,nan,1\n" * 3, {}, "--missing-ids nan", [1, 4]),
         bars=(HEAD + "W3,W1|W2,1\n", {}, "--split-targets", [2, 1]),
+        several_sources=(HEAD + "W1;W2,W3,1\n", {}, "--split-sources", [2, 1]),
+        missing_code=("1 -999 1\n1 2 2\n", {}, "--missing-ids -999", [1, 2]),
+        stata_dot=(HEAD + "1,2,1\n" + "1,.,1\n" * 3, {}, "--missing-ids .", [1, 4]),
+        broken_formula=(HEAD + "1,2,1\n1,#REF!,2\n", {}, "#REF!", [1, 2]),
+        records=(HEAD + "a,\"[{'id': 3, 'name': 'b'}]\",1\n", {}, "whole records", [1]),
+        things_first=("PostId,UserId,t\n1,1,5\n", {}, "--bipartite", [1, 1]),
+        rounded_parents=(
+            "id,author,parent_id,time\n12345678901234567,a,,1\n2,b,1.2345678901234568e+16,2\n3,c,2.0,3\n",
+            {"replies": "id,parent_id"},
+            "rounded",
+            [1],
+        ),
+        value_in_another_case=("from,to,t,k\na,b,1,Re\nb,c,2,\n", {"where": "k!=re"}, "'Re'", [1]),
+        date_of_birth=("from,to,birth_date,posted\na,b,1980-01-01,2020-01-01\n", {}, "--time posted", [1, 1]),
+        short_bare_dates=(HEAD + "a,b,040415\nb,c,040501\n", {}, "%y%m%d", [2, 2, 2, 2]),
+        serial_timestamps=("from,to,timestamp\na,b,43831.5\n", {}, "excel", [1, 1]),
         posts=(POSTS, {}, "--replies id,parent_id", [3]),
         day_or_weight=("a,b,2,10:00\nb,c,1,11:00\nb,c,3,11:00\n", {}, "--time 3,4", [3, 3]),
         serial_dates=(HEAD + "a,b,43831\n", {"time_format": "days"}, "excel", [1, 1]),
@@ -177,6 +217,29 @@ def test_every_remedy_leads_to_a_network(session, content, options, mention, edg
     assert mention in str(refusal.value)
     remedies = refusal.value.remedies.values()
     assert [read(session, content, **options | remedy).report.edges for remedy in remedies] == edges
+
+
+def test_a_value_that_no_row_has_is_reported(session):
+    report = read(session, "from,to,t,k\na,b,1,reply\n", where=["k=reply", "k=retwet"]).report
+    assert report.notes == ["No row has the value of --where 'k=retwet'."]
+
+
+def test_a_frames_durations_and_periods_keep_their_unit(session):
+    def span(times):
+        frame = pandas.DataFrame({"source": [1, 2], "target": [2, 3], "time": times})
+        report = import_network(session, ImportRequest(data=frame, name="n", replace=True)).network.report
+        return report.first_time[:10], report.last_time[:10]
+
+    assert span(pandas.to_timedelta([0, 2], unit="D")) == ("1970-01-01", "1970-01-03")
+    assert span(pandas.period_range("2020-01", periods=2, freq="Q")) == ("2020-01-01", "2020-04-01")
+
+
+def test_durations_that_pandas_saved_as_parquet_keep_their_unit(session):
+    note = json.dumps({"columns": [{"field_name": "time", "numpy_type": "timedelta64[ms]"}]})
+    rows = "select 1 as source, 2 as target, 86400000::bigint as time"
+    duckdb.execute(f"copy ({rows}) to 'saved.parquet' (kv_metadata {{pandas: '{note}'}})")
+    report = import_network(session, ImportRequest(["saved.parquet"])).network.report
+    assert report.first_time == "1970-01-02T00:00:00Z"
 
 
 def test_valid_json_past_the_limit_is_not_called_invalid(session):

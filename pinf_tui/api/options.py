@@ -47,6 +47,7 @@ class ReadingOptions(TypedDict, total=False):
     skip_bad_rows: bool
     bipartite: bool
     fold_case: bool
+    split_sources: str
     split_targets: str
     replies: str | Sequence[Column]
     where: str | Iterable[str] | Mapping[Column, Any]

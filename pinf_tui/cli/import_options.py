@@ -35,6 +35,8 @@ IMPORT_OPTIONS = [
     click.option("--delimiter", metavar="C", help="One character, or tab or space."),
     click.option("--encoding", metavar="E", help="Such as cp1251."),
     click.option("--skip-bad-rows", is_flag=True, help="Drop and count unreadable rows."),
+    click.option("--split-sources", metavar="SEP", help="A source cell holds several names."),
+    click.option("--no-split-sources", is_flag=True, help="A source cell is one name."),
     click.option("--split-targets", metavar="SEP", help="A target cell holds several names."),
     click.option("--no-split-targets", is_flag=True, help="A target cell is one name."),
     click.option("--fold-case/--no-fold-case", default=None, help="Ignore letter case in names."),
@@ -49,10 +51,11 @@ IMPORT_OPTIONS = [
 
 def import_requests(files: Sequence[str], options: dict[str, Any]) -> list[ImportRequest]:
     reading = {each.name: options[each.name] for each in fields(ReadOptions) if each.name in options}
-    if options.get("no_split_targets"):
-        if options["split_targets"]:
-            raise click.UsageError("--split-targets and --no-split-targets contradict each other. Use one of them.")
-        reading["split_targets"] = ""
+    for ends in ("sources", "targets"):
+        if options.get(f"no_split_{ends}"):
+            if options[f"split_{ends}"]:
+                raise click.UsageError(f"--split-{ends} and --no-split-{ends} contradict each other. Use one of them.")
+            reading[f"split_{ends}"] = ""
     labels = {name: options[name] for name in ("name", "domain", "family", "replace", "attributes") if name in options}
     groups = [list(files)] if options.get("name") is not None and files else [[file] for file in files]
     requests = [ImportRequest(paths, ReadOptions(**reading), **labels) for paths in groups]

@@ -97,6 +97,10 @@ def _by_name(table: Table, given: dict[str, int], timed: bool) -> dict[str, int]
 def _time_by_name(table: Table, header: list[str], taken: list[int]) -> int | None:
     named = [index for index in headings.named(header, "time", exactly=False) if index not in taken]
     dated = [index for index, name in enumerate(header) if name and cell_types.holds_dates(table.column(index))]
+    # A date of birth or of joining is a participant's, so beside another time it is not plainly the edge's.
+    personal = [index for index in named if headings.hints_at(header[index], "personal")]
+    if {*named, *dated} - set(personal):
+        named = [index for index in named if index not in personal]
     months = [index for index, name in enumerate(header) if headings.words(name) == ["month"]]
     named += [index for index in months if len(joined_pieces(table, index)) > 1]
     named = _coarsest(table, named, others=dated)

@@ -19,13 +19,13 @@ _PLAIN_ID = r"[^\s;|]*\d[^\s;|]*"
 _SEPARATORS = (";", "|", ",")
 
 
-def split_cells(engine: Engine, staged: Staged, separator: str | None) -> None:
-    """Lists are split at either end, and targets also at `separator`. An empty one says that targets are whole."""
-    for end in ("source", "target"):
-        if end == "target" and separator == "":
+def split_cells(engine: Engine, staged: Staged, separators: dict[str, str | None]) -> None:
+    """Lists are split, and so are cells with their end's separator. An empty one says that cells are whole."""
+    for end, separator in separators.items():
+        if separator == "":
             continue
         cases = {_is_list(engine, staged, end): _list_items()}
-        if end == "target" and separator:
+        if separator:
             cases[f"contains(name, {literal(separator)})"] = _pieces(separator)
         cells = f"from {staged.spellings} where ({' or '.join(cases)})"
         if engine.rows(f"{cells} limit 1"):
@@ -102,20 +102,20 @@ def _split(engine: Engine, staged: Staged, end: str, lists: str) -> None:
     engine.run("drop table items")
 
 
-def ask_about_several_targets(engine: Engine, staged: Staged, label: str) -> None:
+def ask_about_several_names(engine: Engine, staged: Staged, end: str, label: str) -> None:
     marked = " or ".join(f"contains(name, '{mark}')" for mark in _SEPARATORS)
     suspects = f"from {staged.spellings} where ({marked} or name like '%@%@%')"
     if not engine.rows(f"{suspects} limit 1"):
         return
-    engine.run(f"create temp table suspects as {suspects} and {_is_at(staged, 'target')}")
+    engine.run(f"create temp table suspects as {suspects} and {_is_at(staged, end)}")
     example, separator = _several_addresses(engine) or _several_names(engine, staged) or (None, None)
     engine.run("drop table suspects")
     if example:
         raise AmbiguousInput(
-            f"{label}: some targets hold several names, such as {example[:80]!r}. Is each a participant?",
+            f"{label}: some {end}s hold several names, such as {example[:80]!r}. Is each a participant?",
             {
-                "yes, make an edge to each": {"split_targets": separator},
-                "no, keep the cell as one name": {"split_targets": ""},
+                "yes, make an edge to each": {f"split_{end}s": separator},
+                "no, keep the cell as one name": {f"split_{end}s": ""},
             },
         )
 

@@ -1,35 +1,50 @@
-"""Ids that are not what they seem: placeholders, rounded numbers, twins in case, and two kinds with one range."""
+"""Ids that are not what they seem: placeholders, rounded numbers, records, twins in case, two kinds in one range."""
 
 from store.engine import Engine
 from store.errors import AmbiguousInput, ReadError
 from store.importing.judging import Staged
 from store.importing.parts import Status
+from store.quoting import literal
 from store.readers import cell_types
 
 _GONE = "deleted|removed|unknown|missing|redacted|anonymous|suspended|withheld|unavailable|none|null|empty|blank"
-_PLACEHOLDER = rf"[\[(<]({_GONE})( \w+)?[\])>]|deleted[ _-](user|account)"
+_PLACEHOLDER = rf"[\[(<]({_GONE})( \w+)?[\])>]|deleted[ _-](user|account)|#(ref|value|num|div/0)!|#name\?"
 # These can also be names, so they are asked about only once they would be a hub. NA is a name: Namibia, sodium.
-_LIKELY_PLACEHOLDER = rf"{_GONE}|n/a|nan|#n/a|\\n|<na>|undefined|ghost|-+|\?+"
+_LIKELY_PLACEHOLDER = rf"{_GONE}|n/a|nan|#n/a|\\n|<na>|undefined|ghost|-+|\?+|\."
+# As surveys and statistics programs mark a missing value.
+_MISSING_CODE = r"-(1|9+)(\.0)?"
+_RECORD = r"""(?s)\{\s*['"]?\w+['"]?\s*:.*\}"""
 _HUB_EDGES, _HUB_SHARE = 3, 0.01
 _LONGEST_PLACEHOLDER = 24
-_ROUNDED = r"-?\d(\.\d+)?e\+\d\d|\d{17,}\.0"
+_ROUNDED = r"-?\d(\.\d+)?e\+\d\d|(9\d{15}|\d{17,})\.0"
 # A spreadsheet keeps 15 digits, and writes zeros for the rest.
 _LONG_NUMBER, _ZEROED = r"\d{18,}", r"\d{15}0+"
 
 
-def refuse_rounded_ids(engine: Engine, staged: Staged, label: str) -> None:
-    numbers = f"from {staged.spellings} where ascii(name) <= ascii('9')"
+def refuse_rounded_ids(engine: Engine, names: str, label: str) -> None:
+    """`names` is a relation with a `name`."""
+    numbers = f"from {names} where ascii(name) <= ascii('9')"
     is_rounded = f"regexp_full_match(lower(name), '{_ROUNDED}')"
     example = engine.value(f"""select min(name) {numbers}
         and (contains(name, '+') or suffix(name, '.0')) and {is_rounded}
         and not regexp_full_match(name, '{cell_types.WHOLE_AS_FLOAT}')""")
     example = example or engine.value(f"""select min(name) {numbers} and regexp_full_match(name, '{_LONG_NUMBER}')
-        having count(*) > 2 and bool_and(regexp_full_match(name, '{_ZEROED}'))""")
+        having count(distinct name) > 2 and bool_and(regexp_full_match(name, '{_ZEROED}'))""")
     if example:
         raise ReadError(
-            f"{label}: ids such as {example} were rounded when they were saved as numbers, so different participants "
+            f"{label}: ids such as {example} were rounded when they were saved as numbers, so different ones "
             "may have become one. Export them again as text. If they are whole after all, use --keep-ids.",
             {"they are whole": {"keep_ids": True}},
+        )
+
+
+def refuse_records(engine: Engine, staged: Staged, label: str) -> None:
+    is_record = f"prefix(name, '{{') and regexp_full_match(name, {literal(_RECORD)})"
+    if example := engine.value(f"select min(name) from {staged.spellings} where {is_record}"):
+        raise ReadError(
+            f"{label}: cells such as {example[:80]!r} hold whole records, which would match no id. "
+            "Export just the field with the id. If they are names after all, use --keep-ids.",
+            {"they are names": {"keep_ids": True}},
         )
 
 
@@ -44,9 +59,8 @@ def ask_about_placeholders(engine: Engine, staged: Staged, label: str, missing_i
         if is_plain or engine.value(f"select count(*) {staged.kept} and {code} in (source, target)") >= least
     ]
     is_negative = r"prefix(name, '-') and regexp_full_match(name, '-\d+(\.0)?')"
-    negatives = engine.rows(f"select name {short} and {is_negative} limit 3")
-    if {name for (name,) in negatives} <= {"-1", "-1.0"}:
-        names += sorted(name for (name,) in negatives)
+    are_codes = f"bool_and(regexp_full_match(name, '{_MISSING_CODE}'))"
+    names += engine.value(f"select list(name order by name) {short} and {is_negative} having {are_codes}") or []
     if names:
         raise AmbiguousInput(
             f"{label}: does {' or '.join(map(repr, names))} stand for nobody in particular? "

@@ -8,8 +8,16 @@ from store.readers import cell_types
 from store.readers.table import spooled_query
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\u2060"))
-# Ann Oak <ann@example.org>, whose display name may repeat the address.
-_MAILBOX = r"^(?:[^<>@]*|[^<>@,;]*@[^<>@,;\s]*\s*)<([^<>@\s]+@[^<>@\s]+)>$"
+# Spellings whose first group is the id, each under a quick test that spares most names the pattern.
+_DRESSED_IDS = {
+    # Ann Oak <ann@example.org>, whose display name may repeat the address.
+    "suffix({}, '>')": r"^(?:[^<>@]*|[^<>@,;]*@[^<>@,;\s]*\s*)<([^<>@\s]+@[^<>@\s]+)>$",
+    # ann@example.org (Ann Oak)
+    "suffix({}, ')')": r"^([^()@\s]+@[^()@\s]+) \([^()]*\)$",
+    # A mention of an account.
+    "prefix({}, '@')": r"^@(\w+)$",
+    "contains({}, '10.')": r"(?i)^(?:https?://(?:dx\.)?doi\.org/|doi: ?)(10\.\S+)$",
+}
 # Quicker than any pattern, and true of nearly every number.
 _IS_PLAIN = "try_cast(name as bigint)::varchar = name"
 _BATCH = 50_000
@@ -28,8 +36,8 @@ def all_numbers(engine: Engine, names: str) -> bool:
 def keyed(engine: Engine, names: str, *, fold_case: bool, by_value: bool = False) -> str:
     """A query of `name` and more, with a `key` added.
 
-    Unicode's forms of a name share a key, as do an address and the same with a display name. Where all names are
-    whole numbers, so do 7 and 7.0, and with `by_value` 007 too.
+    Unicode's forms of a name share a key, as do an id and its dressed forms. Where all names are whole numbers, so
+    do 7 and 7.0, and with `by_value` 007 too.
     """
     if all_numbers(engine, names):
         key = f"if(regexp_full_match(name, '{cell_types.WHOLE_AS_FLOAT}'), name::double::bigint::varchar, name)"
@@ -38,8 +46,11 @@ def keyed(engine: Engine, names: str, *, fold_case: bool, by_value: bool = False
     key, rows = "name", f"({names})"
     if forms := _other_forms(engine, names):
         key, rows = "coalesce(normal_form, name)", f"({names}) left join {forms} using (name)"
-    address = f"if(suffix({key}, '>'), regexp_replace({key}, '{_MAILBOX}', '\\1'), {key})"
-    key = f"lower({address})" if fold_case else address
+    undressing = [
+        f"when {test.format(key)} then regexp_replace({key}, '{id_}', '\\1')" for test, id_ in _DRESSED_IDS.items()
+    ]
+    bare = f"case {' '.join(undressing)} else {key} end"
+    key = f"lower({bare})" if fold_case else bare
     return f"select *{' exclude (normal_form)' if forms else ''}, {key} as key from {rows}"
 
 

@@ -15,13 +15,15 @@ def settle_names(engine: Engine, staged: Staged, label: str, options: ReadOption
     all_names = f"select name, code from {staged.spellings}"
     is_missing_word = f"lower(name) in {cell_types.MISSING_SQL}"
     spellings.forget_unused(engine, staged)
-    list_cells.split_cells(engine, staged, options.split_targets)
+    list_cells.split_cells(engine, staged, options.separators)
     if options.missing_ids:
         spellings.drop_rows_with(engine, staged, f"list_contains({literal(options.missing_ids)}, name)", nobody)
-    if options.split_targets is None:
-        list_cells.ask_about_several_targets(engine, staged, label)
+    for end, separator in options.separators.items():
+        if separator is None:
+            list_cells.ask_about_several_names(engine, staged, end, label)
     if not options.keep_ids:
-        name_checks.refuse_rounded_ids(engine, staged, label)
+        name_checks.refuse_rounded_ids(engine, str(staged.spellings), label)
+        name_checks.refuse_records(engine, staged, label)
     are_numbers = name_keys.all_numbers(engine, all_names)
     if are_numbers:
         spellings.drop_rows_with(engine, staged, is_missing_word, nobody)

@@ -86,8 +86,15 @@ def elapsed_reading() -> TimeReading:
 
 def ask_about_bare_dates(label: str, sample: list[str]) -> None:
     """31012020 would sort by its day."""
-    day, month, year = r"([0-2]\d|3[01])", r"(0\d|1[0-2])", r"(19|20)\d\d"
+    day, month, year, short_year = r"([0-2]\d|3[01])", r"(0\d|1[0-2])", r"(19|20)\d\d", r"\d\d"
     patterns = {"%d%m%Y": day + month + year, "%m%d%Y": month + day + year}
+    # Many a count of six digits could be a date, but no count starts with a zero.
+    if any(cell.startswith("0") for cell in sample):
+        patterns |= {
+            "%y%m%d": short_year + month + day,
+            "%d%m%y": day + month + short_year,
+            "%m%d%y": month + day + short_year,
+        }
     fitting = [name for name, pattern in patterns.items() if all(re.fullmatch(pattern, cell) for cell in sample)]
     if fitting and len(set(sample)) > 1:
         answers = {f"dates as {name}": {"time_format": name} for name in fitting}

@@ -6,7 +6,7 @@ from store import timeline
 from store.engine import Engine
 from store.engine import writing as attached_for_writing
 from store.errors import AmbiguousInput, ReadError
-from store.importing import file_agreement, name_checks, node_times, time_units, writing
+from store.importing import file_agreement, name_checks, node_times, row_filters, time_units, writing
 from store.importing.judging import Staged
 from store.importing.naming import settle_names
 from store.importing.ordering import order_edges
@@ -50,10 +50,12 @@ def _id_types(part: Part) -> dict[str, str]:
 def _build(engine: Engine, source: Source, parts: list[Part], options: ReadOptions) -> ImportReport:
     label, labels = source.label, [label for part in parts for label in part.table.labels]
     columns = _column_names(parts[0], source)
-    changes_names = options.bipartite or options.split_targets or options.fold_case or options.missing_ids
+    splits_cells = any(options.separators.values())
+    changes_names = options.bipartite or splits_cells or options.fold_case or options.missing_ids
+    unmatched = row_filters.check_values(engine, parts, options.where)
     staged = stage(engine, parts, options, text_ids=bool(changes_names) or options.has_node_times)
     rows = staged.statuses.total() - staged.statuses[Status.NOT_A_ROW] + _skipped_rows(parts)
-    notes = [note for part in parts for note in part.table.notes]
+    notes = [*(note for part in parts for note in part.table.notes), *unmatched]
 
     if options.has_node_times:
         unit = node_times.date_edges(engine, staged, source.node_tables, options)
@@ -110,8 +112,9 @@ def _build(engine: Engine, source: Source, parts: list[Part], options: ReadOptio
 
 def _may_have_two_sides(staged: Staged, columns: dict[str, str]) -> bool:
     """A `target` beside a `user` is another user, unless both are merely numbered."""
-    is_plain_target = headings.words(columns["target"]) == ["target"]
-    return headings.is_user_item(columns["source"], columns["target"]) and (staged.integer_ids or not is_plain_target)
+    ends = columns["source"], columns["target"]
+    has_plain_target = ["target"] in map(headings.words, ends)
+    return headings.are_two_kinds(*ends) and (staged.integer_ids or not has_plain_target)
 
 
 def _check_for_edges(staged: Staged, parts: list[Part], label: str, options: ReadOptions) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from store.engine import Engine
 from store.errors import AmbiguousInput, ReadError
+from store.importing.name_checks import refuse_rounded_ids
 from store.importing.parts import Part, Status
 from store.options import ReadOptions
 from store.readers import cell_types, headings
@@ -84,7 +85,7 @@ def _authors(table: Table, taken: list[int]) -> list[int]:
     return [index for index, other_words in named.items() if not other_words] or list(named)
 
 
-def find_parents(engine: Engine, parts: list[Part]) -> None:
+def find_parents(engine: Engine, parts: list[Part], *, keep_ids: bool) -> None:
     """Gives each part a copy of its rows with a `parent_author`. A parent may be in any of the files."""
 
     def bare(index: int | None) -> str:
@@ -95,6 +96,8 @@ def find_parents(engine: Engine, parts: list[Part]) -> None:
 
     for part in parts:
         part.keep_copy(engine)
+        for index in [] if keep_ids else [part.post_id, part.target]:
+            refuse_rounded_ids(engine, f"(select trim(c{index}) as name from {part.copy})", part.table.label)
     posts = " union all ".join(
         f"""select {bare(part.post_id)} as post, coalesce(c{part.source}, '') as author,
             {is_missing(part.target)} or {bare(part.target)} = {bare(part.post_id)} as is_first,

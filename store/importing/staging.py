@@ -19,7 +19,7 @@ def stage(engine: Engine, parts: list[Part], options: ReadOptions, *, text_ids: 
     if any(part.time and not part.time.is_plain for part in parts):
         engine.load("times")
     if parts[0].post_id is not None:
-        replies.find_parents(engine, parts)
+        replies.find_parents(engine, parts, keep_ids=options.keep_ids)
     sample = [time for part in parts if part.time for time in part.time_sample(engine)]
     files = sum(len(part.table.labels) for part in parts)
     name = f"staged_{engine.new_path().name}"

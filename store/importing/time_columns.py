@@ -23,12 +23,14 @@ class _Piece:
 
 _CLOCKS = "clock hour hhmm hhmmss"
 _PIECES = {
-    "year": _Piece("year yr jahr", rf"\d{{4}}{_WHOLE}", "month quarter week ordinal"),
+    "year": _Piece("year yr jahr année annee año ano anno", rf"\d{{4}}{_WHOLE}", "month quarter week ordinal"),
     "quarter": _Piece("quarter qtr quartal", rf"q?[1-4]{_WHOLE}"),
-    "month": _Piece("month mon mo mnth monat", rf"(0?[1-9]|1[0-2]){_WHOLE}|{cell_types.MONTH}\.?", "day"),
+    "month": _Piece(
+        "month mon mo mnth monat mois mes mês mese", rf"(0?[1-9]|1[0-2]){_WHOLE}|{cell_types.MONTH}\.?", "day"
+    ),
     "week": _Piece("week wk", rf"{_SIXTY}{_WHOLE}"),
     "ordinal": _Piece("day doy yday", rf"[0-3]?\d?\d{_WHOLE}", _CLOCKS),
-    "day": _Piece("day tag", rf"[0-3]?\d{_WHOLE}", _CLOCKS),
+    "day": _Piece("day tag jour día dia giorno", rf"[0-3]?\d{_WHOLE}", _CLOCKS),
     "date": _Piece("", "", _CLOCKS),
     "compact date": _Piece("", r"(1[89]|20)\d\d(0\d|1[0-2])[0-3]\d", _CLOCKS),
     "serial date": _Piece("", rf"\d{{5}}{_WHOLE}", _CLOCKS),
@@ -45,7 +47,20 @@ _UNIT_WORDS = {"date", "datum", *(word for piece in _PIECES.values() for word in
 # These differ only in the length of their longest value.
 _DIGITS = {"hour": (1, 2), "hhmm": (3, 4), "hhmmss": (5, 6)}
 # Words that do not make a column the time of something else.
-_NEUTRAL_WORDS = {"of", "local", "utc", "start", "begin", "dep", "departure", "sent", "event"}
+_NEUTRAL_WORDS = {
+    "of",
+    "local",
+    "utc",
+    "start",
+    "begin",
+    "dep",
+    "departure",
+    "scheduled",
+    "sched",
+    "crs",
+    "sent",
+    "event",
+}
 # A few bad cells must not hide what a column is.
 _FITTING_SHARE = 0.8
 
@@ -59,7 +74,7 @@ def named_columns(table: Table, text: str) -> list[int]:
 def find_time_columns(table: Table, first: int | None, options: ReadOptions) -> TimeColumns | None:
     if first is None:
         return None
-    format_ = options.time_format
+    format_ = options.time_format or table.units.get(first)
     given = named_columns(table, options.time) if options.time else [first]
     if len(given) > 1 and format_ and "%" in format_:
         return TimeColumns(given, f"concat_ws(' ', {', '.join(f'trim(c{index})' for index in given)})", format_)

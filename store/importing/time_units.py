@@ -22,9 +22,15 @@ _DAY = 86_400 * 10**6
 # 1980 to 2050 as a spreadsheet counts days. As days since 1970 they would start in 2050.
 _SERIAL_DATES = (29_221, 54_789)
 _SMALL = 1e6
-# Each pattern, its digits after the day, and its first year. Earlier dates with hours or minutes would share their
+# Each pattern, its digits, and its first year. Earlier dates with hours or minutes would share their
 # range with today's Unix times.
-_COMPACT_DATES = (("%Y%m%d", 0, 1800), ("%Y%m%d%H", 2, 1970), ("%Y%m%d%H%M", 4, 1970), ("%Y%m%d%H%M%S", 6, 1800))
+_COMPACT_DATES = (
+    ("%Y%m", 6, 1900),
+    ("%Y%m%d", 8, 1800),
+    ("%Y%m%d%H", 10, 1970),
+    ("%Y%m%d%H%M", 12, 1970),
+    ("%Y%m%d%H%M%S", 14, 1800),
+)
 _LAST_COMPACT_YEAR = 2100
 
 
@@ -54,7 +60,7 @@ def settle_unit(engine: Engine, staged: Staged, part: Part, label: str) -> str |
 
 
 def _ask_about_serial_dates(label: str, example: float, column: str, format_: str | None) -> None:
-    is_named_date = {"date", "datetime", "datum", "fecha"} & set(headings.words(column))
+    is_named_date = {"date", "datetime", "datum", "fecha", "timestamp", "created"} & set(headings.words(column))
     if format_ == "days" or (format_ is None and is_named_date):
         raise AmbiguousInput(
             f"{label}: are times such as {example} a spreadsheet's dates? As days since 1970 they would be after 2050.",
@@ -107,8 +113,8 @@ def _read_compact_dates(engine: Engine, staged: Staged, low: float | None) -> bo
     if staged.time.type != "bigint" or not low:
         return False
     digits = str(low)
-    for pattern, clock_digits, first_year in _COMPACT_DATES:
-        if len(digits) == len("yyyymmdd") + clock_digits and first_year <= int(digits[:4]) < _LAST_COMPACT_YEAR:
+    for pattern, length, first_year in _COMPACT_DATES:
+        if len(digits) == length and first_year <= int(digits[:4]) < _LAST_COMPACT_YEAR:
             date = f"epoch_us(try_strptime(time::varchar, '{pattern}'))"
             is_other = f"time > 0 and (length(time::varchar) <> {len(digits)} or {date} is null)"
             if not engine.rows(f"{staged.kept} and {is_other} limit 1"):

@@ -21,7 +21,7 @@ def read_frame(engine: Engine, data: Any, label: str = LABEL) -> Table | None:
             data = list(data.edges(data=True))
         if isinstance(data, list) and not data:
             return None
-        data = _by_column(data)
+        data = _by_column(_periods_as_dates(data))
         of_integers = []
         if isinstance(data, Mapping):
             of_integers = [index for index, column in enumerate(data.values()) if _holds_integers(column)]
@@ -47,6 +47,18 @@ def with_index(data: Any) -> Any:
         return data if data.index.name in getattr(data, "columns", ()) else data.reset_index()
     if isinstance(data, Mapping) and data and np.ndim(next(iter(data.values()))) == 0:
         return {"id": list(data), "value": list(data.values())}
+    return data
+
+
+def _periods_as_dates(data: Any) -> Any:
+    """DuckDB does not read pandas's periods."""
+    if not hasattr(data, "select_dtypes"):
+        return data
+    periods = [name for name, type_ in data.dtypes.items() if str(type_).startswith("period[")]
+    if periods:
+        data = data.copy(deep=False)
+    for name in periods:
+        data[name] = data[name].dt.start_time
     return data
 
 

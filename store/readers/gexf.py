@@ -11,6 +11,7 @@ from store import files
 from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
+from store.readers import headings
 from store.readers.table import Row, Table, from_query, spooled_query
 from store.readers.unpack import Member
 
@@ -74,12 +75,16 @@ class _NodeHandler(ContentHandler):
 
 
 class _EdgeHandler(ContentHandler):
+    """An edge without a start is dated by an attribute that is named as a time, which is how networkx writes it."""
+
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[Row] = []
         self._zone = ""
         self._edge: Any = None
         self._spells: list[str] = []
+        self._declares_edges = False
+        self._time_attribute: str | None = None
 
     def startElement(self, name: str, attrs: Any) -> None:
         tag = name.rpartition(":")[2]
@@ -87,6 +92,13 @@ class _EdgeHandler(ContentHandler):
             self._edge, self._spells = dict(attrs.items()), []
         elif tag in ("spell", "slice") and self._edge is not None:
             self._spells += _starts(dict(attrs.items()))
+        elif tag == "attvalue" and self._edge is not None and attrs.get("for", "") == self._time_attribute:
+            self._edge.setdefault("timestamp", attrs.get("value", ""))
+        elif tag == "attributes":
+            self._declares_edges = attrs.get("class") == "edge"
+        elif tag == "attribute" and self._declares_edges and self._time_attribute is None:
+            if headings.named([attrs.get("title", "")], "time", exactly=True):
+                self._time_attribute = attrs["id"]
         elif tag == "graph":
             self._zone = attrs.get("timezone", "")
 

@@ -9,11 +9,17 @@ _WORDS = {
     "target": "target tgt trg dst dest destination to recipient recipients receiver receivers cited "
     "callee alter payee ratee followee empfänger ziel destino destinatario destinataire",
     "time": "time timestamp timestamps ts t date datetime year day when created epoch unixts unixtime "
-    "start begin onset datum zeit fecha timeset",
+    "start begin onset datum zeit fecha jahr année annee año timeset",
 }
 _ROLE_OF = {word: role for role, words in _WORDS.items() for word in words.split()}
 _USERS = "user u customer reviewer listener student"
 _ITEMS = "item i product movie page book song track artist business venue video course repo asin target"
+# These often stand beside the real ends, as a tweet's id does, so they never choose the columns.
+_OTHER_USERS = "author owner member voter commenter editor reader buyer client visitor player account"
+_OTHER_ITEMS = (
+    "post thread topic forum question answer comment tweet story article paper tag group event project issue "
+    "photo image game app recipe place location poi"
+)
 _LETTER_PAIRS = [("u", "v"), ("i", "j"), ("a", "b"), ("head", "tail"), ("tail", "head")]
 # Words that say what a column is once its role is in question, but never choose the role.
 _HINTS = {
@@ -22,6 +28,7 @@ _HINTS = {
     "description": "kind type category label relation subject title text body note status",
     "opening": "start begin onset first citing referring source src from",
     "closing": "end terminus stop finish last cited target dst to",
+    "personal": "birth birthday birthdate born dob join joined signup registered registration",
     "event": "op operation event action change",
     "author": "author user username owner poster source from sender by",
 }
@@ -49,6 +56,16 @@ def named(header: list[str], role: str, *, exactly: bool) -> list[int]:
 
 def is_user_item(source: str, target: str) -> bool:
     return " ".join(words(source)) in _USERS.split() and " ".join(words(target)) in _ITEMS.split()
+
+
+def are_two_kinds(one: str, other: str) -> bool:
+    """Whether one column names people and the other things, in either order."""
+    users, items = f"{_USERS} {_OTHER_USERS}".split(), f"{_ITEMS} {_OTHER_ITEMS}".split()
+    names = [words(one), words(other)]
+    # A `source_user` or a `target_post` has a role, not a kind. But an `owner_user` is a user.
+    return any(
+        person and set(person) <= set(users) and " ".join(thing) in items for person, thing in (names, names[::-1])
+    )
 
 
 def hints_at(name: str, kind: str) -> bool:

@@ -27,7 +27,17 @@ def read(engine: Engine, members: list[Member], _options: ReadOptions, _needed: 
             table = from_relation(engine, [member.label for member in run], _relation(run), columns)
         if table:
             table.is_quick = True
+            durations = _pandas_durations(engine, run[0])
+            table.units |= {index: durations[name] for index, (name, _) in enumerate(columns) if name in durations}
             yield table
+
+
+def _pandas_durations(engine: Engine, member: Member) -> dict[str, str]:
+    """The unit of each, by name. Parquet has no type for them, so pandas writes integers and a note."""
+    notes = f"parquet_kv_metadata({file_list([member.path])}) where key = 'pandas'"
+    columns = f"select unnest(try(decode(value)::json) -> '$.columns[*]') as noted from {notes}"
+    unit = r"regexp_extract(noted ->> 'numpy_type', '^timedelta64\[(.?s)\]$', 1)"
+    return dict(engine.rows(f"select noted ->> 'field_name', {unit} as unit from ({columns}) where unit <> ''"))
 
 
 def _relation(members: list[Member]) -> str:

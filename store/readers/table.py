@@ -40,6 +40,8 @@ class Table:
     is_quick: bool = False
     # "text", "float" or "uuid", for the columns whose type the input declares so.
     declared: dict[int, str] = field(default_factory=dict)
+    # For the columns that the input declares to be durations: the unit of their numbers.
+    units: dict[int, str] = field(default_factory=dict)
     is_as_wide_as_any_row: bool = False
     skipped_rows: int = 0
     notes: list[str] = field(default_factory=list)

@@ -36,6 +36,8 @@ def from_relation(engine: Engine, labels: list[str], relation: str, schema: Sche
             table.declared[index] = "text"
         elif type_ == "UUID":
             table.declared[index] = "uuid"
+        elif type_ == "INTERVAL":
+            table.units[index] = "s"
         elif type_ in _DATES:
             table.parsed[index] = "date"
             columns.append(f"epoch_us({identifier(name)}) as n{index}")
