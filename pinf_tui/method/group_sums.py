@@ -35,6 +35,8 @@ class GroupSums:
         # One allocation for all groups is large enough to get huge pages, which are far quicker to touch.
         stacked = {name: np.zeros((_GROUPS, *sums.shape)) for name, sums in self._by_lateness[0].items()}
         self._groups = [{name: sums[group] for name, sums in stacked.items()} for group in range(_GROUPS)]
+        # In a small network everyone is a leader, and adding up empty groups would be most of a refit.
+        self._is_filled = np.zeros(_GROUPS, bool)
         self._add_rows(workers)
         early, late = self._by_lateness
         self.total = {name: early[name] + late[name] for name in estimators}
@@ -67,6 +69,7 @@ class GroupSums:
             members = np.split(order, np.cumsum(np.bincount(class_of_row[rows], minlength=classes)))[:classes]
             for class_, sums in enumerate(workers.map(partial(self._sums_of_rows, block), members)):
                 group, late = divmod(class_, 2)
+                self._is_filled[group] |= bool(sums)
                 _add(self._groups[group], sums)
                 _add(self._by_lateness[late], sums)
                 workers.progress("fitting", (rows.start + len(block) * (class_ + 1) / classes) / len(self._matrix))
@@ -79,7 +82,7 @@ class GroupSums:
 
     def _combined(self, groups: Array, leaders: Array) -> Sums:
         sums = self._sums(self._leaders, leaders)
-        for group in np.flatnonzero(groups):
+        for group in np.flatnonzero(groups & self._is_filled):
             _add(sums, self._groups[group])
         return sums
 
