@@ -1,4 +1,5 @@
 import csv
+import gc
 import io
 import os
 import subprocess
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from pinf_tui.cli import main, options, output
 from pinf_tui.workflows import worker
 from pinf_tui.workflows.session import Session
 
@@ -16,6 +18,8 @@ COMMAND = str(Path(sys.executable).with_name("pinf-tui"))
 
 # The tests already run side by side, and BLAS's idle threads would spin against them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# As in the command: the collector would walk every imported module again and again.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)
@@ -48,9 +52,28 @@ def cli():
 
     def run(*arguments, status=0, **options):
         done = subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
-        assert "Traceback" not in done.stderr and "Unexpected" not in done.stderr, done.stderr
-        assert done.returncode == status, done.stderr
-        done.rows = lambda: list(csv.DictReader(io.StringIO(done.stdout)))
-        return done
+        return checked(done, status)
 
     return run
+
+
+@pytest.fixture
+def quick_cli(capfd, monkeypatch):
+    """The same in this process, for commands that would spend most of their time importing libraries."""
+
+    def run(*arguments, status=0):
+        output.skipped.clear()
+        monkeypatch.setattr(options, "_machine", {})
+        capfd.readouterr()
+        code = main.run(list(map(str, arguments)))
+        return checked(subprocess.CompletedProcess(arguments, code, *capfd.readouterr()), status)
+
+    yield run
+    output.skipped.clear()
+
+
+def checked(done, status):
+    assert "Traceback" not in done.stderr and "Unexpected" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stderr
+    done.rows = lambda: list(csv.DictReader(io.StringIO(done.stdout)))
+    return done

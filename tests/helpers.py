@@ -14,6 +14,10 @@ from pinf_tui.model.settings import Settings
 from pinf_tui.workflows.exporting import as_text
 from pinf_tui.workflows.importing import ImportRequest, import_network
 from pinf_tui.workflows.store_types import ReadOptions
+from store.quoting import literal
+
+# Attaching a file takes a tenth as long as connecting to it.
+_CLIENT = duckdb.connect(config={"threads": 1})
 
 
 def random_edges(seed, count=600, nodes=40, times=200):
@@ -44,11 +48,14 @@ def read(session, content, filename="edges.csv", **options):
 
 def stored_edges(session, network):
     """As a user would get them with any DuckDB client."""
-    with duckdb.connect(str(session.workspace.edges_file(network)), read_only=True) as database:
-        return database.sql("""
-            select coalesce(a.name, a.id::varchar), coalesce(b.name, b.id::varchar), time from edges
-            join participants a on a.id = source join participants b on b.id = target order by edges.rowid
-        """).fetchall()
+    _CLIENT.execute(f"attach {literal(session.workspace.edges_file(network))} as stored (read_only)")
+    try:
+        return _CLIENT.execute("""
+            select coalesce(a.name, a.id::varchar), coalesce(b.name, b.id::varchar), time from stored.edges
+            join stored.participants a on a.id = source join stored.participants b on b.id = target
+            order by edges.rowid""").fetchall()
+    finally:
+        _CLIENT.execute("detach stored")
 
 
 def exported(session, kind, *names, **settings):

@@ -177,9 +177,9 @@ def test_an_import_takes_them_or_does_not_happen(session):
     assert not again.is_new and sizes(session) == SIZES
 
 
-def test_label_gives_them_and_info_shows_them(cli, session):
+def test_label_gives_them_and_info_shows_them(quick_cli, session):
     add(session, "n", NUMBERED)
     Path("people.csv").write_text("id,класс\n1,x\n", "cp1251")
-    assert "3 without" in cli("label", "n", "--attributes", "people.csv", "--encoding", "cp1251").stderr
-    assert "attributes: класс (2 groups)" in cli("info", "n").stdout
-    assert "NAME" in cli("label", "--attributes", "people.csv", status=2).stderr
+    assert "3 without" in quick_cli("label", "n", "--attributes", "people.csv", "--encoding", "cp1251").stderr
+    assert "attributes: класс (2 groups)" in quick_cli("info", "n").stdout
+    assert "NAME" in quick_cli("label", "--attributes", "people.csv", status=2).stderr

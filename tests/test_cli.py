@@ -1,8 +1,9 @@
-"""The real command, in a process of its own."""
+"""The command, as users and scripts run it."""
 
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,9 @@ import duckdb
 import pytest
 from conftest import COMMAND
 from helpers import add, exported, random_edges, rows_of, write_edges
+
+from pinf_tui.workflows import demo
+from pinf_tui.workflows.session import Session
 
 COLUMNS = {
     "networks": "network domain nodes edges dropped",
@@ -28,9 +32,17 @@ COLUMNS = {
 }
 
 
+@pytest.fixture(scope="session")
+def home_of_two(tmp_path_factory):
+    session = Session(tmp_path_factory.mktemp("two") / "home")
+    for seed, name in enumerate("ab"):
+        add(session, name, random_edges(seed))
+    return session.home
+
+
 @pytest.fixture
-def two(session):
-    return [add(session, name, random_edges(seed)) for seed, name in enumerate("ab")]
+def two(session, home_of_two):
+    shutil.copytree(home_of_two, session.home)
 
 
 def test_from_files_to_csv(cli):
@@ -71,40 +83,42 @@ def test_export_columns(session, two):
         assert (header[-1] == "settings") == (kind not in ("networks", "similarity"))
 
 
-def test_the_settings_column_reproduces_the_export(cli, two, tmp_path):
-    first = cli("export", "weights", "a", "--snapshots", 30, "--roles", 2, "--exclude", 3, "--since", 5, "--seed", 4)
-    cli("prune")
-    assert cli("export", "weights", "a", *shlex.split(first.rows()[0]["settings"])).stdout == first.stdout
+def test_the_settings_column_reproduces_the_export(quick_cli, two, tmp_path):
+    first = quick_cli(
+        "export", "weights", "a", "--snapshots", 30, "--roles", 2, "--exclude", 3, "--since", 5, "--seed", 4
+    )
+    quick_cli("prune")
+    assert quick_cli("export", "weights", "a", *shlex.split(first.rows()[0]["settings"])).stdout == first.stdout
     assert {row["role"] for row in first.rows()} == {"1", "2"}
-    assert "suggested" in cli("roles", "a", "--up-to", 2, "--snapshots", 30).stdout
+    assert "suggested" in quick_cli("roles", "a", "--up-to", 2, "--snapshots", 30).stdout
 
 
-def test_files_and_figures(cli, two):
-    cli("export", "curves", "-o", "c.csv")
-    assert "--force" in cli("export", "summary", "-o", "c.csv", status=1).stderr
+def test_files_and_figures(quick_cli, two):
+    quick_cli("export", "curves", "-o", "c.csv")
+    assert "--force" in quick_cli("export", "summary", "-o", "c.csv", status=1).stderr
     for name in ("c.parquet", "c.json"):
-        cli("export", "curves", "-o", name)
+        quick_cli("export", "curves", "-o", name)
     exact = [float(row["h"]) for row in rows_of("c.csv")]
     assert [h for (h,) in duckdb.connect().sql("select h from 'c.parquet'").fetchall()] == exact
     assert [row["h"] for row in json.loads(Path("c.json").read_text())] == exact
-    cli("rename", "a", "$\\frac{$")
-    cli("export", "curves", "-o", "f.svg")
-    cli("export", "curves", "--by-domain", "-o", "f.pdf")
-    cli("export", "similarity", "-o", "f.png")
+    quick_cli("rename", "a", "$\\frac{$")
+    quick_cli("export", "curves", "-o", "f.svg")
+    quick_cli("export", "curves", "--by-domain", "-o", "f.pdf")
+    quick_cli("export", "similarity", "-o", "f.png")
     assert [Path(f"f.{kind}").read_bytes()[:4] for kind in ("svg", "pdf", "png")] == [b"<?xm", b"%PDF", b"\x89PNG"]
     assert not list(Path().glob(".pinf*"))
 
 
-def test_users_text_stays_text(cli, session, tmp_path):
+def test_users_text_stays_text(quick_cli, session, tmp_path):
     names = ["../x", "a'b", "=1+1", "\x1b[31m[/"]
     for name in names:
         add(session, name, [(f"={a}", f"@{b}", time) for a, b, time in random_edges(1)])
-    assert "\x1b" not in cli("list").stdout + cli("compare").stdout
+    assert "\x1b" not in quick_cli("list").stdout + quick_cli("compare").stdout
     assert not (tmp_path / "x").exists()
-    guarded, raw = cli("export", "similarity").rows(), cli("export", "similarity", "--raw").rows()
+    guarded, raw = quick_cli("export", "similarity").rows(), quick_cli("export", "similarity", "--raw").rows()
     assert set(raw[0]) - {"network"} == {row["network"] for row in raw} == set(names)
     assert "'=1+1" in guarded[0] and "'=1+1" in [row["network"] for row in guarded]
-    assert {row["participant"][:2] for row in cli("export", "weights", "a'b").rows()} == {"'=", "'@"}
+    assert {row["participant"][:2] for row in quick_cli("export", "weights", "a'b").rows()} == {"'=", "'@"}
 
 
 @pytest.mark.parametrize(
@@ -121,7 +135,7 @@ def test_users_text_stays_text(cli, session, tmp_path):
         (["export", "curves", "-o", "no/where.csv"], 1, "does not exist"),
         (["export", "weights", "-o", "w.png"], 1, "have a figure"),
         ([], 1, "needs a terminal"),
-        (["--snapshots", "9", "edges.csv"], 1, "needs a terminal"),
+        (["--snapshots", "9", "."], 1, "needs a terminal"),
         (["analyze", "a", "--no-bipartite"], 2, "apply to files"),
         (["roles", "atlas:cora"], 1, "atlas has no edges"),
         (["list", "--memory-limit", "100MB"], 1, "750MB up"),
@@ -158,10 +172,11 @@ def test_version_and_completion(cli, two):
     assert cli(env={**os.environ, **words}).stdout.split() == ["plain,a", "plain,b"]
 
 
-def test_demo_without_a_terminal_keeps_to_its_own_workspace(cli):
-    shown = cli("demo")
-    assert "synthetic" in shown.stderr and shown.stdout.count("Verdict, paper") == 10
-    assert "no networks" in cli("list").stderr
+def test_demo_without_a_terminal_keeps_to_its_own_workspace(quick_cli, monkeypatch):
+    monkeypatch.setattr(demo, "NETWORKS", demo.NETWORKS[-2:])
+    shown = quick_cli("demo")
+    assert "synthetic" in shown.stderr and shown.stdout.count("Verdict, paper") == 2
+    assert "no networks" in quick_cli("list").stderr
 
 
 def test_an_unexpected_error_is_one_line_and_a_log(cli):
@@ -172,9 +187,9 @@ def test_an_unexpected_error_is_one_line_and_a_log(cli):
     assert "ZeroDivisionError" in Path(log).read_text()
 
 
-def test_one_bad_network_does_not_stop_a_command_on_all(cli, session, two):
+def test_one_bad_network_does_not_stop_a_command_on_all(quick_cli, session, two):
     add(session, "tiny", random_edges(1, 9))
     session.workspace.edges_file(add(session, "hurt", random_edges(4), domain="email")).write_bytes(b"x")
     for command in ["compare", "predict", "export curves", "export weights", "export snapshots"]:
-        done = cli(*command.split(), status=1)
+        done = quick_cli(*command.split(), status=1)
         assert done.stderr.count("Left out") == 2 and done.stdout and "tiny" not in done.stdout

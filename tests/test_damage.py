@@ -69,15 +69,15 @@ def test_damaged_edges_affect_only_their_network(session, damage):
     assert analyse(session, "hurt", Settings()).fit.edges == 600
 
 
-def test_a_damaged_record_is_reported_and_its_edges_kept(cli, session):
+def test_a_damaged_record_is_reported_and_its_edges_kept(quick_cli, session):
     hurt, _ = add(session, "hurt", random_edges(1)), add(session, "whole", random_edges(2))
     record = session.workspace.edges_file(hurt).with_name("network.json")
     record.write_text(record.read_text().replace(hurt.version, "0" * 16))
     networks.prune(session)
-    listed = cli("list")
+    listed = quick_cli("list")
     assert "whole" in listed.stdout and '"hurt"' in listed.stderr and f"pinf-tui remove {hurt.id}" in listed.stderr
     assert session.workspace.edges_file(hurt).exists()
-    partial = cli("export", "curves", status=1)
+    partial = quick_cli("export", "curves", status=1)
     assert {row["network"] for row in partial.rows()} == {"whole"} and '"hurt"' in partial.stderr
     networks.remove(session, [hurt.id])
     assert session.workspace.problems() == []

@@ -136,11 +136,11 @@ def test_years_take_whole_years_only(session):
             kept(session, since=text)
 
 
-def test_the_window_is_always_shown(cli, session):
+def test_the_window_is_always_shown(quick_cli, session):
     add(session, "n", daily(date(2020, 1, 1), date(2020, 3, 31)))
     scan_roles(session, "n", Settings(5, since="2020-02", until="20200310"), 1)
     for command in ("analyze", "lifetime", "compare", "roles n --up-to 1", "export curves", "export matrix"):
-        done = cli(*command.split(), "--snapshots", 5, "--since", "2020-02", "--until", "20200310")
+        done = quick_cli(*command.split(), "--snapshots", 5, "--since", "2020-02", "--until", "20200310")
         assert "the 39 edges from 2020-02-01 and before 2020-03-11" in done.stdout + done.stderr, command
 
 

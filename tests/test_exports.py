@@ -61,9 +61,9 @@ def test_predictions_refuse_a_part_of_a_network(session, settings):
         as_text(session, ExportRequest("predictions", settings=settings))
 
 
-def test_the_settings_column_has_raw_and_no_snapshots_under_the_calendar(cli, session):
+def test_the_settings_column_has_raw_and_no_snapshots_under_the_calendar(quick_cli, session):
     add(session, "n", [(a, b, 2000 + time // 40) for a, b, time in random_edges(1)])
-    done = cli("export", "weights", "--split", "year", "--snapshots", 50, "--raw")
+    done = quick_cli("export", "weights", "--split", "year", "--snapshots", 50, "--raw")
     assert "--snapshots has no effect without --split edges or time" in done.stderr
     assert shlex.split(done.rows()[0]["settings"]) == ["--estimator", "paper", "--split", "year", "--raw"]
 

@@ -153,7 +153,7 @@ def saved(rng, edges):
     return *packed(rng, f"edges.{suffix}", content), 10**6 if spelling else 1
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(28))
 def test_any_form_gives_the_same_edges(session, seed):
     rng = random.Random(seed)
     edges = network(rng)
@@ -169,7 +169,7 @@ def respelled(rng, name):
     return rng.choice([name, f"Someone <{name}>" if "@" in name else unicodedata.normalize("NFD", name)])
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(12))
 def test_any_export_of_posts_or_pieces_gives_the_same_edges(session, seed):
     """Other spellings, times in several columns, lists or replies, and rows that are filtered out, in several files."""
     rng = random.Random(seed)

@@ -213,13 +213,13 @@ def test_centralities_are_refused_but_their_summary_has_the_lifetime_of_degree(s
     assert (row["ageing"], float(row["fall"]), row["unit"]) == (found.ageing, found.fall, "")
 
 
-def test_the_command_and_the_export(cli, session):
+def test_the_command_and_the_export(quick_cli, session):
     import_network(session, ImportRequest(name="n", data=planted(fading)))
     add(session, "tiny", [(1, 2, 3)])
-    shown = cli("lifetime").stdout
+    shown = quick_cli("lifetime").stdout
     assert "Ageing    Yes." in shown and "1 y to 2 y" in shown and "Unknown. The log has 0 newcomers" in shown
-    assert cli("analyze", "n").stdout.splitlines()[1].startswith("  Ageing    Yes.")
-    done = cli("export", "lifetime")
+    assert quick_cli("analyze", "n").stdout.splitlines()[1].startswith("  Ageing    Yes.")
+    done = quick_cli("export", "lifetime")
     assert "tiny has no lifetime" in done.stderr
     assert (
         ",".join(done.rows()[0]) == "network,age_from,age_to,unit,reached,gains,rate,low,high,same_time,active,settings"

@@ -65,9 +65,9 @@ def test_a_network_as_published(session, shared, expected_curves, name):
         assert profile(network).statistics == pytest.approx(shipped.statistics)
 
 
-@pytest.mark.parametrize("name", ["CollegeMsg", "soc-sign-bitcoin-alpha", "email-Eu-Dept1"])
-def test_bootstrap_gives_the_papers_cosines(session, shared, name):
-    """benchmarks/reproduce_paper.py covers the rest, which take longer and agree more closely."""
+def test_bootstrap_gives_the_papers_cosines(session, shared):
+    """benchmarks/reproduce_paper.py covers the other networks."""
+    name = "CollegeMsg"
     fetching.fetch(session, fetching.catalogue([name])[0], shared / "data" / "networks")
     network = session.workspace.find(name)
     runs = [
