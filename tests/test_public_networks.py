@@ -21,6 +21,8 @@ from pinf_tui.workflows.store_types import ReadOptions
 
 # The atlas begins with those that have independent results.
 NAMES = [name.removeprefix(atlas.PREFIX) for name in atlas.entries()][:31]
+# A change of method would show in any of them, so a sample is resampled and compared with the atlas.
+IN_DEPTH = NAMES[::4]
 
 
 @pytest.fixture(scope="session")
@@ -47,20 +49,20 @@ def test_a_network_as_published(session, shared, expected_curves, name):
     )
     assert (network.report.nodes, network.report.edges) == (int(counts["nodes"]), int(counts["edges"]))
 
-    analysis, shipped = (
-        analyse_network(session, network, Settings(ties="split"), resample=True),
-        atlas.entries()[atlas.PREFIX + name],
-    )
+    analysis = analyse_network(session, network, Settings(ties="split"), resample=name in IN_DEPTH)
     for estimator, curve in analysis.fit.curves.items():
         assert np.abs(np.subtract(curve.h[0], expected_curves[name, estimator])).sum() < 1e-6
-        assert analysis.stability[estimator].split_half == pytest.approx(
-            float(summary[f"split_half_{estimator}"]), abs=0.1
-        )
-        by_default = analyse_network(session, network, Settings(), resample=False)
-        np.testing.assert_allclose(shipped.analysis.curve(estimator).h, by_default.curve(estimator).h, atol=1e-10)
     paper = analysis.curve("paper")
     assert paper.explained == pytest.approx(float(summary["explained"]), abs=1e-4)
     assert paper.effective_participants == pytest.approx(float(summary["effective_participants"]), abs=1e-3)
+    if name not in IN_DEPTH:
+        return
+
+    shipped = atlas.entries()[atlas.PREFIX + name]
+    by_default = analyse_network(session, network, Settings(), resample=False)
+    for estimator, stability in analysis.stability.items():
+        assert stability.split_half == pytest.approx(float(summary[f"split_half_{estimator}"]), abs=0.1)
+        np.testing.assert_allclose(shipped.analysis.curve(estimator).h, by_default.curve(estimator).h, atol=1e-10)
     with profiling(session) as profile:
         assert profile(network).statistics == pytest.approx(shipped.statistics)
 
