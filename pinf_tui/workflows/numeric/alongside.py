@@ -13,13 +13,16 @@ from store.resources import LEAST_MEMORY
 
 # With this much, neither job spills or comes near the limit.
 _AMPLE_BYTES_FOR_AN_EDGE = 200
+# From here on one job leaves no core idle, and a second beside it would only take memory.
+_EDGES_THAT_BUSY_A_THREAD = 2_500_000
 _SECONDS_BETWEEN_REPORTS = 0.2
 _Result = TypeVar("_Result")
 
 
-def has_room_for_two(session: Session, network: Network) -> bool:
-    needed = 2 * LEAST_MEMORY + _AMPLE_BYTES_FOR_AN_EDGE * network.report.edges
-    return session.resources.threads > 1 and session.resources.memory >= needed
+def is_worth_two_jobs(session: Session, network: Network) -> bool:
+    threads, edges = session.resources.threads, network.report.edges
+    needed = 2 * LEAST_MEMORY + _AMPLE_BYTES_FOR_AN_EDGE * edges
+    return threads > 1 and edges < _EDGES_THAT_BUSY_A_THREAD * threads and session.resources.memory >= needed
 
 
 @contextmanager

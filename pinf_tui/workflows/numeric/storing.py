@@ -11,7 +11,7 @@ from pinf_tui.model.results import Analysis, Fit, RoleScore, SnapshotTable, Stab
 from pinf_tui.model.settings import METHOD_VERSION, Settings, Stage
 from pinf_tui.workflows.keys import Kind, key, weight_column
 from pinf_tui.workflows.lifetime import stored_lifetime
-from pinf_tui.workflows.numeric.alongside import alongside, has_room_for_two
+from pinf_tui.workflows.numeric.alongside import alongside, is_worth_two_jobs
 from pinf_tui.workflows.numeric.fitting import Fitter, find_gains
 from pinf_tui.workflows.numeric.gains import Gains
 from pinf_tui.workflows.numeric.job import Job, start_job
@@ -36,7 +36,7 @@ def complete(
     needs_curves, needs_lifetime = fit is None or (resample and not stability), with_lifetime and not measured
     with start_job(session, network, holds_little=not settings.changed(Stage.RESAMPLING)) as job:
         edges = job.select(settings)
-        if needs_curves and needs_lifetime and has_room_for_two(session, network):
+        if needs_curves and needs_lifetime and is_worth_two_jobs(session, network):
             measure = partial(lifetime, network=network, settings=settings.for_lifetime())
             with alongside(session, "counting gains by age", measure) as measuring:
                 fit, stability = _fit_and_test(job, edges, settings, fit, resample=resample)
