@@ -7,9 +7,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import random_edges, rows_of, write_edges
+from helpers import random_edges, rows_of, stored_edges, write_edges
 
 import pinf_tui
+from pinf_tui.workflows.importing import ImportRequest, import_network
 
 EDGES = random_edges(1)
 COLUMNS = tuple(map(np.array, zip(*EDGES, strict=True)))
@@ -32,6 +33,15 @@ def test_every_kind_of_input_gives_one_result():
         dict(zip("uvt", COLUMNS, strict=True)),
     ):
         np.testing.assert_allclose(pinf_tui.analyze(data, snapshots=30).h, expected.h, atol=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("ids", "names"),
+    [([1, 2**70], ["1", str(2**70)]), (["007", "7"], ["007", "7"]), ([1, "b"], ["1", "b"]), (["a", None], ["a"])],
+)
+def test_ids_in_a_list_of_rows_keep_their_text(session, ids, names):
+    network = import_network(session, ImportRequest(data=[(each, 5, 1) for each in ids], name="n")).network
+    assert [source for source, *_ in stored_edges(session, network)] == names
 
 
 def test_results():

@@ -1,6 +1,7 @@
 """Data that is already in memory: a data frame, a networkx graph, a mapping of columns, or arrays."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
@@ -18,7 +19,8 @@ LABEL = "the data"
 def read_frame(engine: Engine, data: Any, label: str = LABEL) -> Table | None:
     try:
         if hasattr(data, "is_multigraph"):
-            data = list(data.edges(data=True))
+            # Given the view itself, list() would first walk the whole graph to count its edges.
+            data = list(iter(data.edges(data=True)))
         if isinstance(data, list) and not data:
             return None
         data = _by_column(_periods_as_dates(data))
@@ -80,15 +82,26 @@ def _by_column(data: Any) -> Any:
 def _holds_integers(column: Any) -> bool:
     """As Python objects, which reach DuckDB as text although they are none."""
     are_objects = isinstance(column, list) or getattr(column, "dtype", None) == np.dtype(object)
-    return are_objects and all(cell is None or isinstance(cell, Integral) for cell in column)
+    return are_objects and all(issubclass(type_, Integral | None) for type_ in _types_in(column))
+
+
+def _types_in(column: Any) -> set[type]:
+    return set(map(type, column))
 
 
 def _plain(column: Any) -> Any:
     """DuckDB scans numbers directly. Everything else goes as text, which it takes without pandas."""
-    if isinstance(column, list) and any(isinstance(cell, tuple | list) for cell in column):
+    if isinstance(column, list) and any(issubclass(type_, tuple | list) for type_ in _types_in(column)):
         column = [None if cell is None else str(cell) for cell in column]
     array = np.asarray(column)
+    types = _types_in(array) if array.dtype == object else set()
+    if types == {str}:
+        return np.ascontiguousarray(array)
+    if types == {int}:
+        with suppress(OverflowError):
+            return array.astype(np.int64)
     if array.dtype.kind in "iuf":
         return np.ascontiguousarray(array)
     missing = (array != array) | np.equal(array.astype(object), np.array(None))
-    return np.where(missing, "", array.astype(str))
+    # As objects, since DuckDB would sort an array of numpy's own strings again at every scan.
+    return np.where(missing, "", array.astype(str)).astype(object)
