@@ -87,7 +87,7 @@ def test_another_curve_is_found_and_another_level_is_not():
 
 
 def test_a_groups_h_is_its_pooled_fit_and_cosines_use_the_ages_that_both_reach(monkeypatch):
-    monkeypatch.setattr("pinf_tui.method.group_curves._ROWS_AT_A_TIME", 70)
+    monkeypatch.setattr("pinf_tui.method.matrix._PIECE_CELLS", 300)
     rng = np.random.default_rng(4)
     labels = (np.arange(200) >= 100).astype(int)
     counts, arrival = aged(rng, labels)

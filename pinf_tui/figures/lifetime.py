@@ -24,11 +24,10 @@ from pinf_tui.figures.style import (
 )
 from pinf_tui.model import answers, durations
 from pinf_tui.model.errors import PinfError
-from pinf_tui.model.lifetime import Ageing, Lifetime
+from pinf_tui.model.lifetime import Lifetime
 from pinf_tui.model.results import Analysis
 
 _VIEWS = ("the same participants as they get older", "young and old at one moment")
-_VERDICTS = {Ageing.AGES: "ages", Ageing.BURST: "burst only", Ageing.NONE: "no ageing shown"}
 _METHOD = "Each point is a range of ages. Bands: 95%, for the same participants."
 _DAYS_IN_A_YEAR = float(durations.DAYS_IN_A_YEAR)
 _PLOT_HEIGHT = 2.4
@@ -76,7 +75,7 @@ def _one(name: str, lifetime: Lifetime, age_scale: str, y_scale: str) -> Figure:
 
 def _several(by_name: Mapping[str, Lifetime], age_scale: str, y_scale: str) -> Figure:
     rows = _rows(by_name)
-    labels = {name: f"{plain(name)}: {_VERDICTS[each.ageing]}" for name, each in by_name.items()}
+    labels = {name: f"{plain(name)}: {answers.AGEING_PHRASES[each.ageing]}" for name, each in by_name.items()}
     columns = _LEGEND_LETTERS // (max(map(len, labels.values())) + _LETTERS_OF_A_KEY) or 1
     row_heights = [_PLOT_HEIGHT + (1 + math.ceil(len(each) / columns)) * LINE_HEIGHT for _, each in rows]
     figure = StyledFigure(figsize=(TWO_COLUMNS, sum(row_heights)), layout="constrained")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pinf_tui.method import forecast_mixture
-from pinf_tui.method.forecast_signals import before, gains_between, pieces
+from pinf_tui.method.forecast_signals import before, gains_between
 from pinf_tui.method.matrix import Array, Block, Matrix
 from pinf_tui.method.workers import Workers
 from pinf_tui.model.forecast import SIZEABLE, Backtest
@@ -102,6 +102,6 @@ def _draw_sample(gain: Array) -> Array:
 def _by_row(matrix: Matrix, measure: Callable[[Block], Array], workers: Workers, stage: str) -> Array:
     measured: list[Array] = []
     for rows, block in matrix.blocks():
-        measured += workers.map(measure, pieces(block))
+        measured += workers.map(measure, (piece for _, piece in block.pieces()))
         workers.progress(stage, rows.stop / len(matrix))
     return np.concatenate(measured)

@@ -1,8 +1,6 @@
 """What a participant's past says about its next gains: a few signals, none of them negative."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,8 +15,6 @@ _YOUTH_MEMORY = 2
 _PRIOR_GAIN = 0.3
 # Beyond the oldest age, H stays at the mean of this last part of it.
 _TAIL = 0.3
-# Few enough cells that a piece's faded copies stay in the processor's cache.
-_PIECE_CELLS = 50_000
 
 
 def snapshots(block: Block) -> Array:
@@ -40,21 +36,6 @@ def before(block: Block, cut: int) -> Block:
     kept_before = np.concatenate([[0], np.cumsum(cells)])
     starts = np.append(kept_before[block.starts[:-1][rows]], kept_before[-1])
     return Block(cut, block.arrival[rows], block.present[rows], starts, block.age[cells], block.gain[cells])
-
-
-def pieces(block: Block) -> Iterator[Block]:
-    """Runs of whole rows, as views."""
-    firsts = np.searchsorted(block.starts, np.arange(0, len(block.gain), _PIECE_CELLS))
-    for first, stop in pairwise(sorted({0, *firsts.tolist(), len(block)})):
-        cells = slice(block.starts[first], block.starts[stop])
-        yield replace(
-            block,
-            arrival=block.arrival[first:stop],
-            present=block.present[first:stop],
-            starts=block.starts[first : stop + 1] - cells.start,
-            age=block.age[cells],
-            gain=block.gain[cells],
-        )
 
 
 @dataclass(frozen=True)

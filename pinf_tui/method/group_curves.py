@@ -1,6 +1,5 @@
 """Each group's pooled H, and whether it differs from that of the rest."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -9,13 +8,13 @@ import numpy as np
 from pinf_tui.method import permutation
 from pinf_tui.method.estimators import pooled
 from pinf_tui.method.group_gains import are_testable
-from pinf_tui.method.matrix import Array, Block, Matrix
+from pinf_tui.method.matrix import Array, Matrix
 from pinf_tui.method.uniqueness import cosines
+from pinf_tui.model.results import half_life
 
 # Enough that a p-value can reach 0.03 after Holm's correction.
 _PERMUTATIONS_A_GROUP, _FEWEST_PERMUTATIONS = 34, 1_000
 _WIDEST_BINS = 8
-_ROWS_AT_A_TIME = 20_000
 _FEWEST_AT_AN_AGE = 5
 
 
@@ -50,7 +49,7 @@ def compare_curves(
         rest = _curve(totals.sum(axis=0) - totals[group], arrivals.sum(axis=0) - arrivals[group])
         curves.append(own)
         own, rest = own[: len(rest)], rest[: len(own)]
-        half_lives.append((_half_life(own), _half_life(rest)))
+        half_lives.append((half_life(own.tolist()), half_life(rest.tolist())))
         if own.any() and rest.any():
             cosine[group] = cosines(own, rest)
 
@@ -74,21 +73,16 @@ def _count(matrix: Matrix, labels: Array, groups: int, bounds: Array) -> tuple[A
     ages, bins = matrix.ages, len(bounds) - 1
     bin_of_age = np.repeat(np.arange(bins), np.diff(bounds))
     totals, binned = np.zeros((groups, 2, ages)), np.zeros((len(matrix), bins), np.uint32)
-    for rows, block in _pieces(matrix):
-        offsets = labels[rows].astype(int) * ages
-        totals[:, 0] += np.bincount(block.spread(offsets) + block.age, block.gain, groups * ages).reshape(groups, ages)
-        totals[:, 1] += np.bincount(offsets + block.arrival, block.totals, groups * ages).reshape(groups, ages)
-        cells = block.spread(np.arange(len(block)) * bins) + bin_of_age[block.age]
-        binned[rows] = np.bincount(cells, block.gain, len(block) * bins).reshape(len(block), bins)
+    for block_rows, whole in matrix.blocks():
+        for rows, block in whole.pieces():
+            offsets = labels[block_rows][rows].astype(int) * ages
+            totals[:, 0] += np.bincount(block.spread(offsets) + block.age, block.gain, groups * ages).reshape(
+                groups, -1
+            )
+            totals[:, 1] += np.bincount(offsets + block.arrival, block.totals, groups * ages).reshape(groups, -1)
+            cells = block.spread(np.arange(len(block)) * bins) + bin_of_age[block.age]
+            binned[block_rows][rows] = np.bincount(cells, block.gain, len(block) * bins).reshape(-1, bins)
     return totals, binned
-
-
-def _pieces(matrix: Matrix) -> Iterator[tuple[slice, Block]]:
-    """A whole block would need temporary arrays of hundreds of megabytes."""
-    for rows, block in matrix.blocks():
-        for start in range(0, len(block), _ROWS_AT_A_TIME):
-            end = min(start + _ROWS_AT_A_TIME, len(block))
-            yield slice(rows.start + start, rows.start + end), block.take(np.arange(start, end))
 
 
 def _curve(totals: Array, arrivals: Array) -> Array:
@@ -96,10 +90,6 @@ def _curve(totals: Array, arrivals: Array) -> Array:
         return np.zeros(0)
     reached = len(arrivals) - np.flatnonzero(arrivals)[0]
     return pooled.curve(totals)[:reached]
-
-
-def _half_life(h: Array) -> int:
-    return int(np.searchsorted(np.cumsum(h), h.sum() / 2))
 
 
 def _permuted_distances(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from pinf_tui.method.workers import Workers
 
 Array = NDArray[Any]
 _OPENING = 0.05
+_PIECE_CELLS = 50_000
 _Result = TypeVar("_Result")
 
 
@@ -65,6 +67,17 @@ class Block:
         age, gain = self.age.take(cells), self.gain.take(cells)
         totals = None if self.known_totals is None else self.known_totals[rows]
         return Block(self.ages, self.arrival[rows], self.present[rows], starts, age, gain, totals)
+
+    def pieces(self) -> Iterator[tuple[slice, "Block"]]:
+        """Runs of whole rows, as views, small enough that temporary arrays stay in the cache."""
+        firsts = np.searchsorted(self.starts, np.arange(0, len(self.gain), _PIECE_CELLS))
+        for first, stop in pairwise(sorted({0, *firsts.tolist(), len(self)})):
+            rows, cells = slice(first, stop), slice(self.starts[first], self.starts[stop])
+            starts = self.starts[first : stop + 1] - cells.start
+            yield (
+                rows,
+                Block(self.ages, self.arrival[rows], self.present[rows], starts, self.age[cells], self.gain[cells]),
+            )
 
     @classmethod
     def stack(cls, blocks: Sequence["Block"]) -> "Block":

@@ -23,6 +23,8 @@ from pinf_tui.model.wording import GAINS, counted, listed
 # Other random groups move a fall by up to about this much.
 _NEAR_THE_CUT_OFF = 1.1
 AGEING_CELLS = {Ageing.AGES: "ages", Ageing.BURST: "burst", Ageing.NONE: "no", Ageing.UNKNOWN: "unknown"}
+# Where there is more room than in a cell.
+AGEING_PHRASES = AGEING_CELLS | {Ageing.BURST: "first burst only", Ageing.NONE: "no ageing shown"}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A prediction as text, the same in the app and on the command line."""
 
 from pinf_tui.model import durations
-from pinf_tui.model.answers import pace_cell
+from pinf_tui.model.answers import AGEING_PHRASES, pace_cell
 from pinf_tui.model.lifetime import Ageing, Lifetime
 from pinf_tui.model.prediction import Evaluation, Prediction
 from pinf_tui.model.tables import TextRows
@@ -10,12 +10,6 @@ from pinf_tui.model.wording import listed
 BULLET = "  - "
 _DESCRIBED_NEIGHBOURS = 3
 _NAMED_RELATIVES = 8
-_AGEING = {
-    Ageing.AGES: "ages: {}",
-    Ageing.BURST: "first burst only",
-    Ageing.NONE: "no ageing shown",
-    Ageing.UNKNOWN: "unknown",
-}
 
 
 def headline(prediction: Prediction) -> str:
@@ -32,7 +26,9 @@ def neighbours(prediction: Prediction) -> TextRows:
 
 
 def lifetime_cell(lifetime: Lifetime) -> str:
-    ageing = _AGEING[lifetime.ageing].format(pace_cell(lifetime))
+    ageing = AGEING_PHRASES[lifetime.ageing]
+    if lifetime.ageing is Ageing.AGES:
+        ageing += f": {pace_cell(lifetime)}"
     if lifetime.median_stay is None:
         return ageing
     if not lifetime.median_stay:

@@ -15,6 +15,12 @@ NO_DECAY = 0.45
 _WORTH_A_ROLE = 0.05
 
 
+def half_life(h: list[float]) -> int:
+    """The first age by which half of the curve has passed, to rounding."""
+    half = sum(h) * (0.5 - 1e-12)
+    return next((age for age, total in enumerate(accumulate(h)) if total >= half), 0)
+
+
 @dataclass(frozen=True)
 class Curve:
     """One estimator's answer. `h[role][age]` sums to 1 for each role."""
@@ -30,7 +36,7 @@ class Curve:
         return self.h[role].index(max(self.h[role]))
 
     def half_life(self, role: int = 0) -> int:
-        return next(age for age, total in enumerate(accumulate(self.h[role])) if total >= 0.5 - 1e-12)
+        return half_life(self.h[role])
 
     def decays(self, role: int = 0) -> bool:
         return self.half_life(role) < NO_DECAY * len(self.h[role])
