@@ -56,21 +56,23 @@ def relabelled(session: Session, name: str, kind: str, labellings: int) -> Itera
 
 
 def show_coverage(session: Session, name: str, trials: int) -> None:
-    """A random group's true mean is everyone's. Keeping each of its gains by a coin's toss halves that."""
+    """A random group's true mean is everyone's. Its gains are also halved by chance, and tripled."""
     with start_job(session, session.workspace.find(name)) as job:
         births = find_births(job.engine, job.select(Settings()), "degree")
         everyone = Labelling(["all"], lambda ids, _: np.zeros(len(ids), int))
         members = count_members(job, births, everyone, as_stored(births, age_bounds(births, None)))
     by_birth = np.argsort(members.births, kind="stable")
     gains, rng = members.gains[by_birth[members.is_compared[by_birth]]], np.random.default_rng(0)
-    for size, level in product([size for size in (10, 100, 1000) if 2 * size < len(gains)], (1, 0.5)):
-        covered = []
+    for size, level in product([size for size in (10, 100, 1000) if 2 * size < len(gains)], (1, 0.5, 3)):
+        covered, widths = [], []
         for _ in range(trials):
             labels = (rng.permutation(len(gains)) < size).astype(int)
-            thinned = rng.binomial(gains, np.where(labels, level, 1))
-            found = compare_gains(thinned, labels, 2, np.arange(len(gains)), rng)
+            changed = np.where(labels, rng.binomial(gains, level) if level < 1 else gains * level, gains)
+            found = compare_gains(changed, labels, 2, np.arange(len(gains)), rng)
             covered.append(found.low[1] <= level * gains.mean() <= found.high[1])
-        print(f"{f'{name}, {size} members at {level} times the level':<50} covered: {np.mean(covered):6.1%}")
+            widths.append((found.high[1] - found.low[1]) / (level * gains.mean()))
+        title = f"{name}, {size} members at {level} times the level"
+        print(f"{title:<54} covered: {np.mean(covered):6.1%}   width: {np.median(widths):.2f} of the mean")
 
 
 def planted(session: Session, level: float, years: float, seed: int, participants: int = 2_000) -> Groups:

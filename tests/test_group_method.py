@@ -124,3 +124,10 @@ def test_a_small_group_without_a_hub_still_covers_the_true_mean():
     labels[np.flatnonzero(gains == 1)[:10]] = 1
     found = compare_gains(gains, labels, 2, np.arange(400), np.random.default_rng(0), freely=True)
     assert found.mean[1] == 1 and found.high[1] == pytest.approx(10, rel=0.05)
+
+
+def test_a_strong_group_among_sparse_gains_keeps_a_narrow_interval():
+    gains, labels = np.tile([0] * 9 + [10], 40), np.zeros(400, int)
+    gains[:10], labels[:10] = 20, 1
+    found = compare_gains(gains, labels, 2, np.arange(400), np.random.default_rng(0), freely=True)
+    assert found.high[1] == pytest.approx(20 + gains.mean(), abs=0.1)

@@ -51,7 +51,7 @@ def compare_gains(
     mean = sums[:, 0] / divisor
     low, high = _interval(gains[order], labels[order], mean, np.where(members >= FEWEST_TESTED, members, np.nan))
     expected = sums[:, 1:].mean(axis=1) / divisor
-    high = np.maximum(high, expected * _level_if_unlucky(sums))
+    high = np.maximum(high, _sum_if_unlucky(sums) / divisor)
     smaller_side = np.minimum(members, members.sum() - members)
     are_apart = are_testable(members) & (permutation.movable(labels, groups, stratified) < _APART * smaller_side)
     return GainComparison(members, mean, low, high, expected, permutation.holm(p), are_apart)
@@ -61,13 +61,15 @@ def are_testable(members: Array) -> Array:
     return np.minimum(members, members.sum() - members) >= FEWEST_TESTED
 
 
-def _level_if_unlucky(sums: Array) -> Array:
-    """A group's gains against what is expected, had it missed the hubs as only 1 in 40 permuted groups does.
+def _sum_if_unlucky(sums: Array) -> Array:
+    """What a group would have gained with its share of hubs, had it missed them as only 1 in 40 permuted groups does.
 
-    A small group's own gains cannot show how heavy the tail is, but everyone's do. One gain is added, since the sum
-    of a small group can be 0.
+    A small group's own gains cannot show how heavy the tail is, but everyone's do. The shortfall is made up in
+    proportion, which suits a weak group, or as it is, which suits a strong one: whichever gives less.
     """
-    return (sums[:, 0] + 1) / (np.quantile(sums[:, 1:], _TAIL, axis=1) + 1)
+    own, usual, unlucky = sums[:, 0], sums[:, 1:].mean(axis=1), np.quantile(sums[:, 1:], _TAIL, axis=1)
+    # One gain is added, since the sum of a small group can be 0.
+    return np.minimum(usual * (own + 1) / (unlucky + 1), own + usual - unlucky)
 
 
 def _interval(gains: Array, labels: Array, mean: Array, members: Array) -> tuple[Array, Array]:
