@@ -30,6 +30,11 @@ def explain(error: duckdb.Error) -> Exception:
     return error
 
 
+def is_the_machines(error: Exception) -> bool:
+    """Whether DuckDB ran out of something, so that the input is not to blame."""
+    return isinstance(error, duckdb.Error) and isinstance(explain(error), OSError | MemoryError)
+
+
 def explain_reading(error: duckdb.Error, path: Path, name: str) -> Exception:
     """For an error that came while the file of the network `name` was attached."""
     if _LOCKED in str(error):

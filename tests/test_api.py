@@ -44,6 +44,21 @@ def test_ids_in_a_list_of_rows_keep_their_text(session, ids, names):
     assert [source for source, *_ in stored_edges(session, network)] == names
 
 
+@pytest.mark.parametrize(
+    ("sources", "names"),
+    [
+        ([2**63 + 1, 2**63 + 2, 5], [str(2**63 + 1), str(2**63 + 2), "5"]),
+        (["a", float("nan"), "nan"], ["a", "nan"]),
+        (pd.Series(["a", None, "b"], dtype="string"), ["a", "b"]),
+    ],
+)
+def test_columns_in_a_tuple_keep_their_ids_gaps_and_durations(session, sources, names):
+    data = (sources, [1, 2, 3], np.arange(3).astype("timedelta64[D]"))
+    network = import_network(session, ImportRequest(data=data, name="n")).network
+    assert [source for source, *_ in stored_edges(session, network)] == names
+    assert network.report.last_time == "1970-01-03T00:00:00Z"
+
+
 def test_results():
     result = pinf_tui.analyze(COLUMNS, snapshots=30, name="mine")
     assert result.h.shape == (30,) and result.using(roles=2).h.shape == (2, 30)

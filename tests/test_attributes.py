@@ -183,3 +183,11 @@ def test_label_gives_them_and_info_shows_them(quick_cli, session):
     assert "3 without" in quick_cli("label", "n", "--attributes", "people.csv", "--encoding", "cp1251").stderr
     assert "attributes: класс (2 groups)" in quick_cli("info", "n").stdout
     assert "NAME" in quick_cli("label", "--attributes", "people.csv", status=2).stderr
+
+
+def test_spellings_that_an_older_import_kept_apart_get_their_own_rows(session, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("store.importing.name_keys._DRESSED_IDS", {"false": ""})
+        read(session, "from,to,time\nann,@ann,1\n")
+    given = set_attributes(session, "n", {"id": ["ann", "@ann"], "kind": ["author", "mention"]})
+    assert given.with_row == 2 and given.columns == {"kind": 2}

@@ -5,6 +5,7 @@ import io
 import json
 import lzma
 import tarfile
+from contextlib import suppress
 from datetime import datetime
 
 import duckdb
@@ -51,11 +52,17 @@ def cases(**named):
             0,
         ),
         dressed_ids=(
-            HEAD + "al,a@x (Al B),1\na@x,@al,2\n10.1/a,https://doi.org/10.1/b,3\n10.1/b,doi:10.1/a,4\n",
+            HEAD + "al,a@x.org (Al B),1\na@x.org,@al,2\n10.1/a,https://doi.org/10.1/b,3\n10.1/b,doi:10.1/a,4\n",
             {},
-            "al>a@x a@x>al 10.1/a>10.1/b 10.1/b>10.1/a",
+            "al>a@x.org a@x.org>al 10.1/a>10.1/b 10.1/b>10.1/a",
             0,
         ),
+        versions_are_no_addresses=(HEAD + "r@1.0 (dev),r@1.0 (peer),1\n", {}, "r@1.0 (dev)>r@1.0 (peer)", 0),
+        nobody_in_any_spelling=(HEAD + "a,@bot,1\nbot,a,2\na,b,3\n", {"missing_ids": "bot"}, "a>b", 2),
+        join_not_leave=("from,to,Join Time,Leave Time\na,b,1,9\nb,c,2,3\n", {}, "a>b b>c", 0),
+        where_in_both_cases=("from,to,t,k\na,b,1,Re\nb,c,2,x\n", {"where": ["k=Re", "k=re"]}, "a>b", 1),
+        padded_counter=(HEAD + "a,b,000002\nb,c,000001\n", {}, "b>c a>b", 0),
+        seconds_of_a_day=("from,to,timestamp\na,b,31220\n", {}, "a>b", 0),
         long_ids_as_floats=(HEAD + "3000000000,2.0,1\n2,nan,2\n", {}, "3000000000>2", 1),
         na_is_a_name_after_all=("1,2,1\n" * 1001 + "1,NA,2\nal,1,3\n", {}, "1>2 " * 1001 + "1>NA al>1", 0),
         number_too_long=("1 2 5\n" * 1001 + "9" * 20 + " 2 6\n", {}, "1>2 " * 1001 + "9" * 20 + ">2", 0),
@@ -217,6 +224,24 @@ def test_every_remedy_leads_to_a_network(session, content, options, mention, edg
     assert mention in str(refusal.value)
     remedies = refusal.value.remedies.values()
     assert [read(session, content, **options | remedy).report.edges for remedy in remedies] == edges
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "unit"),
+    [("t", [201911, 202002], "date"), ("quarter", [201904, 202001], None), ("week", [202001, 202012], None)],
+)
+def test_six_digits_are_months_only_on_evidence(session, name, times, unit):
+    content = f"from,to,{name}\n" + "".join(f"a,b,{time}\n" for time in times)
+    assert read(session, content, time=name).report.time_unit == unit
+
+
+@pytest.mark.parametrize("others", [{"day": 3}, {"start": 2001}])
+def test_a_gexf_attribute_is_no_time_beside_another(session, others):
+    graph = networkx.DiGraph([(1, 2, {"time": 9, **others}), (2, 3, {"time": 5})])
+    with suppress(PinfError):
+        read(session, "".join(networkx.generate_gexf(graph)))
+    times = [each.report.first_time for each in session.workspace.networks()]
+    assert times == (["2001"] if "start" in others else [])
 
 
 def test_a_value_that_no_row_has_is_reported(session):

@@ -44,7 +44,7 @@ IMPORT_OPTIONS = [
     click.option("--replies", metavar="ID,PARENT", help="The rows are posts: link each author to the parent's author."),
     click.option("--where", metavar="COL=VALUE", multiple=True, help="Keep only such rows; also with !=. Repeatable."),
     click.option("--missing-ids", metavar="ID", multiple=True, help="An id that stands for nobody. Repeatable."),
-    click.option("--keep-ids", is_flag=True, help="Ids that look like placeholders, or rounded, are participants."),
+    click.option("--keep-ids", is_flag=True, help="Take placeholders, rounded ids and records for participants."),
     click.option("--merge-files", is_flag=True, help="Join files although their layouts or time units differ."),
 ]
 

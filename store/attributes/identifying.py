@@ -29,13 +29,22 @@ def identify(engine: Engine, network: Network, rows: str) -> Identified:
         )
     if all_numbers(engine, _PARTICIPANTS):
         by_value = keyed(engine, _PARTICIPANTS, fold_case=False, by_value=True)
-        if engine.value(f"select count(*) = count(distinct key) from ({by_value})"):
+        if _have_own_keys(engine, by_value):
             return Identified(_joined(f"select *, {_BY_VALUE} as key from {rows}", by_value))
     fold_case = _folds_case(engine)
     if has_two_sides(engine):
         return _on_two_sides(engine, rows, fold_case)
-    given = keyed(engine, f"select *, given as name from {rows}", fold_case=fold_case)
-    return Identified(_joined(given, keyed(engine, _PARTICIPANTS, fold_case=fold_case)))
+    participants = keyed(engine, _PARTICIPANTS, fold_case=fold_case)
+    if not _have_own_keys(engine, participants):
+        # 1.0 kept some spellings apart that now share a key.
+        return Identified(
+            _joined(f"select *, given as key from {rows}", f"select id, name as key from ({participants})")
+        )
+    return Identified(_joined(keyed(engine, f"select *, given as name from {rows}", fold_case=fold_case), participants))
+
+
+def _have_own_keys(engine: Engine, participants: str) -> bool:
+    return engine.value(f"select count(*) = count(distinct key) from ({participants})")
 
 
 def _on_two_sides(engine: Engine, rows: str, fold_case: bool) -> Identified:

@@ -97,10 +97,7 @@ def _by_name(table: Table, given: dict[str, int], timed: bool) -> dict[str, int]
 def _time_by_name(table: Table, header: list[str], taken: list[int]) -> int | None:
     named = [index for index in headings.named(header, "time", exactly=False) if index not in taken]
     dated = [index for index, name in enumerate(header) if name and cell_types.holds_dates(table.column(index))]
-    # A date of birth or of joining is a participant's, so beside another time it is not plainly the edge's.
-    personal = [index for index in named if headings.hints_at(header[index], "personal")]
-    if {*named, *dated} - set(personal):
-        named = [index for index in named if index not in personal]
+    named = _without_personal(header, named, dated)
     months = [index for index, name in enumerate(header) if headings.words(name) == ["month"]]
     named += [index for index in months if len(joined_pieces(table, index)) > 1]
     named = _coarsest(table, named, others=dated)
@@ -123,6 +120,13 @@ def _time_by_name(table: Table, header: list[str], taken: list[int]) -> int | No
     if len(best) == 1 and set(rivals) <= set(best):
         return best[0]
     return exact[0] if len(exact) == 1 and exact[0] in best else None
+
+
+def _without_personal(header: list[str], named: list[int], dated: list[int]) -> list[int]:
+    """A date of birth or of joining is a participant's, if another time could be the edge's start."""
+    personal = {index for index in (*named, *dated) if headings.hints_at(header[index], "personal")}
+    has_rival = any(not headings.hints_at(header[index], "closing") for index in {*named, *dated} - personal)
+    return [index for index in named if index not in personal] if has_rival else named
 
 
 def _coarsest(table: Table, candidates: list[int], others: list[int]) -> list[int]:

@@ -13,7 +13,7 @@ _DRESSED_IDS = {
     # Ann Oak <ann@example.org>, whose display name may repeat the address.
     "suffix({}, '>')": r"^(?:[^<>@]*|[^<>@,;]*@[^<>@,;\s]*\s*)<([^<>@\s]+@[^<>@\s]+)>$",
     # ann@example.org (Ann Oak)
-    "suffix({}, ')')": r"^([^()@\s]+@[^()@\s]+) \([^()]*\)$",
+    "suffix({}, ')')": r"^([^()@\s]+@[^()@\s]+\.\pL{2,}) \([^()]*\)$",
     # A mention of an account.
     "prefix({}, '@')": r"^@(\w+)$",
     "contains({}, '10.')": r"(?i)^(?:https?://(?:dx\.)?doi\.org/|doi: ?)(10\.\S+)$",

@@ -17,7 +17,9 @@ def settle_names(engine: Engine, staged: Staged, label: str, options: ReadOption
     spellings.forget_unused(engine, staged)
     list_cells.split_cells(engine, staged, options.separators)
     if options.missing_ids:
-        spellings.drop_rows_with(engine, staged, f"list_contains({literal(options.missing_ids)}, name)", nobody)
+        keyed = name_keys.keyed(engine, all_names, fold_case=bool(options.fold_case))
+        listed = f"select code from ({keyed}) where list_has_any({literal(options.missing_ids)}, [name, key])"
+        spellings.drop_rows_with(engine, staged, f"code in ({listed})", nobody)
     for end, separator in options.separators.items():
         if separator is None:
             list_cells.ask_about_several_names(engine, staged, end, label)

@@ -86,7 +86,7 @@ def elapsed_reading() -> TimeReading:
 
 def ask_about_bare_dates(label: str, sample: list[str]) -> None:
     """31012020 would sort by its day."""
-    day, month, year, short_year = r"([0-2]\d|3[01])", r"(0\d|1[0-2])", r"(19|20)\d\d", r"\d\d"
+    day, month, year, short_year = r"(0[1-9]|[12]\d|3[01])", r"(0[1-9]|1[0-2])", r"(19|20)\d\d", r"\d\d"
     patterns = {"%d%m%Y": day + month + year, "%m%d%Y": month + day + year}
     # Many a count of six digits could be a date, but no count starts with a zero.
     if any(cell.startswith("0") for cell in sample):

@@ -137,10 +137,7 @@ def with_repairs(table: Table, read: Callable[[], Result]) -> Result:
         try:
             return read()
         except (duckdb.Error, UnicodeError) as error:
-            is_the_machines = isinstance(error, duckdb.Error) and isinstance(
-                failures.explain(error), OSError | MemoryError
-            )
-            if is_the_machines or isinstance(error, duckdb.InterruptException | duckdb.FatalException):
+            if failures.is_the_machines(error) or isinstance(error, duckdb.InterruptException | duckdb.FatalException):
                 raise
             if table.repair is None:
                 cause = str(error).splitlines()[0].partition("Error: ")[2]

@@ -96,7 +96,9 @@ def find_parents(engine: Engine, parts: list[Part], *, keep_ids: bool) -> None:
 
     for part in parts:
         part.keep_copy(engine)
-        for index in [] if keep_ids else [part.post_id, part.target]:
+        if keep_ids:
+            continue
+        for index in (part.post_id, part.target):
             refuse_rounded_ids(engine, f"(select trim(c{index}) as name from {part.copy})", part.table.label)
     posts = " union all ".join(
         f"""select {bare(part.post_id)} as post, coalesce(c{part.source}, '') as author,

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from store.engine import Engine
@@ -34,7 +34,7 @@ class _Condition:
         if whole := re.fullmatch(r"(-?\d+)(\.0)?", self.value):
             return [whole[1], f"{whole[1]}.0"]
         if (word := self.value.lower()) in ("true", "false"):
-            return [word, word.title(), word.upper()]
+            return [self.value, word, word.title(), word.upper()]
         return [self.value]
 
     def cell(self, part: Part) -> str:
@@ -48,12 +48,12 @@ def left_out(part: Part, where: tuple[str, ...]) -> dict[Status, str]:
 
 def check_values(engine: Engine, parts: list[Part], where: tuple[str, ...]) -> list[str]:
     """A value that no row has is often a slip. Returns notes for the report."""
-    notes = []
-    for text in where:
-        condition = _Condition.parse(text)
+    notes, conditions = [], list(map(_Condition.parse, where))
+    for text, condition in zip(where, conditions, strict=True):
         if _find_value(engine, parts, condition, in_any_case=False) is not None:
             continue
-        if other := _find_value(engine, parts, condition, in_any_case=True):
+        other = _find_value(engine, parts, condition, in_any_case=True)
+        if other and replace(condition, value=other) not in conditions:
             meant = f"{condition.column}{'=' if condition.is_wanted else '!='}{other}"
             raise ReadError(
                 f"--where {text!r}: no row has that value, but some have {other!r}. Letter case counts.",

@@ -22,6 +22,8 @@ _DAY = 86_400 * 10**6
 # 1980 to 2050 as a spreadsheet counts days. As days since 1970 they would start in 2050.
 _SERIAL_DATES = (29_221, 54_789)
 _SMALL = 1e6
+_DATE_WORDS = {"date", "datetime", "datum", "fecha"}
+_MONTH_WORDS = {"month", "yearmonth", "yyyymm", "ym"}
 # Each pattern, its digits, and its first year. Earlier dates with hours or minutes would share their
 # range with today's Unix times.
 _COMPACT_DATES = (
@@ -38,11 +40,11 @@ def settle_unit(engine: Engine, staged: Staged, part: Part, label: str) -> str |
     """Finds the unit and marks placeholders, which only count as such where the unit is known."""
     if staged.time.unit or part.time is None:
         return staged.time.unit
-    format_ = part.time.format
+    format_, name = part.time.format, set(headings.words(part.table.column_name(part.time.indices[0])))
     low, high = _range_without_placeholders(engine, staged)
     if not staged.time.is_date and low is not None and _SERIAL_DATES[0] <= low <= high <= _SERIAL_DATES[1]:
-        _ask_about_serial_dates(label, low, part.table.column_name(part.time.indices[0]), format_)
-    if not staged.time.is_date and format_ is None and _read_compact_dates(engine, staged, low):
+        _ask_about_serial_dates(staged, label, low, name, format_)
+    if not staged.time.is_date and format_ is None and _read_compact_dates(engine, staged, low, name):
         low, high = _range_without_placeholders(engine, staged)
     if staged.time.is_date:
         unit: str | None = timeline.DATE
@@ -59,8 +61,9 @@ def settle_unit(engine: Engine, staged: Staged, part: Part, label: str) -> str |
     return unit
 
 
-def _ask_about_serial_dates(label: str, example: float, column: str, format_: str | None) -> None:
-    is_named_date = {"date", "datetime", "datum", "fecha", "timestamp", "created"} & set(headings.words(column))
+def _ask_about_serial_dates(staged: Staged, label: str, example: float, name: set[str], format_: str | None) -> None:
+    # A whole number that is called a timestamp is more likely a second of the day.
+    is_named_date = name & _DATE_WORDS or (name & {"timestamp", "created"} and staged.time.type == "double")
     if format_ == "days" or (format_ is None and is_named_date):
         raise AmbiguousInput(
             f"{label}: are times such as {example} a spreadsheet's dates? As days since 1970 they would be after 2050.",
@@ -108,11 +111,13 @@ def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: fl
     )
 
 
-def _read_compact_dates(engine: Engine, staged: Staged, low: float | None) -> bool:
+def _read_compact_dates(engine: Engine, staged: Staged, low: float | None, name: set[str]) -> bool:
     """20200131 sorts well as a number, but the next day is 70 later."""
     if staged.time.type != "bigint" or not low:
         return False
     digits = str(low)
+    if len(digits) == len("yyyymm") and not name & _MONTH_WORDS and not _runs_through_months(engine, staged):
+        return False
     for pattern, length, first_year in _COMPACT_DATES:
         if len(digits) == length and first_year <= int(digits[:4]) < _LAST_COMPACT_YEAR:
             date = f"epoch_us(try_strptime(time::varchar, '{pattern}'))"
@@ -121,3 +126,10 @@ def _read_compact_dates(engine: Engine, staged: Staged, low: float | None) -> bo
                 engine.run(f"update {staged.name} set time = coalesce({date}, 0)", "reading dates")
                 staged.time = replace(staged.time, is_date=True)
     return staged.time.is_date
+
+
+def _runs_through_months(engine: Engine, staged: Staged) -> bool:
+    """202003 may also be a quarter, or a week. Over a year's end those stay under 5, or pass 12."""
+    return engine.value(
+        f"select min(time) // 100 < max(time) // 100 and max(time % 100) > 4 {staged.kept} and time > 0"
+    )

@@ -14,6 +14,7 @@ from store.readers.table import Table
 from store.readers.typed import from_relation, schema_of
 
 LABEL = "the data"
+_MISSING_AS_TEXT = ["None", "nan", "NaT", "<NA>"]
 
 
 def read_frame(engine: Engine, data: Any, label: str = LABEL) -> Table | None:
@@ -90,18 +91,31 @@ def _types_in(column: Any) -> set[type]:
 
 
 def _plain(column: Any) -> Any:
-    """DuckDB scans numbers directly. Everything else goes as text, which it takes without pandas."""
-    if isinstance(column, list) and any(issubclass(type_, tuple | list) for type_ in _types_in(column)):
-        column = [None if cell is None else str(cell) for cell in column]
-    array = np.asarray(column)
+    """DuckDB scans numbers and durations directly. Everything else goes as text, which it takes without pandas."""
+    array = _as_array(column)
+    if array.dtype.kind in "iuf":
+        return np.ascontiguousarray(array)
+    if array.dtype.kind == "m":
+        return array.astype("timedelta64[us]")
     types = _types_in(array) if array.dtype == object else set()
     if types == {str}:
         return np.ascontiguousarray(array)
     if types == {int}:
         with suppress(OverflowError):
             return array.astype(np.int64)
-    if array.dtype.kind in "iuf":
-        return np.ascontiguousarray(array)
-    missing = (array != array) | np.equal(array.astype(object), np.array(None))
     # As objects, since DuckDB would sort an array of numpy's own strings again at every scan.
-    return np.where(missing, "", array.astype(str)).astype(object)
+    texts = array.astype(str).astype(object)
+    for row in np.flatnonzero(np.isin(texts, _MISSING_AS_TEXT)):
+        if not isinstance(array[row], str):
+            texts[row] = ""
+    return texts
+
+
+def _as_array(column: Any) -> Any:
+    """Left to itself, numpy would round large integers to floats, and turn a NaN among names into a name."""
+    if not isinstance(column, list):
+        return np.asarray(column)
+    types = _types_in(column)
+    if any(issubclass(type_, tuple | list) for type_ in types):
+        column = [None if cell is None else str(cell) for cell in column]
+    return np.asarray(column, dtype=object if types == {int} or str in types else None)

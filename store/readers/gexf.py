@@ -75,7 +75,7 @@ class _NodeHandler(ContentHandler):
 
 
 class _EdgeHandler(ContentHandler):
-    """An edge without a start is dated by an attribute that is named as a time, which is how networkx writes it."""
+    """In a graph that is not dynamic, as networkx writes it, edges are dated by their one attribute for a time."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -83,8 +83,8 @@ class _EdgeHandler(ContentHandler):
         self._zone = ""
         self._edge: Any = None
         self._spells: list[str] = []
-        self._declares_edges = False
-        self._time_attribute: str | None = None
+        self._is_dynamic = self._declares_edges = False
+        self._time_attributes: list[str] = []
 
     def startElement(self, name: str, attrs: Any) -> None:
         tag = name.rpartition(":")[2]
@@ -92,15 +92,15 @@ class _EdgeHandler(ContentHandler):
             self._edge, self._spells = dict(attrs.items()), []
         elif tag in ("spell", "slice") and self._edge is not None:
             self._spells += _starts(dict(attrs.items()))
-        elif tag == "attvalue" and self._edge is not None and attrs.get("for", "") == self._time_attribute:
+        elif tag == "attvalue" and self._edge is not None and self._time_attributes == [attrs.get("for")]:
             self._edge.setdefault("timestamp", attrs.get("value", ""))
         elif tag == "attributes":
             self._declares_edges = attrs.get("class") == "edge"
-        elif tag == "attribute" and self._declares_edges and self._time_attribute is None:
+        elif tag == "attribute" and self._declares_edges and not self._is_dynamic:
             if headings.named([attrs.get("title", "")], "time", exactly=True):
-                self._time_attribute = attrs["id"]
+                self._time_attributes.append(attrs["id"])
         elif tag == "graph":
-            self._zone = attrs.get("timezone", "")
+            self._zone, self._is_dynamic = attrs.get("timezone", ""), attrs.get("mode") == "dynamic"
 
     def endElement(self, name: str) -> None:
         if self._edge is not None and name.rpartition(":")[2] == "edge":

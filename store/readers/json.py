@@ -61,8 +61,8 @@ def _read_json(path: Path, format_: str, largest: int) -> str:
 
 
 def _explain(label: str, error: Exception) -> Exception:
-    if isinstance(error, duckdb.Error) and isinstance(explained := failures.explain(error), OSError | MemoryError):
-        return explained
+    if failures.is_the_machines(error):
+        return error
     if isinstance(error, RecursionError):
         return ReadError(f"{label} is nested too deeply to be an edge list. Save one flat record for each edge.")
     if "maximum_object_size" in str(error):

@@ -49,6 +49,6 @@ def _blaming(member: Member) -> Iterator[None]:
     try:
         yield
     except (duckdb.Error, UnicodeError) as error:
-        if isinstance(error, duckdb.Error) and isinstance(failures.explain(error), OSError | MemoryError):
+        if failures.is_the_machines(error):
             raise
         raise ReadError(f"{member.label} is not a whole Parquet file. Copy or write it again.") from None

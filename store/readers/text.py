@@ -36,7 +36,7 @@ def _next_table(engine: Engine, waiting: deque[Text], options: ReadOptions, need
     if options.delimiter:
         delimiter = dialect.given_delimiter(options.delimiter)
     else:
-        delimiter = dialect.find_delimiter(lines, needed, options.split_targets or options.split_sources)
+        delimiter = dialect.find_delimiter(lines, needed, options.separators.values())
     rows = [dialect.split(line, delimiter) for line in lines]
     # Where spaces separate, a long comment is many cells.
     check_width(text.label, max(map(len, rows[-1:] if delimiter == dialect.WHITESPACE else rows), default=0))
