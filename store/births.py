@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from store.engine import Engine
 from store.gains import DEGREE_ENDS
+from store.irregular_times import noting_early_strays, on_even_steps, without_late_strays
+from store.origin import has_two_sides
 from store.quoting import literal
 from store.selection import Edges, tick
 
@@ -37,7 +39,7 @@ class Births:
 
     @property
     def span(self) -> float:
-        return self.edges.last - self.edges.first + self.tick
+        return self.edges.elapsed(self.edges.last) + self.tick
 
     @property
     def opening(self) -> float:
@@ -48,12 +50,18 @@ class Births:
 def find_births(engine: Engine, edges: Edges, influence: str) -> Births:
     """`influence` is one of the degrees. Dated participants gain in-degree whatever it is."""
     engine.progress("finding births", None)
+    least_gap = tick(engine, edges)
+    edges, step = on_even_steps(engine, without_late_strays(engine, edges, least_gap), least_gap)
     has_dates = engine.has_table("dates")
     if has_dates or _sources_act_at_one_time(engine):
-        return Births(edges, _dated(edges, has_dates), True, "in-degree", tick(engine, edges))
-    first_edges = _first_edges(edges)
+        return Births(edges, _dated(edges, has_dates), True, "in-degree", step)
+    edges, first_edges = noting_early_strays(engine, edges, least_gap), _first_edges(edges)
+    if len(ends := DEGREE_ENDS[influence]) == 1 and has_two_sides(engine):
+        # Those of the other side can never gain.
+        side = f"select id from network.participants where prefix(name, '{ends[0]}:')"
+        first_edges = f"(from {first_edges} where id in ({side}))"
     relation = f"(select id, time as birth from {first_edges} join {edges.relation} using (position))"
-    return Births(edges, relation, False, influence, tick(engine, edges), first_edges)
+    return Births(edges, relation, False, influence, step, first_edges)
 
 
 def _sources_act_at_one_time(engine: Engine) -> bool:

@@ -34,6 +34,10 @@ class Edges:
     is_whole: bool
     # For how long the network had been logged before the first of them.
     history: float
+    # Where set, times since the first are rounded to multiples of it.
+    grain: float | None = None
+    # What a reader should know about these edges, beside the window.
+    notes: tuple[str, ...] = ()
 
     @property
     def relation(self) -> str:
@@ -64,7 +68,12 @@ class Edges:
 
     def since_first(self, time: str) -> str:
         """Subtracted before it becomes a double, which could not hold a time in nanoseconds."""
-        return f"({self.widened(time)} - {literal(self.first)})::double"
+        exact = f"({self.widened(time)} - {literal(self.first)})::double"
+        return f"(round({exact} / {self.grain}::double) * {self.grain}::double)" if self.grain else exact
+
+    def elapsed(self, time: float) -> float:
+        """What `since_first` gives for one time."""
+        return round((time - self.first) / self.grain) * self.grain if self.grain else time - self.first
 
     def times_at(self, engine: "Engine", positions: list[int]) -> dict[int, float]:
         rows = ", ".join(str(self.start + position) for position in set(positions))
@@ -72,9 +81,9 @@ class Edges:
         return dict(engine.rows(query))
 
     def scope(self) -> list[str]:
-        """The window that was used, where one was asked for."""
+        """The window that was used, where one was asked for, and the notes."""
         window = self.window.describe()
-        return [f"Window: the {self.count:,} edges {window}."] if window else []
+        return [f"Window: the {self.count:,} edges {window}.", *self.notes] if window else [*self.notes]
 
     def head(self, engine: "Engine", edges: int) -> "Edges":
         """The earliest of these."""

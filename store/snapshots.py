@@ -192,8 +192,8 @@ def _shown_times(contents: list[_Content], unit: str | None) -> tuple[list[str],
 
 def _scope(edges: Edges, intervals: splits.Intervals | None, veterans: int) -> list[str]:
     lines = edges.scope()
-    if intervals and intervals.note:
-        lines.append(intervals.note)
+    if intervals:
+        lines += intervals.notes
     if veterans:
         lines.append(f"Participants with an edge before the window are not fitted: {veterans:,}.")
     return lines

@@ -11,6 +11,7 @@ from store.selection import Edges, end_of_coverage
 
 # A last period with less than this would be taken for a whole one that is quiet.
 _LEAST_COVERED = 0.9
+_LEAST_COVERED_AT_FIRST = 0.5
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Intervals:
     snapshot: str
     # One more than there are intervals.
     bounds: list[str]
-    note: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def equal_durations(edges: Edges, count: int) -> Intervals:
@@ -49,19 +50,34 @@ def calendar_periods(engine: Engine, edges: Edges, period: str, most: int) -> In
         raise _wrong_count(period, count, most)
     starts = f"select ({opening} + interval 1 {period} * n::integer)::date from range({count + 1}) as t(n) order by n"
     bounds = [str(day) for (day,) in engine.rows(starts)]
-    start, end = (timeline.from_date(datetime.fromisoformat(f"{day}T00Z"), edges.unit) for day in bounds[-2:])
+    start, end = (_as_stored(day, edges) for day in bounds[-2:])
     covered = (end_of_coverage(engine, edges) - start) / (end - start)
     if not 2 <= (periods := count - 1 if covered < _LEAST_COVERED else count) <= most:
         raise _wrong_count(period, periods, most)
-    note = None
+    notes = _short_opening(edges, period, bounds)
     if periods < count:
         whole = engine.value(f"select count(*) from {edges.relation} where time < {literal(start)}")
-        note = (
+        notes.append(
             f"The last {period}, from {bounds[-2]}, is left out of H, with {edges.count - whole:,} of the edges: "
             f"the data covers only {int(covered * 100)}% of it."
         )
         edges, bounds = edges.head(engine, whole), bounds[:-1]
-    return Intervals(edges, periods_since_first("time"), bounds, note)
+    return Intervals(edges, periods_since_first("time"), bounds, tuple(notes))
+
+
+def _short_opening(edges: Edges, period: str, bounds: list[str]) -> list[str]:
+    """Its arrivals alone reach the oldest age, and they had less time to gain at first."""
+    start, end = (_as_stored(day, edges) for day in bounds[:2])
+    if (covered := (end - edges.first) / (end - start)) >= _LEAST_COVERED_AT_FIRST:
+        return []
+    return [
+        f"The data covers only {int(covered * 100)}% of the first {period}, whose arrivals set H at the oldest age. "
+        "--burn-in 1 leaves them out."
+    ]
+
+
+def _as_stored(day: str, edges: Edges) -> float:
+    return timeline.from_date(datetime.fromisoformat(f"{day}T00Z"), edges.unit)
 
 
 def start_of_period(edges: Edges, period: str, time: str) -> str:

@@ -118,8 +118,8 @@ def _dates(text: str) -> tuple[datetime, datetime | None] | None:
     try:
         if re.fullmatch(r"\d{4}", text):
             return datetime(int(text), 1, 1, tzinfo=UTC), datetime(int(text) + 1, 1, 1, tzinfo=UTC)
-        if re.fullmatch(r"\d{4}-\d\d", text):
-            start = datetime.fromisoformat(f"{text}-01T00Z")
+        if month := re.fullmatch(r"(\d{4})-?(\d\d)", text):
+            start = datetime.fromisoformat(f"{month[1]}-{month[2]}-01T00Z")
             return start, (start + timedelta(days=31)).replace(day=1)
         if re.fullmatch(_DAY, text):
             start = datetime.fromisoformat(f"{text}T00Z")

@@ -72,7 +72,7 @@ def test_domains_have_both_estimators_and_a_band_for_each_network():
 
 def test_a_lifetime_has_both_views_on_real_ages():
     measured = lifetime([0, 1, 4, 30, 183, 730])
-    (axes,) = figures.lifetimes({"n": measured}).axes
+    (axes,) = figures.lifetimes({"n": measured}, Settings()).axes
     assert [label.get_text() for label in axes.get_xticklabels()] == ["1 day", "1 week", "1 month", "1 year"]
     assert list(axes.lines[0].get_ydata()) == [each.rate for each in measured.bins]
     assert list(axes.lines[1].get_ydata()) == [each.same_time for each in measured.bins]
@@ -89,16 +89,16 @@ def test_overlaid_lifetimes_share_an_axis_only_where_their_units_can():
         "plain": lifetime(years, ""),
         "closed": unknown,
     }
-    figure = figures.lifetimes(overlaid)
+    figure = figures.lifetimes(overlaid, Settings())
     assert [len(axes.lines) for axes in figure.axes] == [2, 2, 1, 1]
     np.testing.assert_allclose(*(line.get_xydata() for line in figure.axes[0].lines))
     assert "not drawn, for closed" in figure.get_supxlabel()
     with pytest.raises(PinfError, match="closed: Unknown"):
-        figures.lifetimes({"closed": unknown})
+        figures.lifetimes({"closed": unknown}, Settings())
 
 
 def test_every_point_of_very_different_networks_is_in_view():
-    (axes, _) = figures.lifetimes({"fast": lifetime([0, 1e-5, 1e-4]), "slow": lifetime([0, 1e3, 1e4])}).axes
+    (axes, _) = figures.lifetimes({"fast": lifetime([0, 1e-5, 1e-4]), "slow": lifetime([0, 1e3, 1e4])}, Settings()).axes
     low, high = axes.get_ylim()
     assert all(low < value < high for line in axes.lines for value in line.get_ydata())
 
@@ -108,7 +108,7 @@ def test_every_point_of_very_different_networks_is_in_view():
     [
         figures.curves,
         figures.by_domain,
-        lambda analyses: figures.lifetimes({each.network: lifetime([0, 1, 9]) for each in analyses}),
+        lambda analyses: figures.lifetimes({each.network: lifetime([0, 1, 9]) for each in analyses}, Settings()),
         lambda analyses: figures.similarity(Comparison("dtw", analyses, np.eye(4).tolist(), [])),
     ],
     ids=["curves", "by_domain", "lifetimes", "similarity"],
@@ -125,3 +125,8 @@ def test_a_figure_that_a_user_saves_is_a_column_wide_and_keeps_its_text():
     points = float(re.search(rb"MediaBox \[ 0 0 ([\d.]+)", pdf.getvalue())[1])
     assert round(points / 72 * 25.4) == 89
     assert b"/CIDFontType2" in pdf.getvalue() and b"/Type3" not in pdf.getvalue()
+
+
+def test_a_figure_says_which_edges_it_shows():
+    figure = figures.lifetimes({"n": lifetime([0, 1, 9])}, Settings(since="2014", exclude=("ann",)))
+    assert figure.get_supxlabel().startswith("Edges from 2014 without 1 participant.")

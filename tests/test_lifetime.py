@@ -16,6 +16,8 @@ from pinf_tui.model import answers
 from pinf_tui.model.errors import InvalidSettings
 from pinf_tui.model.lifetime import Ageing, Lack, Lifetime
 from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.forecasting import forecast
+from pinf_tui.workflows.grouping import compare_groups
 from pinf_tui.workflows.importing import ImportRequest, import_network
 from pinf_tui.workflows.lifetime import lifetimes
 from pinf_tui.workflows.listed_networks import listed_networks
@@ -128,10 +130,61 @@ def test_planted_truths(session, world, verdict, words):
     assert Lifetime.from_json(json.loads(json.dumps(asdict(found)))) == found
 
 
+@pytest.mark.parametrize(("days", "lack"), [(50, Lack.SPREAD), (300, None)])
+def test_a_fall_is_no_finding_where_a_stray_edge_makes_newcomers_of_all_who_arrive_together(session, days, lack):
+    who, hub, times = planted(lambda age: np.where(age < 30, 1, 0.1), closed=True)
+    times = times + np.random.default_rng(0).integers(days * DAY, size=901)[who]
+    data = tuple(map(np.append, (who, hub, times), (901, 900, 1_480_000_000)))
+    import_network(session, ImportRequest(name="n", data=data))
+    found = lifetime_of(session)
+    assert found.lack is lack and "--since 2017-07-14 leaves them out" in found.scope[0]
+
+
+def test_a_stray_late_edge_changes_no_age_and_no_pace(session):
+    data = planted(np.ones_like)
+    import_network(session, ImportRequest(name="n", data=data))
+    import_network(session, ImportRequest(name="late", data=tuple(map(np.append, data, (1, 2, 1_900_000_000)))))
+    clean, late = lifetime_of(session), lifetime_of(session, "late")
+    assert (late.bins, late.median_stay) == (clean.bins, clean.median_stay)
+    assert late.scope == [
+        "The last 1 edge(s), from 2030-03-17 on, come long after the rest, and do not count in ages or the pace."
+    ]
+    durations = [forecast(session, name, Settings(), None).projection.duration for name in ("n", "late")]
+    assert durations[1] == pytest.approx(durations[0], rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("step", "count", "days"), [("W", 1, 7), ("M", 1, 30.4375), ("M", 3, 91.3125), ("Y", 1, 365.25)]
+)
+def test_dates_that_go_by_weeks_or_months_give_the_exact_rate(session, step, count, days):
+    """Ten arrive at each of 24 steps, and each then makes two links at every step."""
+    rows = [(10 * born + n, 999, now) for born in range(23) for n in range(10) for now in range(born, 24)] * 2
+    who, hub, steps = np.array(rows).T
+    dates = (np.datetime64("2001-01-04", step) + steps * count).astype("datetime64[D]")
+    import_network(session, ImportRequest(name="n", data=(who, hub, dates)))
+    bins = lifetime_of(session).bins
+    assert len(bins) >= 3 and [each.rate for each in bins] == pytest.approx([2 / days] * len(bins), rel=1e-4)
+    cohorts = compare_groups(
+        session, "n", Settings(), cohorts="quarter" if days < 100 else "year", horizon=f"{3 * days}d"
+    )
+    assert {(group.gain, group.retained) for group in cohorts.groups[1:]} == {(6, 1)}
+
+
+def test_only_the_side_that_can_gain_has_newcomers(session):
+    rows = [(user, 1000 + user // 2, 100 + user + wait) for user in range(100) for wait in (0, 9)]
+    read(session, "".join(f"{a},{b},{time}\n" for a, b, time in [(999, 1999, 0), *rows]), bipartite=True, time="3")
+    assert [lifetime_of(session, influence=each).newcomers for each in ("in-degree", "out-degree", "degree")] == [
+        50,
+        100,
+        150,
+    ]
+
+
 def test_gains_that_halve_every_180_days_are_said_to_in_the_bin_that_follows(session):
     """The bin from 3 to 6 months has 0.62 of the gains of that from 1 to 2 weeks, and the next 0.37."""
     import_network(session, ImportRequest(name="n", data=planted(lambda age: np.exp(-age / 260))))
     assert answers.pace_cell(lifetime_of(session)) == "halves by 1 y"
+    assert answers.of_lifetime(lifetime_of(session))[0].brief.endswith(" and 1 year.")
 
 
 def test_the_pace_quotes_no_rate_that_a_busy_calendar_made(session):

@@ -49,7 +49,7 @@ class Result:
             self._analysis = analysis.analyse(handle.session, self.name, self.settings)
         # An iterator of names can be read only once.
         self._given = {name: getattr(self.settings, name) for name in self._given}
-        for line in self._analysis.fit.scope:
+        for line in self._analysis.scope:
             handle.notes.add(f"{self.name}: {line}")
         for name in self._given:
             if needs := self.settings.lacks_for(name):

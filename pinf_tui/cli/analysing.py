@@ -57,10 +57,12 @@ def analyze(given: tuple[str, ...], top: int | None, participant: str | None, **
         showing.show_analysis(analysed)
         ranked_by = ranking_settings(analysed, is_estimator_given)
         if top:
-            showing.show_ranking(participants.ranking(session, item, ranked_by, count=top)[0], ranked_by)
+            showing.show_ranking(
+                participants.ranking(session, item, ranked_by, count=top)[0], ranked_by, analysed.lifetime
+            )
         if participant is not None:
             found = participants.find(session, item, ranked_by, participant)
-            showing.show_ranking([found], ranked_by)
+            showing.show_ranking([found], ranked_by, analysed.lifetime)
             showing.show_trajectory(participants.trajectory(session, item, ranked_by, found))
 
     items: list[str | ImportRequest] = [*import_requests(files, options), *names]

@@ -18,7 +18,7 @@ def show_analysis(analysis: Analysis) -> None:
     fit, options = analysis.fit, analysis.settings.options()
     analysis.curve(analysis.settings.estimator)
     say(f"{answers.heading(analysis)} ({options})" if options else answers.heading(analysis))
-    for line in fit.scope:
+    for line in analysis.scope:
         say(f"  {line}")
     _show_answers(answers.of_analysis(analysis))
     lines = [
@@ -48,8 +48,8 @@ def show_lifetime(name: str, lifetime: Lifetime) -> None:
     say()
 
 
-def show_ranking(ranked: list[Ranked], settings: Settings) -> None:
-    say_wrapped(ranking_text.caption(settings), "  ")
+def show_ranking(ranked: list[Ranked], settings: Settings, lifetime: Lifetime | None) -> None:
+    say_wrapped(ranking_text.caption(settings, lifetime), "  ")
     say_table(ranking_text.ranking(ranked, settings.roles), right_from=1, indent="  ")
     say()
 

@@ -38,7 +38,9 @@ def snapshot_ages(axes: Axes, ages: int, settings: Settings, scale: str = "auto"
     axes.set_xlabel(f"age ({settings.split if settings.split in CALENDAR_SPLITS else 'snapshot'}s)")
 
 
-def real_ages(axes: Axes, youngest: float, oldest: float, unit: str, scale: str = "auto") -> None:
+def real_ages(
+    axes: Axes, youngest: float, oldest: float, unit: str, scale: str = "auto", letters: int = _LETTERS_ALONG
+) -> None:
     """For points from `youngest`, which is above 0, to `oldest`. On a log scale the ticks read "1 day", "1 week"."""
     if scale == "linear" or (scale == "auto" and oldest < _NARROW_SPAN * youngest):
         _linear_ages(axes, oldest, unit)
@@ -49,7 +51,7 @@ def real_ages(axes: Axes, youngest: float, oldest: float, unit: str, scale: str 
         label = words if unit else number(age)
         if ticks:
             last_age, last_label = ticks[-1]
-            room = _LETTERS_ALONG * math.log(age / last_age) / math.log(high / low)
+            room = letters * math.log(age / last_age) / math.log(high / low)
             if room < len(f"{last_label}  {label}") / 2:
                 continue
         ticks.append((age, label))

@@ -13,6 +13,8 @@ from pinf_tui.model import durations, groups_text
 from pinf_tui.model.groups import Group, Groups
 
 _ROW_HEIGHT = 2.6
+# Of tick labels, along a panel that shares its row with another and a legend.
+_LETTERS_ALONG = 36
 
 
 @styled
@@ -30,7 +32,7 @@ def groups(found: Groups, age_scale: str = "auto", y_scale: str = "auto") -> Fig
         names = [plain(groups_text.marked_name(group), 24) for group in members]
         right.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1))
     figure.suptitle(plain(groups_text.headline(found), 120), x=0.01, ha="left", fontweight="bold")
-    footnote(figure, _method(found))
+    footnote(figure, _method(found), found.settings)
     return figure
 
 
@@ -39,7 +41,7 @@ def _rates(axes: Axes, found: Groups, members: list[Group], age_scale: str, y_sc
     for index, group in enumerate(members):
         if group.rates:
             axes.plot(middles, group.rates, **line_style(index, marked=True))
-    real_ages(axes, middles[0], found.horizon, found.unit, age_scale)
+    real_ages(axes, middles[0], found.horizon, found.unit, age_scale, _LETTERS_ALONG)
     axes.set_ylabel(f"{groups_text.gains_noun(found)} {durations.per_unit(found.unit)},\nfor each member")
     heights(axes, [group.rates for group in found.groups], y_scale)
 

@@ -60,7 +60,7 @@ def curves(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: str =
         _finish(axes, [analysis], drawn, age_scale, y_scale)
     for axes in places[::across]:
         axes.set_ylabel(_height_label(analyses[0]))
-    footnote(figure, _method(analyses))
+    footnote(figure, _method(analyses), analyses[0].settings)
     return figure
 
 
@@ -94,7 +94,11 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
             fontsize=SMALL_TYPE - 1,
             labelspacing=0.4,
         )
-    footnote(figure, f"{_method(analyses)} After each name: the verdict on {', then '.join(estimators)}.")
+    footnote(
+        figure,
+        f"{_method(analyses)} After each name: the verdict on {', then '.join(estimators)}.",
+        analyses[0].settings,
+    )
     return figure
 
 

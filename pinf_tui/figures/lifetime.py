@@ -26,6 +26,7 @@ from pinf_tui.model import answers, durations
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.lifetime import Lifetime
 from pinf_tui.model.results import Analysis
+from pinf_tui.model.settings import Settings
 
 _VIEWS = ("the same participants as they get older", "young and old at one moment")
 _METHOD = "Each point is a range of ages. Bands: 95%, for the same participants."
@@ -47,11 +48,14 @@ class _Series(NamedTuple):
 
 
 def lifetimes_of(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: str = "auto") -> Figure:
-    return lifetimes({each.network: each.lifetime for each in analyses if each.lifetime}, age_scale, y_scale)
+    by_name = {each.network: each.lifetime for each in analyses if each.lifetime}
+    return lifetimes(by_name, analyses[0].settings, age_scale, y_scale)
 
 
 @styled
-def lifetimes(by_name: Mapping[str, Lifetime], age_scale: str = "auto", y_scale: str = "auto") -> Figure:
+def lifetimes(
+    by_name: Mapping[str, Lifetime], settings: Settings, age_scale: str = "auto", y_scale: str = "auto"
+) -> Figure:
     known = {name: lifetime for name, lifetime in by_name.items() if lifetime.bins}
     unknown = [name for name in by_name if name not in known]
     if not known:
@@ -59,7 +63,7 @@ def lifetimes(by_name: Mapping[str, Lifetime], age_scale: str = "auto", y_scale:
         raise PinfError(" ".join(["There is no lifetime to draw.", *reasons]), "Nothing to draw")
     figure = _one(*known.popitem(), age_scale, y_scale) if len(known) == 1 else _several(known, age_scale, y_scale)
     names = ", ".join(map(plain, unknown)) if len(unknown) <= _MOST_NAMED_AS_UNKNOWN else f"{len(unknown)} networks"
-    footnote(figure, f"{_METHOD} Ageing is unknown, and not drawn, for {names}." if unknown else _METHOD)
+    footnote(figure, f"{_METHOD} Ageing is unknown, and not drawn, for {names}." if unknown else _METHOD, settings)
     return figure
 
 

@@ -16,7 +16,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.typing import LineStyleType
 
-from pinf_tui.model.wording import printable
+from pinf_tui.model.settings import Settings
+from pinf_tui.model.wording import counted, printable
 
 # A journal's single and double column, 89 and 183 mm, in inches.
 ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
@@ -131,8 +132,20 @@ def heading(axes: Axes, title: str, lines: Sequence[Artist], labels: Sequence[st
     )
 
 
-def footnote(figure: Figure, text: str) -> None:
-    """How the figure was made, beneath it. The figure grows by its height."""
+def _selection(settings: Settings) -> str:
+    """Without names, which a report may not show."""
+    parts = [
+        f"{word} {plain(bound)}" for word, bound in (("from", settings.since), ("through", settings.until)) if bound
+    ]
+    if settings.exclude:
+        parts.append(f"without {counted(len(settings.exclude), 'participant')}")
+    return f"Edges {' '.join(parts)}." if parts else ""
+
+
+def footnote(figure: Figure, text: str, settings: Settings) -> None:
+    """Which edges the figure shows and how it was made, beneath it. The figure grows by its height."""
+    if not (text := f"{_selection(settings)} {text}".strip()):
+        return
     width, height = figure.get_size_inches()
     lines = textwrap.wrap(text, int(width * _SMALL_LETTERS_IN_AN_INCH))
     figure.supxlabel("\n".join(lines), x=0.01, ha="left", color=GREY, fontsize=SMALL_TYPE - 1)

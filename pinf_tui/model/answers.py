@@ -22,7 +22,7 @@ from pinf_tui.model.wording import GAINS, counted, listed
 
 # Other random groups move a fall by up to about this much.
 _NEAR_THE_CUT_OFF = 1.1
-AGEING_CELLS = {Ageing.AGES: "ages", Ageing.BURST: "burst", Ageing.NONE: "no", Ageing.UNKNOWN: "unknown"}
+AGEING_CELLS = {Ageing.AGES: "ages", Ageing.BURST: "burst", Ageing.NONE: "none", Ageing.UNKNOWN: "unknown"}
 # Where there is more room than in a cell.
 AGEING_PHRASES = AGEING_CELLS | {Ageing.BURST: "first burst only", Ageing.NONE: "no ageing shown"}
 
@@ -82,14 +82,12 @@ def _ages(lifetime: Lifetime) -> Answer:
     fall = lifetime.lasting_fall
     assert fall
     extent = f"{_extent(fall, lifetime)}, and that much is not the doing of growth, the calendar or weaker cohorts."
-    if not lifetime.halved_by:
+    if not lifetime.halving:
         older = in_words(lifetime.bins[fall.older].age_to, lifetime.unit)
         brief = f"Yes: gains fall at least {_fold(fall)}-fold by an age of {older}."
         return Answer("Ageing", brief, ["Yes.", f"Gains fall {extent}", *_closeness(fall)])
-    halving = f"halve by an age of {in_words(lifetime.halved_by, lifetime.unit)}"
-    lead = "Leaving the first rush aside, gains" if lifetime.burst_bins else "Gains"
-    brief = f"Yes: after a first rush, gains {halving}." if lifetime.burst_bins else f"Yes: gains {halving}."
-    return Answer("Ageing", brief, ["Yes.", f"{lead} {halving}.", f"They fall {extent}"])
+    halve = f"halve {_ages_between(*lifetime.halving, lifetime.unit)}."
+    return Answer("Ageing", f"Yes: gains {halve}", ["Yes.", f"Gains {halve}", f"They fall {extent}"])
 
 
 def _burst(lifetime: Lifetime) -> Answer:
@@ -131,6 +129,11 @@ def _unknown(lifetime: Lifetime) -> Answer:
             f"Newcomers hold only {lifetime.share:.1%} of the gains. For everyone else, age is just calendar time.",
             cure,
         ),
+        Lack.SPREAD: (
+            "nearly all newcomers arrive at about the same time",
+            "Gains fall, but nearly all newcomers arrive at about the same time, so their age is just calendar time.",
+            open_log,
+        ),
         Lack.GAINS: (
             "newcomers gain too little to measure",
             f"Newcomers gain {counted(lifetime.gains, 'link')} in all, and it takes {LEAST_GAINS}.",
@@ -154,9 +157,13 @@ _AGEING_ANSWERS: dict[Ageing, Callable[[Lifetime], Answer]] = {
 
 
 def _extent(fall: Fall, lifetime: Lifetime) -> str:
-    start, end = lifetime.bins[fall.younger].age_from, in_words(lifetime.bins[fall.older].age_to, lifetime.unit)
-    ages = f"between the ages of {in_words(start, lifetime.unit)} and {end}" if start else f"by an age of {end}"
-    return f"at least {_fold(fall)}-fold {ages}"
+    younger, older = lifetime.bins[fall.younger], lifetime.bins[fall.older]
+    return f"at least {_fold(fall)}-fold {_ages_between(younger, older, lifetime.unit)}"
+
+
+def _ages_between(younger: AgeBin, older: AgeBin, unit: str) -> str:
+    start, end = younger.age_from, in_words(older.age_to, unit)
+    return f"between the ages of {in_words(start, unit)} and {end}" if start else f"by an age of {end}"
 
 
 def _fold(fall: Fall) -> str:
@@ -187,7 +194,7 @@ def _pace(lifetime: Lifetime) -> Answer:
     first, *later = (bins[place] for place in sorted({0, middle, last}))
     rates = [f"{rounded(first.rate)} {GAINS[lifetime.influence]} {durations.per_unit(unit)} {_when(first, unit)}"]
     rates += [f"{rounded(each.rate)} {_when(each, unit)}" for each in later]
-    if middle == peak > 0 and lifetime.ageing is Ageing.AGES:
+    if middle == peak and bins[peak].low > first.high and lifetime.ageing is Ageing.AGES:
         rates[1] = f"a peak of {rates[1]}"
     sentences = [f"A newcomer gains {listed(rates)}."]
     if is_finding(lifetime.rate_fall) or bins[last].rate > LEAST_FALL * first.rate:

@@ -28,6 +28,7 @@ class Lack(StrEnum):
     NEWCOMERS = "newcomers"
     GAINS = "gains"
     BINS = "bins"
+    SPREAD = "spread"
 
 
 @dataclass(frozen=True)
@@ -98,14 +99,19 @@ class Lifetime:
         return 0 if self.is_dated else sum(each.age_to <= _BURST * self.span for each in self.bins)
 
     @property
-    def halved_by(self) -> float | None:
-        """The end of the first bin that has half the gains of an earlier one after the burst, in both views."""
+    def halving(self) -> tuple[AgeBin, AgeBin] | None:
+        """The first bin that has half the gains of an earlier one after the burst, in both views, and the last such."""
         if not self.fall or self.fall < 2:
             return None
         pairs = combinations(self.bins[self.burst_bins :], 2)
-        return min(
-            old.age_to for young, old in pairs if min(young.rate / old.rate, young.same_time / old.same_time) >= 2
-        )
+        halved = [
+            (young, old) for young, old in pairs if min(young.rate / old.rate, young.same_time / old.same_time) >= 2
+        ]
+        return min(halved, key=lambda pair: (pair[1].age_to, -pair[0].age_from))
+
+    @property
+    def halved_by(self) -> float | None:
+        return self.halving[1].age_to if self.halving else None
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Lifetime":

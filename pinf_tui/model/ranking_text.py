@@ -2,6 +2,7 @@
 
 from pinf_tui.model import wording
 from pinf_tui.model.forecast_text import amount, interval
+from pinf_tui.model.lifetime import Lifetime
 from pinf_tui.model.ranking import Ranked, Trajectory
 from pinf_tui.model.settings import Settings
 from pinf_tui.model.tables import TextRows
@@ -9,14 +10,16 @@ from pinf_tui.model.tables import TextRows
 _AGE_BINS = 12
 
 
-def caption(settings: Settings) -> str:
+def caption(settings: Settings, lifetime: Lifetime | None) -> str:
     """What a ranking under these settings measures."""
-    if not settings.fits_m_star:
+    if settings.fits_m_star:
+        measure = f"the {settings.estimator}'s W, which favours early arrivals"
+    else:
         measure = f"gain for their age ({settings.estimator} W)"
-        return f"Ranked by {measure}. Typical: the average participant's gain by that age."
-    return (
-        f"Ranked by the {settings.estimator}'s W, which favours early arrivals. Typical: the average gain by that age."
-    )
+    text = f"Ranked by {measure}. Typical: the average participant's gain by that age."
+    if lifetime and lifetime.is_dated and settings.influence == "degree":
+        text += " Gains include a paper's own references; --influence in-degree ranks by citations alone."
+    return text
 
 
 def ranking(ranked: list[Ranked], roles: int) -> TextRows:

@@ -14,7 +14,7 @@ def half_life(analysis: Analysis, curve: Curve, role: int = 0) -> str:
 def all_of(analysis: Analysis) -> list[str]:
     """What else a reader should know before trusting the curves."""
     fit = analysis.fit
-    found = list(fit.scope)
+    found = analysis.scope
     for name, curve in fit.curves.items():
         if effective := curve.effective_participants:
             found.append(f"The {name} curve is set by about {effective:,.0f} of {fit.participants:,} participants.")

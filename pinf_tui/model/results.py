@@ -108,6 +108,11 @@ class Analysis:
     def h(self) -> list[list[float]]:
         return self.curve(self.settings.estimator).h
 
+    @property
+    def scope(self) -> list[str]:
+        """Which edges and participants the curves and the lifetime are of, where that is not all of them."""
+        return list(dict.fromkeys([*self.fit.scope, *(self.lifetime.scope if self.lifetime else [])]))
+
     def curve(self, estimator: str) -> Curve:
         if estimator not in self.fit.curves:
             raise PinfError(f"{self.network}: {self.fit.obstacles[estimator]}", f"No {estimator} curve")

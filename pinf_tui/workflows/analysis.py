@@ -39,7 +39,7 @@ def analyse_all(
     def of_own(network: Network) -> Analysis:
         analysis = analyse_network(session, network, settings, resample, with_lifetime)
         analysis.curve(settings.estimator)
-        session.report_scope(network, analysis.fit.scope)
+        session.report_scope(network, analysis.scope)
         return analysis
 
     def of_shipped(entry: atlas.Entry) -> Analysis:

@@ -74,7 +74,7 @@ def section(session: Session, analysis: Analysis, top: int, estimator_given: boo
         import_command(session, network, with_names=True),
         groups,
         ranking_text.ranking(ranked, settings.roles),
-        ranking_text.caption(settings),
+        ranking_text.caption(settings, analysis.lifetime),
         estimator_given,
     )
 

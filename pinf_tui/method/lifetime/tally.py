@@ -48,6 +48,13 @@ class Tally:
         filled = totals > 0
         return self._class_age_sums[filled] / totals[filled], self._class_gains[filled].T
 
+    def share_born_apart(self, window: float) -> float:
+        """The share of the gains that is left without the busiest stretch of births, of that share of the span."""
+        ages, gains = self.classes()
+        running = np.concatenate([[0], np.cumsum(gains.sum(axis=0))])
+        in_stretch = running[np.searchsorted(ages, ages + window * self.frame.span, "right")] - running[:-1]
+        return float(1 - in_stretch.max() / running[-1])
+
     def birth_points(self) -> BirthPoints:
         if self.newcomers.sum() <= _MOST_SEPARATE_BIRTHS:
             times, groups = map(np.concatenate, zip(*self._separate_births, strict=True))

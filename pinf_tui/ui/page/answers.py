@@ -36,7 +36,7 @@ Import report: how the file was read. A self-loop is an edge from a participant 
         if analysis and analysis.lifetime:
             said = [*answers.of_analysis(analysis), answers.basis(analysis.lifetime)]
             rows = [(each.topic, with_verdicts_in_colour(each.text, self.look)) for each in said]
-            rows += [("Note", plain(line)) for line in (*analysis.fit.scope, *remarks.on_method(analysis))]
+            rows += [("Note", plain(line)) for line in (*analysis.scope, *remarks.on_method(analysis))]
             parts = [plain(answers.heading(analysis), "bold"), topics(rows)]
         if network:
             parts += [Text(), Text("Import report", "bold"), *map(plain, importing.describe_import(network))]

@@ -68,7 +68,7 @@ beside it should hold the true gain four times in five. The Forecast section tes
         return ranking_text.ranking(items, self.settings.roles)
 
     def caption(self) -> str:
-        return ranking_text.caption(self.settings)
+        return ranking_text.caption(self.settings, self.row.lifetime)
 
     def action_order(self) -> None:
         self._estimator_given, self.items = not self._estimator_given, []

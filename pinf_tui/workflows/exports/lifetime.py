@@ -40,13 +40,13 @@ def table(session: Session, request: ExportRequest) -> Rows:
 
 
 def figure(session: Session, request: ExportRequest) -> "Figure":
-    return figures.lifetimes(_lifetimes(session, request), request.age_scale, request.y_scale)
+    return figures.lifetimes(_lifetimes(session, request), request.settings, request.age_scale, request.y_scale)
 
 
 def _lifetimes(session: Session, request: ExportRequest) -> dict[str, Lifetime]:
     found = lifetimes(session, request.names, request.settings, with_atlas=request.atlas)
     for name, lifetime in found.items():
-        if lifetime.lack:
+        if not lifetime.bins:
             session.notify(
                 f"{name} has no lifetime to show. Whether gains age: {answers.of_lifetime(lifetime)[0].text}"
             )

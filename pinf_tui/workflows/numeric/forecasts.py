@@ -18,8 +18,9 @@ from pinf_tui.workflows.numeric.job import Job, start_job
 from pinf_tui.workflows.session import Session
 from store import forecasting, tables, timeline
 from store.engine import Engine
+from store.irregular_times import without_late_strays
 from store.records import Network
-from store.selection import Edges
+from store.selection import Edges, tick
 
 # The pace is that of the last period of the default backtest.
 _RECENT_SHARE = DEFAULT_GROWTH / (1 + DEFAULT_GROWTH)
@@ -39,7 +40,8 @@ def store_forecast(
             raise PinfError(f"A forecast needs at least {FEWEST_SNAPSHOTS} edges, and there are {edges.count}.")
         if edges.first == edges.last:
             raise PinfError("All edges have one time, so there is no past to forecast from.")
-        time_to_double = forecasting.time_to_double(job.engine, edges, _RECENT_SHARE)
+        paced = without_late_strays(job.engine, edges, tick(job.engine, edges))
+        time_to_double = forecasting.time_to_double(job.engine, paced, _RECENT_SHARE)
         growth = DEFAULT_GROWTH if duration is None else _growth(duration, time_to_double, edges, settings)
         snapshots = job.snapshots(edges, replace(settings, snapshots=_snapshot_count(growth, edges, settings)))
         gains = degree_gains(job, forecasting.with_veterans(snapshots), settings)
@@ -55,12 +57,12 @@ def store_forecast(
             edges_ahead=round(growth * edges.count),
             duration=growth * time_to_double,
             unit=timeline.age_unit(edges.unit)[0],
-            last_time=timeline.show(edges.last, edges.unit),
+            last_time=timeline.show(paced.last, edges.unit),
             gain=int(outlook.gain.sum()),
             expected_gain=float(outlook.expected.sum()),
             backtest=backtest,
             leaders=page_of(job.engine, table, network, tables.Page("", 0, _LEADERS))[0],
-            scope=edges.scope(),
+            scope=[*edges.scope(), *paced.notes],
         )
         session.results(network).put(key, asdict(projection))
         return projection, table

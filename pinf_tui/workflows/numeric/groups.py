@@ -14,6 +14,7 @@ from pinf_tui.model import durations
 from pinf_tui.model.errors import PinfError
 from pinf_tui.model.groups import Group, Grouping, Groups
 from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.numeric.ages import on_a_step, rungs
 from pinf_tui.workflows.numeric.fitting import find_gains
 from pinf_tui.workflows.numeric.gains import Gains
 from pinf_tui.workflows.numeric.group_members import (
@@ -31,7 +32,7 @@ from store.births import Births, find_births
 from store.records import Network
 
 # The first bin of age ends no sooner than at this share of the horizon.
-_SHORTEST_BIN = 1 / 400
+_SHORTEST_BIN = Fraction(1, 400)
 # For each participant, from measured peaks. These arrays cannot spill.
 _BYTES_FOR_COHORTS, _BYTES_WITH_CURVES = 100, 200
 
@@ -64,12 +65,12 @@ def age_bounds(births: Births, horizon: Fraction | None) -> list[Fraction]:
     unit, unit_length = timeline.age_unit(births.edges.unit)
     tick, span = Fraction(births.tick) / unit_length, Fraction(births.span) / unit_length
     if horizon is None:
-        horizon = max(durations.ladder(unit, float(tick), float(span / 4)), default=max(span / 4, tick))
-    elif horizon < tick or (unit == durations.YEARS and tick == 1 and horizon % 1):
+        horizon = max(rungs(births, tick, span / 4), default=on_a_step(births, max(span / 4, tick)))
+    elif (horizon := on_a_step(births, horizon)) < tick or (unit == durations.YEARS and tick == 1 and horizon % 1):
         step = durations.in_words(float(tick), unit)
         raise PinfError(f"Times are recorded in steps of {step}, so --horizon cannot be finer.", options=("horizon",))
-    rungs = durations.ladder(unit, max(float(tick), float(horizon) * _SHORTEST_BIN), float(horizon))
-    return [Fraction(0), *(rung for rung in rungs if rung < horizon), horizon]
+    inner = rungs(births, max(tick, horizon * _SHORTEST_BIN), horizon)
+    return [Fraction(0), *(rung for rung in inner if rung < horizon), horizon]
 
 
 def compare(
@@ -104,7 +105,7 @@ def compare(
         groups=[group for group in groups if (group.members or group.h) and group not in too_young],
         too_young=[group.name for group in too_young],
         unborn=job.network.report.nodes - len(members.ids) if births.edges.is_whole else 0,
-        scope=gains.snapshots.scope if gains else births.edges.scope(),
+        scope=[*gains.snapshots.scope, *births.edges.notes] if gains else births.edges.scope(),
     )
 
 

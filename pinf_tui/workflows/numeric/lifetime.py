@@ -11,8 +11,9 @@ from pinf_tui.method.lifetime.part_tally import Digest, PartTally
 from pinf_tui.method.lifetime.tally import Tally
 from pinf_tui.method.matrix import Array
 from pinf_tui.model import durations
-from pinf_tui.model.lifetime import LEAST_GAINS, LEAST_NEWCOMERS, LEAST_SHARE, AgeBin, Lack, Lifetime
+from pinf_tui.model.lifetime import LEAST_GAINS, LEAST_NEWCOMERS, LEAST_SHARE, AgeBin, Lack, Lifetime, is_finding
 from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.numeric import ages
 from pinf_tui.workflows.numeric.job import Job
 from store import ageing, timeline
 from store.births import Births, find_births
@@ -23,10 +24,13 @@ _PERIODS = 100
 _SHORTEST_UNDATED, _SHORTEST_DATED = 1 / 5000, 1 / 200
 # A bin is shown if it has these gains, and this share of the newcomers reach it.
 _LEAST_GAINS_IN_A_BIN, _LEAST_REACHING = 50, 0.1
+# Newcomers born within this share of the span are all of one age, like those of the opening.
+_TOGETHER = 0.05
 
 
 def measure_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
     births = find_births(job.engine, edges, settings.influence)
+    edges = births.edges
     unit, unit_length = timeline.age_unit(edges.unit)
     tally = _tally(job, births, _frame(job, births), settings.seed)
     gains = int(tally.gains.sum())
@@ -55,6 +59,8 @@ def measure_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
     lifetime = replace(lifetime, bins=_bins(tally, shown, rate, same_time[0], unit_length))
     in_rate = falls.sure_falls(rate)
     in_both = np.minimum(in_rate, falls.sure_falls(same_time))
+    if is_finding(falls.largest_fall(in_both)) and tally.share_born_apart(_TOGETHER) < LEAST_SHARE:
+        return replace(lifetime, lack=Lack.SPREAD)
     return replace(
         lifetime,
         lasting_fall=falls.largest_fall(in_both, lifetime.burst_bins),
@@ -71,10 +77,10 @@ def _frame(job: Job, births: Births) -> Frame:
         shortest = max(shortest, span * (_SHORTEST_DATED if births.is_dated else _SHORTEST_UNDATED))
     # The gains at an undated participant's birth define it, so its exposure starts a tick later.
     start = 0 if births.is_dated else births.tick
-    ladder = durations.ladder(unit, float(Fraction(shortest) / unit_length), float(Fraction(span) / unit_length))
+    ladder = ages.rungs(births, Fraction(shortest) / unit_length, Fraction(span) / unit_length)
     rungs = [rung for rung in (float(each * unit_length) for each in ladder) if start < rung < span]
     last_of_each = [max(edges.count * period // _PERIODS - 1, 0) for period in range(1, _PERIODS + 1)]
-    period_ends = sorted({time - edges.first for time in edges.times_at(job.engine, last_of_each).values()})
+    period_ends = sorted({edges.elapsed(time) for time in edges.times_at(job.engine, last_of_each).values()})
     return Frame(np.array([start, *rungs, span], float), np.array(period_ends, float))
 
 
