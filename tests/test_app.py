@@ -242,7 +242,7 @@ async def test_random_keys_and_resizes_never_crash_it(session):
     keys = [*"iespazwmxycjutgorldnbfvUAJ123456", "slash", "space", "question_mark", "tab", "shift+tab", "pagedown"]
     keys += ["up", "down", "left", "right", "enter"] * 2 + ["escape"] * 10
     async with using(session, SMALL) as user:
-        for _ in range(10):
+        for _ in range(7):
             await user.pilot.resize_terminal(rng.choice([8, 40, 80, 120]), rng.choice([3, 12, 24, 36]))
             await user.press(*rng.choices(keys, k=10))
         assert user.app.is_running

@@ -55,9 +55,13 @@ def test_links_lead_somewhere():
             assert (path.parent / target).exists(), (path.name, target)
 
 
-def test_the_first_analysis_runs():
+def test_the_first_analysis_runs(quick_cli):
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    subprocess.run(["sh", "-ec", examples("first-analysis.md", "sh")], check=True, env=env)
+    for step in re.split(r"^(pinf-tui .*)$", examples("first-analysis.md", "sh"), flags=re.MULTILINE):
+        if step.startswith("pinf-tui "):
+            quick_cli(*step.split()[1:])
+        else:
+            subprocess.run(["sh", "-ec", step], check=True, env=env)
     assert Path("curves.csv").exists() and Path("lifetime.pdf").exists() and Path("report.html").exists()
 
 

@@ -16,11 +16,13 @@ from pinf_tui.model import answers
 from pinf_tui.model.errors import InvalidSettings
 from pinf_tui.model.lifetime import Ageing, Lack, Lifetime
 from pinf_tui.model.settings import Settings
+from pinf_tui.workflows.analysis import analyse
 from pinf_tui.workflows.forecasting import forecast
 from pinf_tui.workflows.grouping import compare_groups
 from pinf_tui.workflows.importing import ImportRequest, import_network
 from pinf_tui.workflows.lifetime import lifetimes
 from pinf_tui.workflows.listed_networks import listed_networks
+from pinf_tui.workflows.numeric import alongside
 from pinf_tui.workflows.store_types import ReadOptions
 from store import ageing
 
@@ -220,6 +222,15 @@ def test_neither_row_order_nor_snapshots_have_a_say(session):
     assert [each.high for each in a.bins] == pytest.approx([each.high for each in b.bins]) and a.fall == pytest.approx(
         b.fall
     )
+
+
+def test_measuring_beside_the_fit_changes_nothing(session, monkeypatch):
+    for name in "ab":
+        add(session, name, random_edges(3, 3000, 150))
+    after = analyse(session, "a", Settings(20))
+    monkeypatch.setattr(alongside, "_FEWEST_EDGES", 0)
+    assert alongside.is_worth_two_jobs(session, session.workspace.find("b"))
+    assert replace(analyse(session, "b", Settings(20)), network="a") == after
 
 
 def test_falls_worked_by_hand():

@@ -15,6 +15,8 @@ from store.resources import LEAST_MEMORY
 _AMPLE_BYTES_FOR_AN_EDGE = 200
 # From here on one job leaves no core idle, and a second beside it would only take memory.
 _EDGES_THAT_BUSY_A_THREAD = 2_500_000
+# With fewer, starting a second job takes as long as its work.
+_FEWEST_EDGES = 20_000
 _SECONDS_BETWEEN_REPORTS = 0.2
 _Result = TypeVar("_Result")
 
@@ -22,7 +24,8 @@ _Result = TypeVar("_Result")
 def is_worth_two_jobs(session: Session, network: Network) -> bool:
     threads, edges = session.resources.threads, network.report.edges
     needed = 2 * LEAST_MEMORY + _AMPLE_BYTES_FOR_AN_EDGE * edges
-    return threads > 1 and edges < _EDGES_THAT_BUSY_A_THREAD * threads and session.resources.memory >= needed
+    leaves_cores_idle = threads > 1 and edges < _EDGES_THAT_BUSY_A_THREAD * threads
+    return edges >= _FEWEST_EDGES and leaves_cores_idle and session.resources.memory >= needed
 
 
 @contextmanager
