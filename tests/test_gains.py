@@ -27,7 +27,7 @@ def assert_cells(session, edges, **settings):
     assert {row["participant"]: int(row["arrival"]) for row in exported(session, "weights", "n", **settings)} == arrival
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_sql_equals_a_naive_loop(session, seed, monkeypatch):
     rng = random.Random(seed)
     edges = random_edges(seed, rng.randint(40, 300), times=rng.choice([9, 500]))

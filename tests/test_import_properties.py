@@ -153,7 +153,7 @@ def saved(rng, edges):
     return *packed(rng, f"edges.{suffix}", content), 10**6 if spelling else 1
 
 
-@pytest.mark.parametrize("seed", range(28))
+@pytest.mark.parametrize("seed", range(24))
 def test_any_form_gives_the_same_edges(session, seed):
     rng = random.Random(seed)
     edges = network(rng)

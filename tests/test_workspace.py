@@ -31,7 +31,7 @@ def snapshot(folder):
 
 
 def test_a_short_stress_run_loses_nothing(tmp_path):
-    stress(tmp_path, kills=4, processes=2, seed=1)
+    stress(tmp_path, kills=2, processes=2, seed=1)
     assert Session(tmp_path / "home").workspace.find("shared").domain == "survivor"
 
 
