@@ -39,8 +39,8 @@ def without_late_strays(engine: Engine, edges: Edges, tick: float) -> Edges:
     for position, before, after in _long_gaps(engine, edges, tick, edges.count - _most_strays(edges), edges.count):
         if after - before > _GAP_SHARE * (before - edges.first):
             note = (
-                f"The last {edges.count - position:,} edge(s), from {_day(edges, after)} on, come long after the rest, "
-                "and do not count in ages or the pace."
+                f"Ages and the pace leave out {_strays(edges.count - position)}, from {_day(edges, after)} on, "
+                "long after the rest."
             )
             return replace(edges.head(engine, position), notes=(*edges.notes, note))
     return edges
@@ -51,8 +51,8 @@ def noting_early_strays(engine: Engine, edges: Edges, tick: float) -> Edges:
     for position, before, after in reversed(_long_gaps(engine, edges, tick, 1, 1 + _most_strays(edges))):
         if after - before > _GAP_SHARE * (edges.last - after):
             note = (
-                f"The first {position:,} edge(s) come long before the rest, so veterans may count as newcomers. "
-                f"--since {_day(edges, after)} leaves them out."
+                f"The log opens with {_strays(position)}, long before the rest, so veterans may count as newcomers. "
+                f"--since {_day(edges, after)} starts with the rest."
             )
             return replace(edges, notes=(*edges.notes, note))
     return edges
@@ -68,6 +68,10 @@ def _long_gaps(engine: Engine, edges: Edges, tick: float, start: int, stop: int)
     steps = f"select position, lag(time) over (order by position) as before, time from {edges.between(start - 1, stop)}"
     return engine.rows(f"""select position, before, time from ({steps}) where {gap} > {_GAP_TICKS * tick}
         qualify row_number() over (order by {gap} desc, position) <= {_LONGEST_GAPS} order by position""")
+
+
+def _strays(count: int) -> str:
+    return "one stray edge" if count == 1 else f"{count:,} stray edges"
 
 
 def _day(edges: Edges, time: float) -> str:

@@ -174,3 +174,9 @@ def test_the_first_cohort_of_a_late_window_holds_no_veterans(session):
     add(session, "n", [(a, b, 2000 + time // 20) for a, b, time in random_edges(1)])
     first = [compare_groups(session, "n", Settings(since=since), cohorts="year").groups[0] for since in (None, "2003")]
     assert [each.may_hold_veterans for each in first] == [True, False]
+
+
+def test_a_month_without_a_dash_is_a_month_and_a_short_first_year_is_reported(session):
+    add(session, "n", [(a, b, 1_420_070_400 + time * 6 * 86_400) for a, b, time in random_edges(1)])
+    scope = analyse(session, "n", Settings(since="201512", until="2017", split="year")).fit.scope
+    assert "from 2015-12-01" in scope[0] and any("% of the first year" in line for line in scope)

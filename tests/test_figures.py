@@ -130,3 +130,6 @@ def test_a_figure_that_a_user_saves_is_a_column_wide_and_keeps_its_text():
 def test_a_figure_says_which_edges_it_shows():
     figure = figures.lifetimes({"n": lifetime([0, 1, 9])}, Settings(since="2014", exclude=("ann",)))
     assert figure.get_supxlabel().startswith("Edges from 2014 without 1 participant.")
+    periods = [analysis([3, 2, 1], since=year) for year in ("2010", "2014")]
+    assert "2010" in figures.curves(periods[:1]).get_supxlabel()
+    assert "Edges" not in figures.curves(periods).get_supxlabel()

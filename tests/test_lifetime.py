@@ -139,7 +139,7 @@ def test_a_fall_is_no_finding_where_a_stray_edge_makes_newcomers_of_all_who_arri
     data = tuple(map(np.append, (who, hub, times), (901, 900, 1_480_000_000)))
     import_network(session, ImportRequest(name="n", data=data))
     found = lifetime_of(session)
-    assert found.lack is lack and "--since 2017-07-14 leaves them out" in found.scope[0]
+    assert found.lack is lack and "--since 2017-07-14 starts with" in found.scope[0]
 
 
 def test_a_stray_late_edge_changes_no_age_and_no_pace(session):
@@ -148,9 +148,7 @@ def test_a_stray_late_edge_changes_no_age_and_no_pace(session):
     import_network(session, ImportRequest(name="late", data=tuple(map(np.append, data, (1, 2, 1_900_000_000)))))
     clean, late = lifetime_of(session), lifetime_of(session, "late")
     assert (late.bins, late.median_stay) == (clean.bins, clean.median_stay)
-    assert late.scope == [
-        "The last 1 edge(s), from 2030-03-17 on, come long after the rest, and do not count in ages or the pace."
-    ]
+    assert late.scope == ["Ages and the pace leave out one stray edge, from 2030-03-17 on, long after the rest."]
     durations = [forecast(session, name, Settings(), None).projection.duration for name in ("n", "late")]
     assert durations[1] == pytest.approx(durations[0], rel=1e-3)
 

@@ -22,6 +22,7 @@ from pinf_tui.figures.style import (
     line_style,
     panels,
     plain,
+    shared_settings,
     styled,
 )
 from pinf_tui.model.durations import in_words
@@ -60,7 +61,7 @@ def curves(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: str =
         _finish(axes, [analysis], drawn, age_scale, y_scale)
     for axes in places[::across]:
         axes.set_ylabel(_height_label(analyses[0]))
-    footnote(figure, _method(analyses), analyses[0].settings)
+    footnote(figure, _method(analyses), shared_settings(analyses))
     return figure
 
 

@@ -20,6 +20,7 @@ from pinf_tui.figures.style import (
     line_style,
     panels,
     plain,
+    shared_settings,
     styled,
 )
 from pinf_tui.model import answers, durations
@@ -49,7 +50,7 @@ class _Series(NamedTuple):
 
 def lifetimes_of(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: str = "auto") -> Figure:
     by_name = {each.network: each.lifetime for each in analyses if each.lifetime}
-    return lifetimes(by_name, analyses[0].settings, age_scale, y_scale)
+    return lifetimes(by_name, shared_settings(analyses), age_scale, y_scale)
 
 
 @styled

@@ -6,7 +6,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from pinf_tui.figures.style import ONE_COLUMN, SMALL_TYPE, TWO_COLUMNS, StyledFigure, footnote, plain, styled
+from pinf_tui.figures.style import (
+    ONE_COLUMN,
+    SMALL_TYPE,
+    TWO_COLUMNS,
+    StyledFigure,
+    footnote,
+    plain,
+    shared_settings,
+    styled,
+)
 from pinf_tui.model.comparison import Comparison
 
 # Up to this many networks fit one column, and up to that many have room for a number in each cell.
@@ -38,7 +47,7 @@ def similarity(comparison: Comparison) -> Figure:
         _number_cells(axes, comparison.distances, largest)
     label = f"{comparison.measure} distance between {comparison.analyses[0].settings.estimator} curves"
     figure.colorbar(image, location="top", shrink=0.7, aspect=30, pad=0.02, label=label)
-    footnote(figure, "", comparison.analyses[0].settings)
+    footnote(figure, "", shared_settings(comparison.analyses))
     return figure
 
 

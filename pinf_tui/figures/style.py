@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.typing import LineStyleType
 
+from pinf_tui.model.results import Analysis
 from pinf_tui.model.settings import Settings
 from pinf_tui.model.wording import counted, printable
 
@@ -130,6 +131,12 @@ def heading(axes: Axes, title: str, lines: Sequence[Artist], labels: Sequence[st
         labelspacing=0.25,
         handlelength=2,
     )
+
+
+def shared_settings(analyses: Sequence[Analysis]) -> Settings:
+    """Where several periods are compared, no one window is the figure's."""
+    have_one_window = len({_selection(each.settings) for each in analyses}) == 1
+    return analyses[0].settings if have_one_window else Settings()
 
 
 def _selection(settings: Settings) -> str:
