@@ -19,6 +19,8 @@ from stress import stress
 from pinf_tui.model.settings import Settings
 from pinf_tui.workflows import networks
 from pinf_tui.workflows.analysis import analyse, stored_analysis
+from pinf_tui.workflows.attributes import describe_attributes
+from pinf_tui.workflows.origin import import_command
 from pinf_tui.workflows.session import Session
 from store import files
 from store.errors import NameTaken
@@ -148,6 +150,16 @@ def test_the_frozen_workspace_of_format_1_opens_whole(session):
         for _ in ("as stored", "computed again"):
             assert analyse(session, network.name, Settings(20, ties="split")).h[0] == pytest.approx(each["h"])
             networks.prune(session, [network.name])
+
+
+def test_a_workspace_with_dates_and_attributes_opens_whole(session):
+    """Format 1 with its optional parts: 100 papers, ten a year, in two fields, and one that is only cited."""
+    shutil.unpack_archive(FROZEN.with_name("format-1-optional-parts.tar.xz"), session.home, filter="data")
+    (network,) = networks.list_networks(session)
+    assert len(stored_edges(session, network)) == network.report.edges == 1720
+    assert describe_attributes(session, "papers")[0].startswith("attributes: field (2 groups)")
+    assert analyse(session, "papers", Settings(20)).lifetime.newcomers == 91
+    assert "--node-times years.csv" in import_command(session, network, with_names=False)
 
 
 def test_a_removed_network_can_be_put_back_unless_its_name_is_taken(session):
