@@ -37,7 +37,7 @@ def on_even_steps(engine: Engine, edges: Edges, tick: float) -> tuple[Edges, flo
 def without_late_strays(engine: Engine, edges: Edges, tick: float) -> Edges:
     """The silence before them would count as time in which everyone was watched and gained nothing."""
     for position, before, after in _long_gaps(engine, edges, tick, edges.count - _most_strays(edges), edges.count):
-        if after - before > _GAP_SHARE * (before - edges.first):
+        if 0 < _GAP_SHARE * (before - edges.first) < after - before:
             note = (
                 f"Ages and the pace leave out {_strays(edges.count - position)}, from {_day(edges, after)} on, "
                 "long after the rest."

@@ -170,6 +170,11 @@ def test_dates_that_go_by_weeks_or_months_give_the_exact_rate(session, step, cou
     assert {(group.gain, group.retained) for group in cohorts.groups[1:]} == {(6, 1)}
 
 
+def test_late_edges_are_no_strays_where_all_others_have_one_time(session):
+    add(session, "n", [(n % 50, n % 7, 0) for n in range(2000)] + [(1, 2, 500), (1, 2, 501)])
+    assert forecast(session, "n", Settings(), None).projection.scope == []
+
+
 def test_only_the_side_that_can_gain_has_newcomers(session):
     rows = [(user, 1000 + user // 2, 100 + user + wait) for user in range(100) for wait in (0, 9)]
     read(session, "".join(f"{a},{b},{time}\n" for a, b, time in [(999, 1999, 0), *rows]), bipartite=True, time="3")

@@ -98,7 +98,7 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
     footnote(
         figure,
         f"{_method(analyses)} After each name: the verdict on {', then '.join(estimators)}.",
-        analyses[0].settings,
+        shared_settings(analyses),
     )
     return figure
 

@@ -9,10 +9,10 @@ from store.births import Births
 
 def rungs(births: Births, shortest: Fraction, longest: Fraction) -> list[Fraction]:
     unit, _ = timeline.age_unit(births.edges.unit)
+    # A rung just outside the range may be moved into it.
     near = durations.ladder(unit, float(shortest) / 2, float(longest) * 2)
-    return sorted(
-        {rung for each in near if float(shortest) <= float(rung := on_a_step(births, each)) <= float(longest)}
-    )
+    moved = {on_a_step(births, rung) for rung in near}
+    return sorted(rung for rung in moved if float(shortest) <= float(rung) <= float(longest))
 
 
 def on_a_step(births: Births, age: Fraction) -> Fraction:
