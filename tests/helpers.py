@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+import pytest
 
 from pinf_tui.method.matrix import Block, Matrix
 from pinf_tui.model.exports import ExportRequest
@@ -61,6 +62,13 @@ def stored_edges(session, network):
 def exported(session, kind, *names, **settings):
     text = as_text(session, ExportRequest(kind, names, Settings(**settings), raw=True))
     return list(csv.DictReader(io.StringIO(text)))
+
+
+def some_of(cases, every):
+    """One case in so many always runs, and the others under `pytest -m thorough`."""
+    return [
+        pytest.param(case, marks=[pytest.mark.thorough] if place % every else []) for place, case in enumerate(cases)
+    ]
 
 
 def heed_signals():

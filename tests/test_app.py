@@ -237,6 +237,7 @@ async def test_the_cursor_row_shows_with_sixteen_colours(session):
         assert is_reversed[0] and not is_reversed[1]
 
 
+@pytest.mark.thorough
 async def test_random_keys_and_resizes_never_crash_it(session):
     rng = random.Random(0)
     keys = [*"iespazwmxycjutgorldnbfvUAJ123456", "slash", "space", "question_mark", "tab", "shift+tab", "pagedown"]

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pytest
-from helpers import add, exported, naive_cells, random_edges, read
+from helpers import add, exported, naive_cells, random_edges, read, some_of
 
 from pinf_tui.method import group_sums
 from pinf_tui.model.errors import PinfError
@@ -17,7 +17,7 @@ from pinf_tui.workflows.grouping import compare_groups
 NAMINGS = {"numbers": lambda n: n * 7, "text": lambda n: f"{'éaZ'[n % 3]}{n}", "huge": lambda n: n * 7**20}
 
 
-@pytest.mark.parametrize("naming", NAMINGS)
+@pytest.mark.parametrize("naming", ["text", *some_of(["numbers", "huge"], every=2)])
 @pytest.mark.parametrize("settings", [{}, {"since": "2", "exclude": ["0"]}])
 def test_the_order_of_rows_changes_no_figure(session, naming, settings):
     name = NAMINGS[naming]

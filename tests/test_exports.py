@@ -68,6 +68,7 @@ def test_the_settings_column_has_raw_and_no_snapshots_under_the_calendar(quick_c
     assert shlex.split(done.rows()[0]["settings"]) == ["--estimator", "paper", "--split", "year", "--raw"]
 
 
+@pytest.mark.thorough
 def test_many_networks_need_few_open_files(cli, session):
     for seed in range(24):
         add(session, f"n{seed:02}", [(1, 2, 1), (2, 3, 2), (seed, 1, 3)])

@@ -22,7 +22,7 @@ import duckdb
 import openpyxl
 import pytest
 import zstandard
-from helpers import read, stored_edges
+from helpers import read, some_of, stored_edges
 
 from pinf_tui.model.errors import PinfError
 from store.importing import writing
@@ -153,7 +153,7 @@ def saved(rng, edges):
     return *packed(rng, f"edges.{suffix}", content), 10**6 if spelling else 1
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", some_of(range(40), every=3))
 def test_any_form_gives_the_same_edges(session, seed):
     rng = random.Random(seed)
     edges = network(rng)
@@ -169,7 +169,7 @@ def respelled(rng, name):
     return rng.choice([name, f"Someone <{name}>" if "@" in name else unicodedata.normalize("NFD", name)])
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", some_of(range(16), every=2))
 def test_any_export_of_posts_or_pieces_gives_the_same_edges(session, seed):
     """Other spellings, times in several columns, lists or replies, and rows that are filtered out, in several files."""
     rng = random.Random(seed)
@@ -198,7 +198,7 @@ def test_any_export_of_posts_or_pieces_gives_the_same_edges(session, seed):
     assert stored_edges(session, imported) == [(a, b, time * 10**6) for a, b, time in edges]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", some_of(range(40), every=2))
 def test_damaged_bytes_never_give_a_traceback(session, seed):
     rng = random.Random(seed)
     filename, content, _ = saved(rng, network(rng))
@@ -219,7 +219,9 @@ def test_a_cut_off_download_is_never_half_read(session, compress):
         read(session, content[: len(content) * 9 // 10])
 
 
-@pytest.mark.parametrize("form", ["numbers", "names", "date and clock", "spaces", "count", "targets", "node times"])
+@pytest.mark.parametrize(
+    "form", some_of(["numbers", "names", "date and clock", "spaces", "count", "targets", "node times"], every=3)
+)
 def test_ties_keep_file_order_when_many_threads_read(session, form):
     """Large enough for several of DuckDB's batches, where any join would reorder rows."""
     rows = [(f"{n}" if form == "numbers" else f"p{n}", n % 977, 10 + n % 3) for n in range(150_000)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import rows_of, stored_edges
+from helpers import rows_of, some_of, stored_edges
 
 from pinf_tui import atlas
 from pinf_tui.method import similarity
@@ -21,8 +21,6 @@ from pinf_tui.workflows.store_types import ReadOptions
 
 # The atlas begins with those that have independent results.
 NAMES = [name.removeprefix(atlas.PREFIX) for name in atlas.entries()][:31]
-# A change of method would show in any of them, so a sample is resampled and compared with the atlas.
-IN_DEPTH = NAMES[::4]
 
 
 @pytest.fixture(scope="session")
@@ -38,7 +36,7 @@ def row_for(path, name):
     return next((row for row in rows_of(path) if name in (row.get("name"), row.get("network"))), None)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", some_of(NAMES, every=4))
 def test_a_network_as_published(session, shared, expected_curves, name):
     request = next(request for request, _ in listed_networks(shared / "data") if request.name == name)
     bare = ReadOptions(node_times=request.options.node_times, time="3" if name == "cora" else None)
@@ -49,14 +47,12 @@ def test_a_network_as_published(session, shared, expected_curves, name):
     )
     assert (network.report.nodes, network.report.edges) == (int(counts["nodes"]), int(counts["edges"]))
 
-    analysis = analyse_network(session, network, Settings(ties="split"), resample=name in IN_DEPTH)
+    analysis = analyse_network(session, network, Settings(ties="split"), resample=True)
     for estimator, curve in analysis.fit.curves.items():
         assert np.abs(np.subtract(curve.h[0], expected_curves[name, estimator])).sum() < 1e-6
     paper = analysis.curve("paper")
     assert paper.explained == pytest.approx(float(summary["explained"]), abs=1e-4)
     assert paper.effective_participants == pytest.approx(float(summary["effective_participants"]), abs=1e-3)
-    if name not in IN_DEPTH:
-        return
 
     shipped = atlas.entries()[atlas.PREFIX + name]
     by_default = analyse_network(session, network, Settings(), resample=False)
@@ -67,6 +63,7 @@ def test_a_network_as_published(session, shared, expected_curves, name):
         assert profile(network).statistics == pytest.approx(shipped.statistics)
 
 
+@pytest.mark.thorough
 def test_bootstrap_gives_the_papers_cosines(session, shared):
     """benchmarks/reproduce_paper.py covers the other networks."""
     name = "CollegeMsg"
@@ -120,6 +117,7 @@ def test_small_awkward_files(session, shared):
         assert list(arrivals)[-1] == case["last_to_arrive"], case["file"]
 
 
+@pytest.mark.thorough
 def test_other_formats_are_read_as_listed_or_asked_about(session, shared):
     asked = []
     for row in rows_of(shared / "data" / "formats.csv"):

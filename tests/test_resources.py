@@ -106,6 +106,7 @@ def test_a_limit_that_cannot_hold_is_refused_with_one_that_can(session, monkeypa
     assert analyse(Session(session.home, memory_limit=enough), "n", Settings(10, influence=influence)).fit.edges == 600
 
 
+@pytest.mark.thorough
 def test_fitting_roles_gives_blas_its_threads_back(session):
     add(session, "n", random_edges(1))
     script = """
