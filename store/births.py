@@ -51,11 +51,12 @@ def find_births(engine: Engine, edges: Edges, influence: str) -> Births:
     """`influence` is one of the degrees. Dated participants gain in-degree whatever it is."""
     engine.progress("finding births", None)
     least_gap = tick(engine, edges)
-    edges, step = on_even_steps(engine, without_late_strays(engine, edges, least_gap), least_gap)
+    edges, step = on_even_steps(engine, without_late_strays(engine, edges), least_gap)
     has_dates = engine.has_table("dates")
     if has_dates or _sources_act_at_one_time(engine):
         return Births(edges, _dated(edges, has_dates), True, "in-degree", step)
-    edges, first_edges = noting_early_strays(engine, edges, least_gap), _first_edges(edges)
+    edges = noting_early_strays(engine, edges, least_gap)
+    first_edges = _first_edges(edges)
     if len(ends := DEGREE_ENDS[influence]) == 1 and has_two_sides(engine):
         # Those of the other side can never gain.
         side = f"select id from network.participants where prefix(name, '{ends[0]}:')"

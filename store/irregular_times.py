@@ -3,7 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from store import timeline
+from store import selection, timeline
 from store.engine import Engine
 from store.selection import Edges
 
@@ -34,13 +34,15 @@ def on_even_steps(engine: Engine, edges: Edges, tick: float) -> tuple[Edges, flo
     return edges, tick
 
 
-def without_late_strays(engine: Engine, edges: Edges, tick: float) -> Edges:
+def without_late_strays(engine: Engine, edges: Edges) -> Edges:
     """The silence before them would count as time in which everyone was watched and gained nothing."""
-    for position, before, after in _long_gaps(engine, edges, tick, edges.count - _most_strays(edges), edges.count):
-        if 0 < _GAP_SHARE * (before - edges.first) < after - before:
+    for position, before, after in _long_gaps(engine, edges, edges.count - _most_strays(edges), edges.count):
+        gap = after - before
+        # The tick comes last, since finding it may read every edge.
+        if 0 < _GAP_SHARE * (before - edges.first) < gap and gap > _GAP_TICKS * selection.tick(engine, edges):
             note = (
-                f"Ages and the pace leave out {_strays(edges.count - position)}, from {_day(edges, after)} on, "
-                "long after the rest."
+                f"Ages and the pace leave out {_strays(edges.count - position)}, "
+                f"from {timeline.show_day(after, edges.unit)} on, long after the rest."
             )
             return replace(edges.head(engine, position), notes=(*edges.notes, note))
     return edges
@@ -48,11 +50,11 @@ def without_late_strays(engine: Engine, edges: Edges, tick: float) -> Edges:
 
 def noting_early_strays(engine: Engine, edges: Edges, tick: float) -> Edges:
     """These may as well be how the network began, so they stay."""
-    for position, before, after in reversed(_long_gaps(engine, edges, tick, 1, 1 + _most_strays(edges))):
-        if after - before > _GAP_SHARE * (edges.last - after):
+    for position, before, after in reversed(_long_gaps(engine, edges, 1, 1 + _most_strays(edges))):
+        if after - before > max(_GAP_SHARE * (edges.last - after), _GAP_TICKS * tick):
             note = (
                 f"The log opens with {_strays(position)}, long before the rest, so veterans may count as newcomers. "
-                f"--since {_day(edges, after)} starts with the rest."
+                f"--since {timeline.show_day(after, edges.unit)} starts with the rest."
             )
             return replace(edges, notes=(*edges.notes, note))
     return edges
@@ -62,17 +64,13 @@ def _most_strays(edges: Edges) -> int:
     return edges.count // _EDGES_FOR_A_STRAY
 
 
-def _long_gaps(engine: Engine, edges: Edges, tick: float, start: int, stop: int) -> list[tuple[int, float, float]]:
+def _long_gaps(engine: Engine, edges: Edges, start: int, stop: int) -> list[tuple[int, float, float]]:
     """The longest before the edges in a range: the position of the edge after each, and the times on both sides."""
     gap = f"({edges.widened('time')} - before)::double"
     steps = f"select position, lag(time) over (order by position) as before, time from {edges.between(start - 1, stop)}"
-    return engine.rows(f"""select position, before, time from ({steps}) where {gap} > {_GAP_TICKS * tick}
+    return engine.rows(f"""select position, before, time from ({steps}) where {gap} > 0
         qualify row_number() over (order by {gap} desc, position) <= {_LONGEST_GAPS} order by position""")
 
 
 def _strays(count: int) -> str:
     return "one stray edge" if count == 1 else f"{count:,} stray edges"
-
-
-def _day(edges: Edges, time: float) -> str:
-    return timeline.show(time, edges.unit).partition("T")[0]

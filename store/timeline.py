@@ -28,6 +28,11 @@ def show(time: float, unit: str | None) -> str:
     return str(time).removesuffix(".0")
 
 
+def show_day(time: float, unit: str | None) -> str:
+    """Without the time of day, where there is one."""
+    return show(time, unit).partition("T")[0]
+
+
 def from_date(moment: datetime, unit: str | None) -> int | float:
     if unit == YEAR:
         return moment.year

@@ -77,7 +77,7 @@ def _period(text: str, option: str, unit: str | None, first: float, last: float)
     date = _date(text, unit)
     if number and date:
         if number.distance_to(first, last) == date.distance_to(first, last) == 0:
-            example = timeline.show(date.start if option == "since" else date.last, unit)[:10]
+            example = timeline.show_day(date.start if option == "since" else date.last, unit)
             raise _refusal(
                 option,
                 f"{text} could be a date or a count of {unit}, and this network has times at both. "

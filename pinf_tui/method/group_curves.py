@@ -74,14 +74,15 @@ def _count(matrix: Matrix, labels: Array, groups: int, bounds: Array) -> tuple[A
     bin_of_age = np.repeat(np.arange(bins), np.diff(bounds))
     totals, binned = np.zeros((groups, 2, ages)), np.zeros((len(matrix), bins), np.uint32)
     for block_rows, whole in matrix.blocks():
+        block_labels, block_binned = labels[block_rows], binned[block_rows]
         for rows, block in whole.pieces():
-            offsets = labels[block_rows][rows].astype(int) * ages
-            totals[:, 0] += np.bincount(block.spread(offsets) + block.age, block.gain, groups * ages).reshape(
-                groups, -1
-            )
-            totals[:, 1] += np.bincount(offsets + block.arrival, block.totals, groups * ages).reshape(groups, -1)
+            offsets = block_labels[rows].astype(int) * ages
+            by_age = np.bincount(block.spread(offsets) + block.age, block.gain, groups * ages)
+            by_arrival = np.bincount(offsets + block.arrival, block.totals, groups * ages)
+            totals[:, 0] += by_age.reshape(groups, ages)
+            totals[:, 1] += by_arrival.reshape(groups, ages)
             cells = block.spread(np.arange(len(block)) * bins) + bin_of_age[block.age]
-            binned[block_rows][rows] = np.bincount(cells, block.gain, len(block) * bins).reshape(-1, bins)
+            block_binned[rows] = np.bincount(cells, block.gain, len(block) * bins).reshape(len(block), bins)
     return totals, binned
 
 

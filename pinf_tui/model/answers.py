@@ -56,8 +56,9 @@ def of_lifetime(lifetime: Lifetime) -> list[Answer]:
 
 def pace_cell(lifetime: Lifetime) -> str:
     """How fast it ages, in about 14 characters, such as "halves by 6 mo" or "1.9x by 1 y"."""
-    if lifetime.halved_by:
-        return f"halves by {durations.briefly(lifetime.halved_by, lifetime.unit)}"
+    if halving := lifetime.halving:
+        _, older = halving
+        return f"halves by {durations.briefly(older.age_to, lifetime.unit)}"
     fall = lifetime.lasting_fall if lifetime.ageing is Ageing.AGES else lifetime.any_fall
     if not fall or not is_finding(fall):
         return ""

@@ -109,10 +109,6 @@ class Lifetime:
         ]
         return min(halved, key=lambda pair: (pair[1].age_to, -pair[0].age_from))
 
-    @property
-    def halved_by(self) -> float | None:
-        return self.halving[1].age_to if self.halving else None
-
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Lifetime":
         falls = {name: values[name] and Fall(**values[name]) for name in ("lasting_fall", "any_fall", "rate_fall")}

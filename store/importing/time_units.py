@@ -116,10 +116,10 @@ def _read_compact_dates(engine: Engine, staged: Staged, low: float | None, name:
     if staged.time.type != "bigint" or not low:
         return False
     digits = str(low)
-    if len(digits) == len("yyyymm") and not name & _MONTH_WORDS and not _runs_through_months(engine, staged):
-        return False
     for pattern, length, first_year in _COMPACT_DATES:
         if len(digits) == length and first_year <= int(digits[:4]) < _LAST_COMPACT_YEAR:
+            if pattern == "%Y%m" and not name & _MONTH_WORDS and not _runs_through_months(engine, staged):
+                continue
             date = f"epoch_us(try_strptime(time::varchar, '{pattern}'))"
             is_other = f"time > 0 and (length(time::varchar) <> {len(digits)} or {date} is null)"
             if not engine.rows(f"{staged.kept} and {is_other} limit 1"):

@@ -20,7 +20,7 @@ from store import forecasting, tables, timeline
 from store.engine import Engine
 from store.irregular_times import without_late_strays
 from store.records import Network
-from store.selection import Edges, tick
+from store.selection import Edges
 
 # The pace is that of the last period of the default backtest.
 _RECENT_SHARE = DEFAULT_GROWTH / (1 + DEFAULT_GROWTH)
@@ -40,7 +40,7 @@ def store_forecast(
             raise PinfError(f"A forecast needs at least {FEWEST_SNAPSHOTS} edges, and there are {edges.count}.")
         if edges.first == edges.last:
             raise PinfError("All edges have one time, so there is no past to forecast from.")
-        paced = without_late_strays(job.engine, edges, tick(job.engine, edges))
+        paced = without_late_strays(job.engine, edges)
         time_to_double = forecasting.time_to_double(job.engine, paced, _RECENT_SHARE)
         growth = DEFAULT_GROWTH if duration is None else _growth(duration, time_to_double, edges, settings)
         snapshots = job.snapshots(edges, replace(settings, snapshots=_snapshot_count(growth, edges, settings)))

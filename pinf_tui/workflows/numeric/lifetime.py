@@ -37,7 +37,7 @@ def measure_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
     lifetime = Lifetime(
         unit,
         span=float(births.span / unit_length),
-        period=" to ".join(timeline.show(time, edges.unit).partition("T")[0] for time in (edges.first, edges.last)),
+        period=" to ".join(timeline.show_day(time, edges.unit) for time in (edges.first, edges.last)),
         is_dated=births.is_dated,
         influence=births.influence,
         newcomers=int(tally.newcomers.sum()),
@@ -59,12 +59,13 @@ def measure_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
     lifetime = replace(lifetime, bins=_bins(tally, shown, rate, same_time[0], unit_length))
     in_rate = falls.sure_falls(rate)
     in_both = np.minimum(in_rate, falls.sure_falls(same_time))
-    if is_finding(falls.largest_fall(in_both)) and tally.share_born_apart(_TOGETHER) < LEAST_SHARE:
+    any_fall = falls.largest_fall(in_both)
+    if is_finding(any_fall) and tally.share_born_apart(_TOGETHER) < LEAST_SHARE:
         return replace(lifetime, lack=Lack.SPREAD)
     return replace(
         lifetime,
         lasting_fall=falls.largest_fall(in_both, lifetime.burst_bins),
-        any_fall=falls.largest_fall(in_both),
+        any_fall=any_fall,
         rate_fall=falls.largest_fall(in_rate),
     )
 
