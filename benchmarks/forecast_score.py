@@ -8,11 +8,11 @@ import zlib
 from pathlib import Path
 from statistics import fmean
 
-from pinf_tui.model.settings import DEGREES, Settings
-from pinf_tui.workflows.forecasting import forecast
-from pinf_tui.workflows.importing import import_network
-from pinf_tui.workflows.listed_networks import listed_networks
-from pinf_tui.workflows.session import Session
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import DEGREES, Settings
+from pinf_tui.datasets.fetching import listed_networks
+from pinf_tui.datasets.importing import import_network
+from pinf_tui.forecast.stored import forecast
 
 # Coverage says little about a network with fewer sizeable forecasts.
 ENOUGH_FOR_COVERAGE = 30

@@ -17,13 +17,13 @@ from tempfile import TemporaryDirectory
 import duckdb
 import numpy as np
 
-from pinf_tui.method.uniqueness import cosines
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.analysis import analyse
-from pinf_tui.workflows.importing import ImportRequest, import_network
-from pinf_tui.workflows.lifetime import lifetimes
-from pinf_tui.workflows.listed_networks import listed_networks
-from pinf_tui.workflows.session import Session
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import Settings
+from pinf_tui.curves.maths.resampling import cosines
+from pinf_tui.curves.stored import analyse
+from pinf_tui.datasets.fetching import listed_networks
+from pinf_tui.datasets.importing import ImportRequest, import_network
+from pinf_tui.lifetime.stored import lifetimes
 
 SHARED = Path(os.environ.get("PINF_TUI_TEST_DATA") or Path(__file__).parents[2] / "shared")
 WORLDS = runpy.run_path(str(SHARED / "tools" / "make_ageing.py"))

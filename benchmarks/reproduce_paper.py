@@ -8,14 +8,14 @@ import sys
 from pathlib import Path
 from statistics import fmean, median
 
-from pinf_tui.model.errors import PinfError
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows import fetching
-from pinf_tui.workflows.analysis import analyse
-from pinf_tui.workflows.comparison import compare
-from pinf_tui.workflows.exporting import export
-from pinf_tui.workflows.session import Session
+from pinf_tui.comparison.stored import compare
+from pinf_tui.core.errors import PinfError
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import Settings
+from pinf_tui.curves.stored import analyse
+from pinf_tui.datasets import fetching
+from pinf_tui.exports import export
 
 # The mean over rho of the cosines in the paper's Table 2, for the networks that we have checked.
 PAPER_COSINES = {

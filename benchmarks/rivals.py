@@ -20,7 +20,7 @@ def script(baseline, edges, answer):
 
 
 def without_lifetime(home, edges):
-    from pinf_tui.workflows import analysis
+    from pinf_tui.curves import stored as analysis
 
     whole = analysis.analyse_network
     analysis.analyse_network = lambda *given, resample, **_: whole(*given, resample)
@@ -31,7 +31,7 @@ def with_scipy(part, home, edges):
     """pinf-tui, with scipy in place of one piece of its own algebra."""
     import scipy.sparse
 
-    from pinf_tui.method.estimators import paper
+    from pinf_tui.curves.maths.estimators import paper
 
     def leading_eigenpair(multiply, start):
         values, vectors = eigsh(LinearOperator((len(start),) * 2, multiply, dtype=float), 1, v0=start, which="LA")

@@ -21,10 +21,10 @@ import numpy as np
 from measure import SHARED, in_turn, ours, report, rival, run
 
 import pinf_tui
-from pinf_tui.method import synthetic
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.analysis import analyse
-from pinf_tui.workflows.session import Session
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import Settings
+from pinf_tui.curves.stored import analyse
+from pinf_tui.datasets import synthetic
 
 SMALL, MEDIUM, BILLION = 1_440_000, 14_400_000, 10**9
 

@@ -8,11 +8,11 @@ import time
 
 import numpy as np
 
-from pinf_tui.method.centrality import plan
-from pinf_tui.method.uniqueness import cosines
-from pinf_tui.model.settings import PATH_MEASURES, Settings
-from pinf_tui.workflows.analysis import analyse
-from pinf_tui.workflows.session import Session
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import PATH_MEASURES, Settings
+from pinf_tui.curves.maths.centrality import plan
+from pinf_tui.curves.maths.resampling import cosines
+from pinf_tui.curves.stored import analyse
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("names", nargs="+")

@@ -15,19 +15,18 @@ from pathlib import Path
 
 import numpy as np
 
-from pinf_tui.method.group_gains import compare_gains
-from pinf_tui.method.matrix import Array
-from pinf_tui.model.groups import Grouping, Groups
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.attributes import set_attributes
-from pinf_tui.workflows.grouping import compare_groups
-from pinf_tui.workflows.importing import ImportRequest, import_network
-from pinf_tui.workflows.numeric.fitting import find_gains
-from pinf_tui.workflows.numeric.group_members import Labelling, count_members, looked_up
-from pinf_tui.workflows.numeric.groups import age_bounds, as_stored, compare
-from pinf_tui.workflows.numeric.job import start_job
-from pinf_tui.workflows.session import Session
-from store.births import find_births
+from pinf_tui.core.job import start_job
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import Settings
+from pinf_tui.core.workers import Array
+from pinf_tui.curves.compute import find_gains
+from pinf_tui.datasets.attributes import set_attributes
+from pinf_tui.datasets.importing import ImportRequest, import_network
+from pinf_tui.groups.compute import Labelling, age_bounds, as_stored, compare, count_members, looked_up
+from pinf_tui.groups.maths.gains import compare_gains
+from pinf_tui.groups.result import Grouping, Groups
+from pinf_tui.groups.stored import compare_groups
+from store.queries.births import find_births
 
 # Each takes the participants' places in the order of arrival, from 0 to 1, and gives labels that mean nothing else.
 NULL_LABELS: dict[str, Callable[[Array, np.random.Generator], Array]] = {

@@ -13,22 +13,23 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from pinf_tui import atlas
-from pinf_tui.method import held_out
-from pinf_tui.method.domain_test import permute_families
-from pinf_tui.method.statistics import measure
-from pinf_tui.model import traits
-from pinf_tui.model.lifetime import Ageing
-from pinf_tui.model.prediction_text import evaluation_summary
-from pinf_tui.model.settings import Settings
-from pinf_tui.model.wording import log_bins
-from pinf_tui.workflows.comparison import compare_analyses
-from pinf_tui.workflows.importing import import_network
-from pinf_tui.workflows.listed_networks import listed_networks
-from pinf_tui.workflows.numeric.voting import as_known, evaluation
-from pinf_tui.workflows.profiles import Profile
-from pinf_tui.workflows.session import Session
-from store import statistics
+from pinf_tui.comparison.maths import permute_families
+from pinf_tui.comparison.stored import compare_analyses
+from pinf_tui.core import atlas
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import Settings
+from pinf_tui.core.wording import log_bins
+from pinf_tui.curves.stored import shipped_analysis, shipped_analysis_for
+from pinf_tui.datasets.fetching import listed_networks
+from pinf_tui.datasets.importing import import_network
+from pinf_tui.lifetime.result import Ageing
+from pinf_tui.prediction import traits
+from pinf_tui.prediction.compute import as_known, evaluation
+from pinf_tui.prediction.maths import domains
+from pinf_tui.prediction.maths.statistics import measure
+from pinf_tui.prediction.profiles import Profile
+from pinf_tui.prediction.words import evaluation_summary
+from store.queries import statistics
 
 AGE_BINS = 8
 RANDOM_LABELLINGS = 400
@@ -51,15 +52,15 @@ def lifetime_features(lifetime):
 def score(label, among, writings=None):
     """With `writings`, also how many first choices differ from those of the first."""
     writings = writings or {label: among.questions}
-    answers = held_out.nested(among, list(writings.values()), lambda _done: None)
+    answers = domains.nested(among, list(writings.values()), lambda _done: None)
     for name, found in zip(writings, answers, strict=True):
         changed = sum(a[0] != b[0] for a, b in zip(answers[0], found, strict=True))
         print(evaluation_summary(evaluation(name, among, found)), f"{changed} changed." if changed else "")
 
 
 def what_the_curves_add():
-    h = np.array([curve_features(entry.analysis) for entry in entries])
-    lifetimes = np.array([lifetime_features(entry.analysis.lifetime) for entry in entries])
+    h = np.array([curve_features(shipped_analysis(entry.name)) for entry in entries])
+    lifetimes = np.array([lifetime_features(shipped_analysis(entry.name).lifetime) for entry in entries])
     score("statistics", known)
     for label, extra in (("H", h), ("the lifetime", lifetimes)):
         score(f"{label} alone", replace(known, examples=extra, questions=extra))
@@ -70,10 +71,12 @@ def what_the_curves_add():
 def distances_between_curves(session):
     rng = np.random.default_rng(0)
     for estimator in ("paper", "pooled"):
-        analyses = [entry.analysis_for(Settings(estimator=estimator), resampled=False) for entry in entries]
+        analyses = [
+            shipped_analysis_for(entry.name, Settings(estimator=estimator), resampled=False) for entry in entries
+        ]
         comparison = compare_analyses(session, analyses, "dtw")
         dtw = np.array(comparison.distances)
-        print(evaluation_summary(evaluation(f"dtw, {estimator}", known, held_out.nested_nearest(known, dtw))))
+        print(evaluation_summary(evaluation(f"dtw, {estimator}", known, domains.nested_nearest(known, dtw))))
         nearest = (dtw + np.diag(np.full(len(dtw), np.inf))).argmin(axis=1)
         print(f"  With its family let in, right for {(known.domains[nearest] == known.domains).sum()}.")
         print(f"  {comparison.domain_test.sentence()}")
@@ -86,10 +89,10 @@ def distances_between_curves(session):
 
 
 def unknown_domains():
-    usual, foreign = (held_out.gaps(known, groups) for groups in (known.families, known.domains))
+    usual, foreign = (domains.gaps(known, groups) for groups in (known.families, known.domains))
     # The control: as many networks are taken away, but from random domains.
-    control = held_out.gaps(known, np.random.default_rng(0).permutation(known.domains))
-    widest = held_out.widest_usual_gap(known)
+    control = domains.gaps(known, np.random.default_rng(0).permutation(known.domains))
+    widest = domains.widest_usual_gap(known)
     for label, gaps in (("its family", usual), ("its domain", foreign), ("random others", control)):
         area = np.mean(gaps[:, None] > usual)
         print(f"Without {label}: {(gaps > widest).sum()} are unlike all others (area under the ROC curve {area:.2f}).")

@@ -6,9 +6,9 @@ import re
 import tempfile
 from pathlib import Path
 
-from pinf_tui.model.settings import Settings
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import Settings
 from pinf_tui.ui.app import PinfApp
-from pinf_tui.workflows.session import Session
 
 
 async def main(home):

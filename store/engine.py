@@ -1,5 +1,8 @@
-"""One job's DuckDB instance: offline, bounded in memory, with progress."""
+"""One job's DuckDB instance: offline, bounded in memory, with progress, and with its errors explained."""
 
+import errno
+import os
+import re
 import shutil
 import tempfile
 import threading
@@ -11,18 +14,23 @@ from typing import Any
 
 import duckdb
 
-from store import failures, files
-from store.quoting import literal
-from store.records import Network
+from store.errors import Damaged, StoreError
+from store.quoting import identifier, literal
 from store.resources import Resources
-from store.workspace import Workspace
+from store.workspace import files
+from store.workspace.folder import Workspace
+from store.workspace.records import Network
 
 # Takes a stage and the fraction of it that is done. Raising from it cancels the job.
 Progress = Callable[[str, float | None], None]
-
 # The rest of a job's memory is for Python and for the arrays that are filled from DuckDB.
 _DUCKDB_MEMORY_PERCENT = 45
 _POLL_SECONDS = 0.2
+OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_CHECK_MEMORY = "100MB"
+_LOCKED = "Could not set lock"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENFILE, errno.EMFILE, errno.ENOMEM)
+_NO_ACCESS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EIO, errno.ESTALE, errno.EPIPE)
 
 
 class Engine:
@@ -35,7 +43,7 @@ class Engine:
         self._scripts: set[str] = set()
         self.connection = duckdb.connect(
             config={
-                **failures.OFFLINE,
+                **OFFLINE,
                 "threads": resources.threads,
                 "memory_limit": f"{self._memory}B",
                 "temp_directory": str(folder / "spill"),
@@ -104,6 +112,20 @@ class Engine:
         return list(self.columns(sql).values())
 
     @contextmanager
+    def reading(self, workspace: Workspace, network: Network) -> Iterator[None]:
+        """Attach a network's file as `network` while the block runs."""
+        path = workspace.edges_file(network)
+        try:
+            self.run(f"attach {literal(path)} as network (type duckdb, read_only)")
+            self.rows("from network.edges limit 1")
+            yield
+        except duckdb.Error as error:
+            raise explain_reading(error, path, network.name) from None
+        finally:
+            with suppress(duckdb.Error):
+                self.run("detach database if exists network")
+
+    @contextmanager
     def _reporting(self, stage: str) -> Iterator[None]:
         done = threading.Event()
         cancelled: list[BaseException] = []
@@ -137,24 +159,9 @@ def start(parent: Path, resources: Resources, progress: Progress) -> Iterator[En
         try:
             yield engine
         except duckdb.Error as error:
-            raise failures.explain(error) from None
+            raise explain(error) from None
         finally:
             engine.connection.close()
-
-
-@contextmanager
-def reading(engine: Engine, workspace: Workspace, network: Network) -> Iterator[None]:
-    """Attach a network's file as `network` while the block runs."""
-    path = workspace.edges_file(network)
-    try:
-        engine.run(f"attach {literal(path)} as network (type duckdb, read_only)")
-        engine.rows("from network.edges limit 1")
-        yield
-    except duckdb.Error as error:
-        raise failures.explain_reading(error, path, network.name) from None
-    finally:
-        with suppress(duckdb.Error):
-            engine.run("detach database if exists network")
 
 
 @contextmanager
@@ -170,3 +177,59 @@ def writing(engine: Engine, path: Path) -> Iterator[None]:
         # Detaching would checkpoint too, but would not report a full disk.
         engine.run("checkpoint network; detach network", "storing edges")
         shutil.move(draft, path)
+
+
+def explain(error: duckdb.Error) -> Exception:
+    """The error itself, where it is a fault of ours."""
+    if "max_temp_dir" in str(error):
+        return OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return MemoryError()
+    if system_error := _system_error(error):
+        return system_error
+    if isinstance(error, duckdb.IOException):
+        return StoreError(str(error).splitlines()[0])
+    return error
+
+
+def is_the_machines(error: Exception) -> bool:
+    """Whether DuckDB ran out of something, so that the input is not to blame."""
+    return isinstance(error, duckdb.Error) and isinstance(explain(error), OSError | MemoryError)
+
+
+def explain_reading(error: duckdb.Error, path: Path, name: str) -> Exception:
+    """For an error that came while the file of the network `name` was attached."""
+    if _LOCKED in str(error):
+        return StoreError(
+            f"The stored edges of {name!r} ({path}) cannot be locked for reading. "
+            "If another program has them open, close them there or open them read-only."
+        )
+    explained = explain(error)
+    if isinstance(explained, OSError | MemoryError) or not _is_damaged(path):
+        return explained
+    return Damaged(
+        f"The stored edges of {name!r} ({path}) are damaged or missing. "
+        "Import its file again with --replace, or remove it. No other network is affected."
+    )
+
+
+def _is_damaged(path: Path) -> bool:
+    """Reads the whole file apart from the failed job, whose error may be about anything."""
+    try:
+        with duckdb.connect(config={**OFFLINE, "threads": 1, "memory_limit": _CHECK_MEMORY}) as checker:
+            checker.execute(f"attach {literal(path)} as checked (type duckdb, read_only); use checked")
+            tables = [name for (name,) in checker.sql("show tables").fetchall()]
+            for table in {"edges", "participants", *tables}:
+                checker.sql(f"select max(hash(columns(*))) from {identifier(table)}").fetchall()
+    except duckdb.Error as error:
+        return _LOCKED not in str(error) and not isinstance(explain(error), OSError | MemoryError)
+    return False
+
+
+def _system_error(error: duckdb.Error) -> OSError | None:
+    """DuckDB passes on only the text of the system's errors."""
+    path = re.search(r'"(/[^"]*)"', str(error))
+    for code in (*_NO_ROOM, *_NO_ACCESS):
+        if os.strerror(code) in str(error):
+            return OSError(code, os.strerror(code), path[1] if path else None)
+    return None

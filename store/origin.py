@@ -13,6 +13,7 @@ from store.quoting import literal
 if TYPE_CHECKING:
     from store.engine import Engine
 
+
 SIDE_PREFIX = "'^(source|target):'"
 _WHOLE_NUMBER = "0|-?[1-9][0-9]*"
 

@@ -13,13 +13,13 @@ from textual import events
 from textual.geometry import Region
 from textual.keys import key_to_character
 
-from pinf_tui.model.settings import Settings
+from pinf_tui.comparison.stored import compare
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import Settings
+from pinf_tui.curves.stored import analyse
+from pinf_tui.datasets.managing import load_preferences, save_preferences
 from pinf_tui.ui import input_order
 from pinf_tui.ui.app import PinfApp
-from pinf_tui.workflows.analysis import analyse
-from pinf_tui.workflows.comparison import compare
-from pinf_tui.workflows.preferences import load_preferences, save_preferences
-from pinf_tui.workflows.session import Session
 
 _PATIENCE = 60
 _STEADY_LOOKS = 5

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from pinf_tui.cli import main, options, output
-from pinf_tui.workflows import worker
-from pinf_tui.workflows.session import Session
+from pinf_tui.core.session import Session
+from pinf_tui.ui import worker
 
 SHARED = Path(os.environ.get("PINF_TUI_TEST_DATA") or Path(__file__).parents[2] / "shared")
 COMMAND = str(Path(sys.executable).with_name("pinf-tui"))

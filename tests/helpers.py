@@ -9,12 +9,12 @@ import duckdb
 import numpy as np
 import pytest
 
-from pinf_tui.method.matrix import Block, Matrix
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.exporting import as_text
-from pinf_tui.workflows.importing import ImportRequest, import_network
-from pinf_tui.workflows.store_types import ReadOptions
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.settings import Settings
+from pinf_tui.curves.maths.matrix import Block, Matrix
+from pinf_tui.datasets.importing import ImportRequest, import_network
+from pinf_tui.datasets.result import ReadOptions
+from pinf_tui.exports import as_text
 from store.quoting import literal
 
 # Attaching a file takes a tenth as long as connecting to it.

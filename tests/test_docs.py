@@ -10,8 +10,8 @@ import click
 import pytest
 
 from pinf_tui.cli.main import cli as root
+from pinf_tui.exports import KINDS
 from pinf_tui.ui.main_screen import MainScreen
-from pinf_tui.workflows.exports import KINDS
 
 ROOT = Path(__file__).parents[1]
 

@@ -11,10 +11,10 @@ import duckdb
 import pytest
 from helpers import add, random_edges
 
-from pinf_tui.model.errors import Exists, InvalidSettings
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.exporting import as_arrays, as_text, export
+from pinf_tui.core.errors import Exists, InvalidSettings
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.settings import Settings
+from pinf_tui.exports import as_arrays, as_text, export
 
 
 def test_no_column_of_distances_carries_another_networks_name(session):

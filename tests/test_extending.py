@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from helpers import add, exported, random_edges
 
-from pinf_tui.method import estimators
-from pinf_tui.model import answers, tables
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.analysis import analyse
-from pinf_tui.workflows.exports import KINDS
+from pinf_tui.core.settings import Settings
+from pinf_tui.curves import words as curve_words
+from pinf_tui.curves.maths import estimators
+from pinf_tui.curves.stored import analyse
+from pinf_tui.exports import KINDS
 
 
 def test_a_third_estimator_is_fitted_tested_and_shown(session, monkeypatch):
@@ -35,12 +35,15 @@ def test_a_third_estimator_is_fitted_tested_and_shown(session, monkeypatch):
     analysis = analyse(session, "n", Settings(10))
     at_birth = sum(int(row["gain"]) for row in exported(session, "matrix", snapshots=10) if row["age"] == "0")
     assert analysis.curve("plain").h[0][0] == pytest.approx(at_birth / 1200)
-    assert "plain" in tables.figures(analysis)[0] and "The plain curve is" in answers.of_analysis(analysis)[-1].text
+    assert (
+        "plain" in curve_words.diagnostics(analysis)[0]
+        and "The plain curve is" in curve_words.of_analysis(analysis)[-1].text
+    )
 
 
 def test_the_documented_export_kind_works(session, monkeypatch):
     page = (Path(__file__).parents[1] / "docs" / "architecture.md").read_text("utf-8")
     exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], module := {})
-    monkeypatch.setitem(KINDS, "peaks", module["KIND"])
+    monkeypatch.setitem(KINDS, "peaks", module["PEAKS"])
     add(session, "n", random_edges(1))
     assert float(exported(session, "peaks")[0]["peak"]) == max(analyse(session, "n", Settings()).h[0])

@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 from helpers import rows_of, some_of, stored_edges
 
-from pinf_tui import atlas
-from pinf_tui.method import similarity
-from pinf_tui.model.errors import PinfError, Question
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows import fetching
-from pinf_tui.workflows.analysis import analyse, analyse_network
-from pinf_tui.workflows.importing import ImportRequest, import_network
-from pinf_tui.workflows.listed_networks import listed_networks
-from pinf_tui.workflows.prediction import predict
-from pinf_tui.workflows.profiles import profiling
-from pinf_tui.workflows.store_types import ReadOptions
+from pinf_tui.comparison import maths as comparison_maths
+from pinf_tui.core import atlas
+from pinf_tui.core.errors import PinfError, Question
+from pinf_tui.core.settings import Settings
+from pinf_tui.curves.stored import analyse, analyse_network, shipped_analysis
+from pinf_tui.datasets import fetching
+from pinf_tui.datasets.fetching import listed_networks
+from pinf_tui.datasets.importing import ImportRequest, import_network
+from pinf_tui.datasets.result import ReadOptions
+from pinf_tui.prediction.profiles import profiling
+from pinf_tui.prediction.stored import predict
 
 # The atlas begins with those that have independent results.
 NAMES = [name.removeprefix(atlas.PREFIX) for name in atlas.entries()][:31]
@@ -58,7 +58,9 @@ def test_a_network_as_published(session, shared, expected_curves, name):
     by_default = analyse_network(session, network, Settings(), resample=False)
     for estimator, stability in analysis.stability.items():
         assert stability.split_half == pytest.approx(float(summary[f"split_half_{estimator}"]), abs=0.1)
-        np.testing.assert_allclose(shipped.analysis.curve(estimator).h, by_default.curve(estimator).h, atol=1e-10)
+        np.testing.assert_allclose(
+            shipped_analysis(shipped.name).curve(estimator).h, by_default.curve(estimator).h, atol=1e-10
+        )
     with profiling(session) as profile:
         assert profile(network).statistics == pytest.approx(shipped.statistics)
 
@@ -80,9 +82,9 @@ def test_bootstrap_gives_the_papers_cosines(session, shared):
 @pytest.mark.parametrize("measure", ["dtw", "dtw-avg"])
 def test_distances(shared, expected_curves, measure):
     for row in rows_of(shared / "expected" / "dtw.csv"):
-        a, b = (similarity.scaled(np.array([expected_curves[row[end], "paper"]])) for end in "ab")
+        a, b = (comparison_maths.scaled(np.array([expected_curves[row[end], "paper"]])) for end in "ab")
         steps = int(row["steps"]) if measure == "dtw-avg" else 1
-        assert similarity.distance(a, b, measure) == pytest.approx(float(row["dtw"]) / steps, abs=1e-5)
+        assert comparison_maths.distance(a, b, measure) == pytest.approx(float(row["dtw"]) / steps, abs=1e-5)
 
 
 def imported(session, shared, name):

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from pinf_tui.api.distances import Distances
+from pinf_tui.api.findings import Distances
 from pinf_tui.api.handle import Handle, Notes
 from pinf_tui.api.options import (
     AnalyzeOptions,
@@ -25,17 +25,17 @@ from pinf_tui.api.options import (
 )
 from pinf_tui.api.result import Result
 from pinf_tui.api.signatures import checked
-from pinf_tui.atlas import entries
-from pinf_tui.model.comparison import Comparison
-from pinf_tui.model.errors import InvalidSettings, PinfError
-from pinf_tui.model.results import Analysis
-from pinf_tui.model.settings import Settings, Stage
-from pinf_tui.workflows import comparison, reporting
-from pinf_tui.workflows.importing import ImportRequest, import_network
-from pinf_tui.workflows.naming import split_names
-from pinf_tui.workflows.networks import list_networks
-from pinf_tui.workflows.session import Session, default_home
-from pinf_tui.workflows.store_types import ReadOptions
+from pinf_tui.comparison.result import Comparison
+from pinf_tui.comparison.stored import compare_analyses
+from pinf_tui.core.atlas import entries, split_names
+from pinf_tui.core.errors import InvalidSettings, PinfError
+from pinf_tui.core.session import Session, default_home
+from pinf_tui.core.settings import Settings, Stage
+from pinf_tui.curves.result import Analysis
+from pinf_tui.datasets.importing import ImportRequest, import_network
+from pinf_tui.datasets.managing import list_networks
+from pinf_tui.datasets.result import ReadOptions
+from pinf_tui.reports import writing
 
 
 @checked
@@ -86,7 +86,7 @@ def compare(results: Iterable[Result], measure: Measure = "dtw") -> Distances:
     listed = _results(results)
     if not listed:
         return Distances.of(Comparison(measure, [], [], []))
-    return Distances.of(comparison.compare_analyses(listed[0]._handle.session, _comparable(listed), measure))
+    return Distances.of(compare_analyses(listed[0]._handle.session, _comparable(listed), measure))
 
 
 @checked
@@ -96,13 +96,13 @@ def report(results: Result | Iterable[Result], path: FilePath, *, force: bool = 
     if not listed or top < 0:
         raise InvalidSettings("A report takes at least one result, and a top of 0 or more.")
     analyses = _comparable(listed)
-    with reporting.report_file(os.fspath(path), force=force) as write, ExitStack() as unchanged:
+    with writing.report_file(os.fspath(path), force=force) as write, ExitStack() as unchanged:
         sections = []
         for result, labelled in zip(listed, analyses, strict=True):
             unchanged.enter_context(result._handle.unchanged())
-            part = reporting.section(result._handle.session, result._analysis, top, "estimator" in result._given)
+            part = writing.section(result._handle.session, result._analysis, top, "estimator" in result._given)
             sections.append(replace(part, analysis=labelled))
-        write(reporting.page(listed[0]._handle.session, sections, top))
+        write(writing.page(listed[0]._handle.session, sections, top))
 
 
 def _given(options: Mapping[str, Any], group: type) -> dict[str, Any]:

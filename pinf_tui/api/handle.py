@@ -5,16 +5,20 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pinf_tui.model.errors import InvalidSettings, PinfError
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.settings import Settings, Stage
-from pinf_tui.model.wording import listed
-from pinf_tui.workflows import networks, origin
-from pinf_tui.workflows.exports import kind_named
-from pinf_tui.workflows.session import Session
-from pinf_tui.workflows.store_types import Network
+from pinf_tui.core.errors import InvalidSettings, PinfError
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import Settings, Stage
+from pinf_tui.core.wording import listed
+from pinf_tui.datasets import managing, origin
+from pinf_tui.datasets.origin import IdTypes
+from pinf_tui.datasets.result import Network
+from pinf_tui.exports import kind_named
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _log = logging.getLogger("pinf_tui")
 
@@ -72,8 +76,30 @@ class Handle:
         self._check_version()
 
     def _check_version(self) -> None:
-        if self.network and networks.list_networks(self.session, [self.name])[0].version != self.network.version:
+        if self.network and managing.list_networks(self.session, [self.name])[0].version != self.network.version:
             raise PinfError(
                 f"{self.name} has been replaced since this result was made, and its old edges are gone. "
                 "Use the result of the new import."
             )
+
+
+def pandas() -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise PinfError("Frames need pandas. Install it with `pip install pandas`.", "An extra is missing") from None
+    return pandas
+
+
+def with_own_ids(columns: Mapping[str, Any], types: IdTypes) -> "DataFrame":
+    """Under `bipartite`, a column `side` takes over the "source:" or "target:" of each name."""
+    frame = pandas().DataFrame(columns)
+    names = frame["participant"].tolist()
+    if types.has_sides:
+        parts = [name.split(":", 1) for name in names]
+        frame.insert(frame.columns.get_loc("participant"), "side", [side for side, _ in parts])
+        ids = [types.by_side[side](name) for side, name in parts]
+    else:
+        ids = list(map(types.by_side["source"], names))
+    frame["participant"] = pandas().Series(ids, index=frame.index)
+    return frame

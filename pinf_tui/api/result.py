@@ -7,27 +7,37 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from pinf_tui import pages
+from pinf_tui import exports
 from pinf_tui.api.findings import Findings
-from pinf_tui.api.frames import pandas, with_own_ids
-from pinf_tui.api.handle import Handle, Notes
+from pinf_tui.api.handle import Handle, Notes, pandas, with_own_ids
 from pinf_tui.api.options import Column, ExportOptions, FilePath, Horizon, Period, SettingOptions, TableOptions, Way
 from pinf_tui.api.signatures import checked
-from pinf_tui.method.matrix import Array
-from pinf_tui.model import answers, forecast_text, groups_text
-from pinf_tui.model.errors import InvalidSettings
-from pinf_tui.model.forecast import Forecast, applicable
-from pinf_tui.model.groups import Groups
-from pinf_tui.model.lifetime import Lifetime
-from pinf_tui.model.prediction import Prediction
-from pinf_tui.model.results import RoleScore
-from pinf_tui.model.settings import Settings, Stage
-from pinf_tui.workflows import analysis, attributes, drawing, exporting, forecasting, grouping, participants, prediction
-from pinf_tui.workflows.store_types import ImportReport
+from pinf_tui.core.errors import InvalidSettings
+from pinf_tui.core.settings import Settings, Stage
+from pinf_tui.core.workers import Array
+from pinf_tui.curves import stored as curve_stored
+from pinf_tui.curves import words as curve_words
+from pinf_tui.curves.result import RoleScore
+from pinf_tui.curves.stored import analyse
+from pinf_tui.datasets import attributes
+from pinf_tui.datasets.result import ImportReport
+from pinf_tui.exports import as_arrays, can_draw, draw
+from pinf_tui.forecast import result as forecast_result
+from pinf_tui.forecast import stored as forecast_stored
+from pinf_tui.forecast import words as forecast_words
+from pinf_tui.forecast.result import Forecast, applicable
+from pinf_tui.groups import words as group_words
+from pinf_tui.groups.result import Groups
+from pinf_tui.groups.stored import compare_groups
+from pinf_tui.lifetime.result import Lifetime
+from pinf_tui.prediction import stored as prediction_stored
+from pinf_tui.prediction.result import Prediction
+from pinf_tui.reports import pages, writing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
 
 _LEADERS_SHOWN = 10
 
@@ -46,7 +56,7 @@ class Result:
         self.notes: list[str] = handle.notes
         self.report: ImportReport | None = handle.network.report if handle.network else None
         with handle.unchanged():
-            self._analysis = analysis.analyse(handle.session, self.name, self.settings)
+            self._analysis = analyse(handle.session, self.name, self.settings)
         # An iterator of names can be read only once.
         self._given = {name: getattr(self.settings, name) for name in self._given}
         for line in self._analysis.scope:
@@ -74,7 +84,7 @@ class Result:
     @property
     def answers(self) -> dict[str, str]:
         """The findings in plain words, by topic."""
-        return {answer.topic: answer.text for answer in answers.of_analysis(self._analysis)}
+        return {answer.topic: answer.text for answer in curve_words.of_analysis(self._analysis)}
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -93,7 +103,7 @@ class Result:
         """Columns by name, as arrays. Participants are text."""
         request = self._handle.request(kind, self._settings_for(kind), options)
         with self._handle.unchanged():
-            return exporting.as_arrays(self._handle.session, request)
+            return as_arrays(self._handle.session, request)
 
     @checked
     def frame(self, kind: str, **options: Unpack[TableOptions]) -> "DataFrame":
@@ -108,14 +118,14 @@ class Result:
         """A matplotlib figure of "curves", "lifetime" or "groups"."""
         request = self._handle.request(kind, self._settings_for(kind), options, output="figure.svg")
         with self._handle.unchanged():
-            return drawing.draw(self._handle.session, request)
+            return draw(self._handle.session, request)
 
     @checked
     def export(self, kind: str, path: FilePath, *, force: bool = False, **options: Unpack[ExportOptions]) -> None:
         """Writes a table or a figure, as the path's suffix says."""
         request = self._handle.request(kind, self._settings_for(kind), options, output=os.fspath(path), force=force)
         with self._handle.unchanged():
-            exporting.export(self._handle.session, request)
+            exports.export(self._handle.session, request)
 
     @checked
     def groups(
@@ -127,10 +137,10 @@ class Result:
         )
         asked = {"cohorts": request.cohorts, "group": request.group, "horizon": request.horizon}
         with self._handle.unchanged():
-            found = grouping.compare_groups(self._handle.session, self.name, request.settings, **asked)
-        sentences = [*groups_text.findings(found), *groups_text.notes(found)]
+            found = compare_groups(self._handle.session, self.name, request.settings, **asked)
+        sentences = [*group_words.findings(found), *group_words.notes(found)]
         frame = partial(self.frame, "groups", cohorts=cohorts, group=group, horizon=horizon)
-        return Findings(groups_text.headline(found), sentences, found, frame, groups_text.table(found))
+        return Findings(group_words.headline(found), sentences, found, frame, group_words.table(found))
 
     @checked
     def set_attributes(self, table: Any) -> None:
@@ -148,20 +158,20 @@ class Result:
         """Each participant's expected gain. Without a horizon, the network grows by a quarter."""
         settings, duration = self._settings_for("forecast"), None if horizon is None else str(horizon)
         with self._handle.unchanged():
-            found = forecasting.forecast(self._handle.session, self.name, settings, duration)
-        sentences = [text for _, text in forecast_text.summary(found)]
-        leaders = forecast_text.leaders(found.projection.leaders[:_LEADERS_SHOWN])
+            found = forecast_stored.forecast(self._handle.session, self.name, settings, duration)
+        sentences = [text for _, text in forecast_words.summary(found)]
+        leaders = forecast_words.leaders(found.projection.leaders[:_LEADERS_SHOWN])
         frame = partial(self.frame, "forecast", horizon=duration)
-        return Findings(forecast_text.headline(found), sentences, found, frame, leaders)
+        return Findings(forecast_words.headline(found), sentences, found, frame, leaders)
 
     @checked
     def ranking(self, top: int = 10) -> "DataFrame":
         """Those who gained most for their age: by the pooled W, unless an estimator was named."""
         if top < 1:
             raise InvalidSettings("top takes 1 or more.")
-        settings = participants.ranking_settings(self._analysis, "estimator" in self._given)
+        settings = forecast_result.ranking_settings(self._analysis, "estimator" in self._given)
         with self._handle.unchanged():
-            ranked, _ = participants.ranking(self._handle.session, self.name, settings, count=top)
+            ranked, _ = forecast_stored.ranking(self._handle.session, self.name, settings, count=top)
         names = ("rank", "participant", "arrival", "gain", "typical")
         columns = {name: [getattr(each, name) for each in ranked] for name in names}
         for role in range(settings.roles):
@@ -173,12 +183,12 @@ class Result:
         """The domain, from the whole network under the default settings."""
         self._handle.note_whole_network("predictions", self.settings, Stage(0))
         with self._handle.unchanged():
-            return prediction.predict(self._handle.session, [self.name], by)[0]
+            return prediction_stored.predict(self._handle.session, [self.name], by)[0]
 
     @checked
     def scan_roles(self, up_to: int = 5) -> list[RoleScore]:
         with self._handle.unchanged():
-            return analysis.scan_roles(self._handle.session, self.name, self.settings, up_to)
+            return curve_stored.scan_roles(self._handle.session, self.name, self.settings, up_to)
 
     def _settings_for(self, kind: str) -> Settings:
         """The lifetime and a forecast refuse settings that only H can follow, which a result may well have."""
@@ -196,5 +206,5 @@ class Result:
         return f"<Result {self.name!r}: {nodes:,} participants, {edges:,} edges>"
 
     def _repr_html_(self) -> str:
-        pictures = drawing.pictures(self._analysis) if drawing.is_possible() else []
+        pictures = writing.pictures(self._analysis) if can_draw() else []
         return pages.render("result.html", analysis=self._analysis, pictures=pictures)

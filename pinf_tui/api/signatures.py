@@ -10,9 +10,9 @@ from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from pinf_tui.model.errors import InvalidSettings
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows.translation import plain_errors
+from pinf_tui.core.errors import InvalidSettings
+from pinf_tui.core.failures import plain_errors
+from pinf_tui.core.settings import Settings
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")

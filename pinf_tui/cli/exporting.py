@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from pinf_tui import exports
 from pinf_tui.cli.options import (
     BY_OPTION,
     COMPARING_OPTIONS,
@@ -16,10 +17,9 @@ from pinf_tui.cli.options import (
     with_options,
 )
 from pinf_tui.cli.output import tell
-from pinf_tui.model.exports import FIGURE_SUFFIXES, SCALES, TABLE_SUFFIXES, ExportRequest
-from pinf_tui.model.groups import PERIODS
-from pinf_tui.workflows import exporting
-from pinf_tui.workflows.exports import KINDS
+from pinf_tui.core.exports import FIGURE_SUFFIXES, SCALES, TABLE_SUFFIXES, ExportRequest
+from pinf_tui.exports import KINDS
+from pinf_tui.groups.result import PERIODS
 
 _KINDS_HELP = "\b\nKIND is one of:\n" + "\n".join(f"  {name:<12} {kind.help}" for name, kind in KINDS.items())
 
@@ -44,7 +44,7 @@ def export(**options: Any) -> None:
     is_to_file = request.output not in (None, "-")
     if request.force and not is_to_file:
         tell("--force has no effect without -o.")
-    rows = exporting.export(chosen_session(), request, sys.stdout.buffer)
+    rows = exports.export(chosen_session(), request, sys.stdout.buffer)
     if is_to_file:
         tell(request.outcome(rows))
 

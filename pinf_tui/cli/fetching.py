@@ -7,8 +7,8 @@ import click
 
 from pinf_tui.cli.options import EXISTING_FOLDER, MACHINE_OPTIONS, chosen_session, with_options
 from pinf_tui.cli.output import for_each, say_table, tell
-from pinf_tui.model.errors import PinfError
-from pinf_tui.workflows import fetching
+from pinf_tui.core.errors import PinfError
+from pinf_tui.datasets import fetching
 
 
 @click.command()

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from pinf_tui.workflows.importing import ImportRequest
-from pinf_tui.workflows.store_types import ReadOptions
+from pinf_tui.datasets.importing import ImportRequest
+from pinf_tui.datasets.result import ReadOptions
 
 IMPORT_OPTIONS = [
     click.option("--name", help="The network's name. Several files with one name become one network."),

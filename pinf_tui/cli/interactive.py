@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pinf_tui.cli import showing
+from pinf_tui.cli import analysing
 from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
 from pinf_tui.cli.options import (
     MACHINE_OPTIONS,
@@ -16,10 +16,11 @@ from pinf_tui.cli.options import (
     with_options,
 )
 from pinf_tui.cli.output import tell
-from pinf_tui.model.errors import PinfError
-from pinf_tui.model.settings import Settings
-from pinf_tui.workflows import analysis, comparison
-from pinf_tui.workflows import demo as demo_networks
+from pinf_tui.comparison.stored import compare
+from pinf_tui.core.errors import PinfError
+from pinf_tui.core.settings import Settings
+from pinf_tui.curves.stored import analyse
+from pinf_tui.datasets.demo import NETWORKS, demo_session, generate
 
 
 def _has_terminal() -> bool:
@@ -48,7 +49,7 @@ def open_app(files: tuple[str, ...], **options: Any) -> None:
 @with_options(MACHINE_OPTIONS)
 def demo() -> None:
     """Open the app on synthetic networks, in a workspace of its own."""
-    session = demo_networks.demo_session(chosen_session())
+    session = demo_session(chosen_session())
     if _has_terminal():
         from pinf_tui.ui.launch import launch
 
@@ -56,10 +57,10 @@ def demo() -> None:
         return
 
     tell(f"These networks are synthetic, and are kept in {session.home}.", "Without a terminal, here are the results.")
-    for kind, seed in demo_networks.NETWORKS:
-        name = demo_networks.generate(session, kind, seed).network.name
-        showing.show_analysis(analysis.analyse(session, name, Settings()))
-    showing.show_comparison(comparison.compare(session, [], Settings()))
+    for kind, seed in NETWORKS:
+        name = generate(session, kind, seed).network.name
+        analysing.show_analysis(analyse(session, name, Settings()))
+    analysing.show_comparison(compare(session, [], Settings()))
 
 
 COMMANDS = [demo]

@@ -9,17 +9,16 @@ from types import FrameType
 
 import click
 
-from pinf_tui import __version__
 from pinf_tui.cli import interactive
 from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, with_options
-from pinf_tui.cli.output import clear_progress, skipped, tell
-from pinf_tui.cli.streams import prepare_streams
-from pinf_tui.model.errors import InvalidSettings, PinfError
-from pinf_tui.workflows.crash_log import log_unexpected
+from pinf_tui.cli.output import clear_progress, prepare_streams, skipped, tell
+from pinf_tui.core.errors import InvalidSettings, PinfError
+from pinf_tui.core.session import log_unexpected
+from pinf_tui.version import __version__
 
 # Each has a list of COMMANDS. They are imported in this order, and only until the command is found.
 _COMMAND_MODULES = (
-    *("managing", "analysing", "exporting", "grouping", "forecasting"),
+    *("managing", "analysing", "exporting", "groups", "forecast"),
     *("predicting", "reporting", "fetching", "interactive"),
 )
 
@@ -104,7 +103,7 @@ def _stop_now(number: int, _frame: FrameType | None) -> None:
     """Nothing half-written is ever in place, so there is nothing to unwind and no thread to wait for."""
     try:
         clear_progress()
-        if session := sys.modules.get("pinf_tui.workflows.session"):
+        if session := sys.modules.get("pinf_tui.core.session"):
             session.abandon_work()
     finally:
         os._exit(128 + number)

@@ -5,21 +5,15 @@ from typing import Any
 import click
 
 from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
-from pinf_tui.cli.options import (
-    MACHINE_OPTIONS,
-    chosen_session,
-    complete_names,
-    names_argument,
-    with_options,
-)
+from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, complete_names, names_argument, with_options
 from pinf_tui.cli.output import for_each, say, say_table, tell
-from pinf_tui.model.errors import NoNetworks
-from pinf_tui.workflows import networks
-from pinf_tui.workflows.analysis import stored_options
-from pinf_tui.workflows.attributes import describe_attributes, set_attributes
-from pinf_tui.workflows.importing import ImportRequest, describe_import, import_network
-from pinf_tui.workflows.networks import damage_warnings, describe_workspace, list_networks
-from pinf_tui.workflows.store_types import Network, ReadOptions
+from pinf_tui.core.errors import NoNetworks
+from pinf_tui.curves.stored import stored_options
+from pinf_tui.datasets import managing
+from pinf_tui.datasets.attributes import describe_attributes, set_attributes
+from pinf_tui.datasets.importing import ImportRequest, describe_import, import_network
+from pinf_tui.datasets.managing import damage_warnings, describe_workspace, list_networks
+from pinf_tui.datasets.result import Network, ReadOptions
 
 
 @click.command("import")
@@ -64,7 +58,7 @@ def list_(analyses: bool) -> None:
 def rename(name: str, new_name: str) -> None:
     """Rename a network. Its results stay."""
 
-    networks.rename(chosen_session(), name, new_name)
+    managing.rename(chosen_session(), name, new_name)
     tell(f"Renamed {name} to {new_name}.")
 
 
@@ -98,7 +92,7 @@ def label(
     if attributes is not None:
         for_each(list_networks(session, names), give_attributes)
     if domain is not None or family is not None:
-        for network in networks.label(session, names, domain, family):
+        for network in managing.label(session, names, domain, family):
             tell(f"{network.name}: domain {network.domain or '(none)'}, family {network.family or '(none)'}")
 
 
@@ -108,7 +102,7 @@ def label(
 def remove(names: tuple[str, ...]) -> None:
     """Remove networks and their results."""
 
-    networks.remove(chosen_session(), names)
+    managing.remove(chosen_session(), names)
     tell(f"Removed {', '.join(names)}.")
 
 
@@ -118,7 +112,7 @@ def remove(names: tuple[str, ...]) -> None:
 def prune(names: tuple[str, ...]) -> None:
     """Delete stored results. The networks stay."""
 
-    tell(f"Freed {networks.prune(chosen_session(), names) / 1e6:,.1f} MB.")
+    tell(f"Freed {managing.prune(chosen_session(), names) / 1e6:,.1f} MB.")
 
 
 @click.command()

@@ -9,12 +9,12 @@ import click
 from click.core import ParameterSource
 
 from pinf_tui.cli.output import show_progress, show_skipped, tell
-from pinf_tui.model.errors import option_name
-from pinf_tui.model.prediction import WAYS
-from pinf_tui.model.settings import MEASURES, Settings, Stage
-from pinf_tui.workflows.networks import list_networks
-from pinf_tui.workflows.session import Session, check_memory_limit
-from pinf_tui.workflows.store_types import MOST_THREADS
+from pinf_tui.core.errors import option_name
+from pinf_tui.core.session import Session, check_memory_limit
+from pinf_tui.core.settings import MEASURES, Settings, Stage
+from pinf_tui.datasets.managing import list_networks
+from pinf_tui.datasets.result import MOST_THREADS
+from pinf_tui.prediction.result import WAYS
 
 Decorator = Callable[[Any], Any]
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

@@ -1,21 +1,27 @@
 """What commands print: tables, messages and a progress line. A pipe gets plain text, unwrapped and uncut."""
 
+import io
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
-from pinf_tui.model.errors import PinfError
-from pinf_tui.model.progress import ProgressClock
-from pinf_tui.model.wording import aligned, printable
+from pinf_tui.core.errors import PinfError
+from pinf_tui.core.progress import ProgressClock
+from pinf_tui.core.wording import aligned, printable
 
 _ERASE_LINE = "\r\x1b[K"
 _clock = ProgressClock()
 # Why networks were left out of a command on all of them. Any makes the command fail at its end.
 skipped: set[str] = set()
 _Item = TypeVar("_Item")
+_WIDEST_PROSE = 110
+_LEAST_TOPIC_WIDTH = 8
+_OUTPUT, _ERROR = 1, 2
 
 
 def say(text: str = "") -> None:
@@ -83,3 +89,55 @@ def clear_progress() -> None:
 def _redraw(line: str) -> None:
     """One unbuffered write, which is safe from any thread and from a signal handler."""
     os.write(sys.stderr.fileno(), (_ERASE_LINE + line).encode(sys.stderr.encoding, "replace"))
+
+
+def say_wrapped(text: str, lead: str = "") -> None:
+    """A pipe gets one line, which a script can search."""
+    if not sys.stdout.isatty():
+        say(lead + text)
+        return
+    width = min(shutil.get_terminal_size().columns, _WIDEST_PROSE)
+    say(textwrap.fill(text, width, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False))
+
+
+def say_topics(topics: Sequence[tuple[str, str]]) -> None:
+    """Each text beside its label."""
+    width = max([_LEAST_TOPIC_WIDTH, *(len(topic) for topic, _ in topics)])
+    for topic, text in topics:
+        say_wrapped(text, f"  {topic:<{width}}  ")
+
+
+class _StandardOutput(io.FileIO):
+    """Reports its failure once, whoever was writing. Python's last flush would otherwise fail again."""
+
+    _has_failed = False
+
+    def write(self, data: Any) -> int:
+        if self._has_failed:
+            return len(data)
+        try:
+            return super().write(data)
+        except OSError as error:
+            self._has_failed = True
+            if isinstance(error, BrokenPipeError):
+                raise
+            raise click.ClickException(f"Cannot write to standard output: {error.strerror}.") from None
+
+
+def prepare_streams() -> None:
+    # The next file to be opened would take a closed stream's number, and receive its text.
+    if sys.stdout is None:
+        _occupy(_OUTPUT, os.O_RDONLY)
+    if sys.stderr is None:
+        _occupy(_ERROR, os.O_WRONLY)
+        sys.stderr = os.fdopen(_ERROR, "w", closefd=False)
+    output = io.BufferedWriter(_StandardOutput(_OUTPUT, "w", closefd=False))
+    sys.stdout = io.TextIOWrapper(output, sys.stderr.encoding, "replace", line_buffering=output.isatty())
+    sys.stderr.reconfigure(errors="replace")  # type: ignore[union-attr]
+
+
+def _occupy(descriptor: int, mode: int) -> None:
+    opened = os.open(os.devnull, mode)
+    if opened != descriptor:
+        os.dup2(opened, descriptor)
+        os.close(opened)

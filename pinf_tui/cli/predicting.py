@@ -13,12 +13,11 @@ from pinf_tui.cli.options import (
     names_argument,
     with_options,
 )
-from pinf_tui.cli.output import say, say_section, tell
-from pinf_tui.cli.prose import say_wrapped
-from pinf_tui.model import prediction_text
-from pinf_tui.model.prediction import Prediction
-from pinf_tui.workflows import prediction
-from pinf_tui.workflows.reference import build_atlas
+from pinf_tui.cli.output import say, say_section, say_wrapped, tell
+from pinf_tui.prediction import stored as prediction_stored
+from pinf_tui.prediction import words as prediction_words
+from pinf_tui.prediction.result import Prediction
+from pinf_tui.prediction.stored import build_atlas
 
 
 @click.command()
@@ -26,7 +25,7 @@ from pinf_tui.workflows.reference import build_atlas
 @with_options([BY_OPTION], MACHINE_OPTIONS)
 def predict(names: tuple[str, ...], by: str) -> None:
     """Say what kind of network each one is."""
-    for each in prediction.predict(chosen_session(), names, by):
+    for each in prediction_stored.predict(chosen_session(), names, by):
         show_prediction(each)
 
 
@@ -41,9 +40,9 @@ def atlas() -> None:
 def evaluate() -> None:
     """Score both ways of predicting, with each family held out."""
     say("Each network is predicted, and every choice made, without its family.\n")
-    for evaluation in prediction.evaluate(chosen_session()):
-        say_wrapped(prediction_text.evaluation_summary(evaluation))
-        say_section(prediction_text.confusion(evaluation))
+    for evaluation in prediction_stored.evaluate(chosen_session()):
+        say_wrapped(prediction_words.evaluation_summary(evaluation))
+        say_section(prediction_words.confusion(evaluation))
         say()
 
 
@@ -62,12 +61,12 @@ def build(folder: Path, output: Path | None) -> None:
 
 
 def show_prediction(prediction: Prediction) -> None:
-    say(prediction_text.headline(prediction))
-    say_section(prediction_text.neighbours(prediction), right_from=None)
+    say(prediction_words.headline(prediction))
+    say_section(prediction_words.neighbours(prediction), right_from=None)
     say()
-    for line in prediction_text.explanation(prediction):
-        text = line.removeprefix(prediction_text.BULLET)
-        say_wrapped(text, "  " if text == line else "  " + prediction_text.BULLET)
+    for line in prediction_words.explanation(prediction):
+        text = line.removeprefix(prediction_words.BULLET)
+        say_wrapped(text, "  " if text == line else "  " + prediction_words.BULLET)
     say()
 
 

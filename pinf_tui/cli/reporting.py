@@ -14,8 +14,8 @@ from pinf_tui.cli.options import (
     with_options,
 )
 from pinf_tui.cli.output import tell
-from pinf_tui.model.report import ReportRequest
-from pinf_tui.workflows.reporting import write_report
+from pinf_tui.reports.result import ReportRequest
+from pinf_tui.reports.writing import write_report
 
 
 @click.command()

@@ -7,8 +7,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from pinf_tui.model.progress import ProgressClock
-from pinf_tui.model.wording import aligned, printable
+from pinf_tui.core.progress import ProgressClock
+from pinf_tui.core.wording import aligned, printable
 
 _GAP = (0, 2)
 _NARROWEST_COLUMN = 9

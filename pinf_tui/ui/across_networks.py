@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
-from pinf_tui.model.comparison import Comparison
-from pinf_tui.model.prediction import Prediction
-from pinf_tui.model.settings import Settings
+from pinf_tui.comparison.result import Comparison
+from pinf_tui.comparison.stored import compare
+from pinf_tui.core.settings import Settings
+from pinf_tui.datasets.result import Network
+from pinf_tui.prediction.result import Prediction
+from pinf_tui.prediction.stored import predict
 from pinf_tui.ui.jobs import Job, JobQueue, JobState, Priority
 from pinf_tui.ui.rows import Change, Row
-from pinf_tui.workflows import comparison, prediction
-from pinf_tui.workflows.store_types import Network
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 
 class DistanceMatrix:
@@ -49,7 +50,7 @@ class DistanceMatrix:
         self._job = None
         self._changed(Change.MATRIX)
         if len(self._networks) >= 2:
-            call = Call(comparison.compare, list(self._networks), self._settings, self.measure, order=self.order)
+            call = Call(compare, list(self._networks), self._settings, self.measure, order=self.order)
             title = f"Comparing {len(self._networks)} networks"
             job = Job(title, call, ended, lambda _error: ended(None), lambda: ended(None), Priority.SOON)
             self._job = self._jobs.add(job)
@@ -88,5 +89,5 @@ class PredictedDomains:
         self._jobs.withdraw(self._job)
         self._job = None
         if names := [each.name for each in self._networks if self._includes_labelled or not each.domain]:
-            job = Job("Predicting domains", Call(prediction.predict, names), done, priority=Priority.LAST)
+            job = Job("Predicting domains", Call(predict, names), done, priority=Priority.LAST)
             self._job = self._jobs.add(job)

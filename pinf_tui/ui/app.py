@@ -12,7 +12,11 @@ from textual.filter import LineFilter
 from textual.message import Message
 from textual.screen import Screen
 
-from pinf_tui.model.settings import Settings
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import Settings
+from pinf_tui.datasets import demo
+from pinf_tui.datasets.importing import ImportRequest
+from pinf_tui.datasets.managing import load_preferences, save_preferences
 from pinf_tui.ui.commands import KeyCommands
 from pinf_tui.ui.dialogs.dialog import Dialog
 from pinf_tui.ui.flows import importing
@@ -22,10 +26,6 @@ from pinf_tui.ui.look import AsciiOnly, Look
 from pinf_tui.ui.main_screen import MainScreen
 from pinf_tui.ui.rows import Change
 from pinf_tui.ui.shown_networks import ShownNetworks
-from pinf_tui.workflows import demo
-from pinf_tui.workflows.importing import ImportRequest
-from pinf_tui.workflows.preferences import load_preferences, save_preferences
-from pinf_tui.workflows.session import Session
 
 _SECONDS_BETWEEN_LOOKS = 1
 _ASCII_ONLY = AsciiOnly()

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pinf_tui.model import durations, groups_text
-from pinf_tui.model.groups import Group, Groups
-from pinf_tui.model.lifetime import Lifetime
-from pinf_tui.model.ranking import BY_AGE, Trajectory
-from pinf_tui.model.results import Analysis
-from pinf_tui.model.settings import CALENDAR_SPLITS, Settings
+from pinf_tui.core import durations
+from pinf_tui.core.settings import CALENDAR_SPLITS, Settings
+from pinf_tui.curves.result import Analysis
+from pinf_tui.forecast.result import BY_AGE, Trajectory
+from pinf_tui.groups import words as group_words
+from pinf_tui.groups.result import Group, Groups
+from pinf_tui.lifetime.result import Lifetime
 from pinf_tui.ui.curve_colours import CurveColours
 from pinf_tui.ui.widgets.chart import Chart, Series
 
@@ -78,7 +79,7 @@ def groups_chart(found: Groups, drawn: Sequence[Group], *, of_h: bool) -> Chart:
         return Chart(_h_title(found.settings), series, smoothing=_OVERLAY_SMOOTHING)
     ages = list(map(durations.middle_age, found.ages, found.ages[1:]))
     series = [Series(group.name, group.rates, colour, at=ages) for colour, group in enumerate(drawn) if group.rates]
-    title = f"{groups_text.gains_noun(found)} {durations.per_unit(found.unit)} per member, by age"
+    title = f"{group_words.gains_noun(found)} {durations.per_unit(found.unit)} per member, by age"
     return replace(_real_time_chart(series, found.unit), title=title) if series else Chart(title, [])
 
 

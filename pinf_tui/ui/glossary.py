@@ -1,6 +1,6 @@
 """What `?` says of the results that appear in more than one place. A line that starts "term:" defines that term."""
 
-from pinf_tui.model.lifetime import LEAST_FALL
+from pinf_tui.lifetime.result import LEAST_FALL
 
 ANSWERS = f"""\
 Ageing: whether a participant gains fewer links as it gets older, in real time. "Yes" takes a sure fall of \

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum, auto
 from typing import Any, Generic, TypeVar
 
-from pinf_tui.model.errors import PinfError
-from pinf_tui.model.progress import ProgressClock
+from pinf_tui.core.errors import PinfError
+from pinf_tui.core.progress import ProgressClock
+from pinf_tui.ui.worker import Call, Progress, Skipped
 from pinf_tui.ui.worker_process import WorkerProcess
-from pinf_tui.workflows.worker import Call, Progress, Skipped
 
 _ENDED_JOBS_KEPT = 50
 _Result = TypeVar("_Result")

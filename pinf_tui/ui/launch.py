@@ -14,11 +14,11 @@ from typing import NoReturn
 
 from rich.console import Console
 
-from pinf_tui.model.settings import Settings
+from pinf_tui.core.session import Session, abandon_work
+from pinf_tui.core.settings import Settings
+from pinf_tui.datasets import managing
+from pinf_tui.datasets.importing import ImportRequest
 from pinf_tui.ui.app import PinfApp
-from pinf_tui.workflows import networks
-from pinf_tui.workflows.importing import ImportRequest
-from pinf_tui.workflows.session import Session, abandon_work
 
 # Mouse, focus, paste and resize reports off; line wrap on; keyboard, screen and cursor as they were.
 _RESTORE = b"\x1b[?1000;1003;1006;1015;1004;2004;2048l\x1b[?7h\x1b[<u\x1b[?1049l\x1b[?25h"
@@ -49,7 +49,7 @@ def launch(
     is_demo: bool = False,
     estimator_given: bool = False,
 ) -> None:
-    networks.last_change(session)
+    managing.last_change(session)
     modes = termios.tcgetattr(0)
 
     def leave(number: int, _frame: object = None) -> NoReturn:

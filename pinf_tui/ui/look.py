@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.color import Color
 from textual.filter import LineFilter
 
-from pinf_tui.model.wording import ASCII_BLOCKS, BLOCKS, aligned, printable
+from pinf_tui.core.wording import ASCII_BLOCKS, BLOCKS, aligned, printable
 
 _ON_DARK = (
     *("#5fafff", "#ffaf00", "#5fd787", "#ff87d7", "#d7d75f", "#5fd7d7"),

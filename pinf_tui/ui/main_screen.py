@@ -5,8 +5,8 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widgets import Footer
 
-from pinf_tui.model.report import ReportRequest
-from pinf_tui.model.settings import MEASURES, Settings
+from pinf_tui.core.settings import MEASURES, Settings
+from pinf_tui.reports.result import ReportRequest
 from pinf_tui.ui import glossary
 from pinf_tui.ui.commands import described_keys
 from pinf_tui.ui.dialogs.dialog import HelpDialog

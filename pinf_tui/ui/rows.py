@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from enum import Flag, StrEnum, auto
 
-from pinf_tui.model.lifetime import Lifetime
-from pinf_tui.model.results import Analysis
+from pinf_tui.curves.result import Analysis
+from pinf_tui.datasets.result import Network
+from pinf_tui.lifetime.result import Lifetime
 from pinf_tui.ui.jobs import Job, JobState
-from pinf_tui.workflows.store_types import Network
 
 
 class Change(Flag):

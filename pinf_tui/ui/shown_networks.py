@@ -7,16 +7,17 @@ import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from pinf_tui.model.results import Analysis
-from pinf_tui.model.settings import DEGREES, Settings
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import DEGREES, Settings
+from pinf_tui.curves.result import Analysis
+from pinf_tui.curves.stored import analyse, atlas_analyses, stored_analysis
+from pinf_tui.datasets import managing
 from pinf_tui.ui.across_networks import DistanceMatrix, PredictedDomains
 from pinf_tui.ui.curve_colours import CurveColours
 from pinf_tui.ui.jobs import Job, JobQueue, Priority
 from pinf_tui.ui.rows import Change, Row, RowState
+from pinf_tui.ui.worker import Call
 from pinf_tui.ui.worker_process import WorkerProcess
-from pinf_tui.workflows import analysis, networks, reference
-from pinf_tui.workflows.session import Session
-from pinf_tui.workflows.worker import Call
 
 
 def is_slow(settings: Settings) -> bool:
@@ -85,13 +86,13 @@ class ShownNetworks:
         self.analyse(self.chosen if is_slow(self.settings) else [*self.chosen, *cancelled])
 
     def is_stale(self) -> bool:
-        return networks.last_change(self.session) != self._seen_change
+        return managing.last_change(self.session) != self._seen_change
 
     async def reload(self, select: str | None = None) -> None:
         async with self._loading:
             settings = self.next_settings
             is_fresh_start = settings != self.settings or not self.is_loaded
-            self._seen_change = networks.last_change(self.session)
+            self._seen_change = managing.last_change(self.session)
             before = list(self.rows.values())
             reusable = {} if is_fresh_start else {row.network.version: row for row in before if row.network}
             has_result = {version for version, row in reusable.items() if row.state is RowState.READY}
@@ -127,14 +128,14 @@ class ShownNetworks:
 
     def _read(self, settings: Settings, skip: set[str]) -> tuple[list[Row], list[str]]:
         rows = []
-        for network in networks.list_networks(self.session):
-            stored = None if network.version in skip else analysis.stored_analysis(self.session, network, settings)
+        for network in managing.list_networks(self.session):
+            stored = None if network.version in skip else stored_analysis(self.session, network, settings)
             rows.append(Row(network.name, network.domain, network.report.edges, network, stored))
         own = {row.name for row in rows}
-        for each in reference.atlas_analyses(settings) if self.shows_atlas else []:
+        for each in atlas_analyses(settings) if self.shows_atlas else []:
             if each.network not in own:
                 rows.append(Row(each.network, each.domain, each.fit.edges, None, each))
-        return rows, networks.damage_warnings(self.session)
+        return rows, managing.damage_warnings(self.session)
 
     def _queue_analysis(self, row: Row) -> None:
         def ended(_error: object = None) -> None:
@@ -145,7 +146,7 @@ class ShownNetworks:
             self._refresh_across_networks()
             ended()
 
-        call = Call(analysis.analyse, row.name, self.settings)
+        call = Call(analyse, row.name, self.settings)
         priority = Priority.SOON if row is self.current else Priority.BACKGROUND
         row.job = self.jobs.add(Job(f"Analysing {row.name}", call, done, ended, ended, priority))
 

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from pinf_tui.model.errors import PinfError
-from pinf_tui.workflows import worker
-from pinf_tui.workflows.session import Session
-from pinf_tui.workflows.worker import Call, Done, Failed, Progress, Skipped
+from pinf_tui.core.errors import PinfError
+from pinf_tui.core.session import Session
+from pinf_tui.ui import worker
+from pinf_tui.ui.worker import Call, Done, Failed, Progress, Skipped
 
 _SECONDS_TO_CLEAN_UP = 0.5
 _Result = TypeVar("_Result")

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import duckdb
 
-from store import failures
+from store import engine
 from store.engine import Engine
 from store.errors import ReadError
 from store.importing.time_text import TimeColumns
@@ -137,7 +137,7 @@ def with_repairs(table: Table, read: Callable[[], Result]) -> Result:
         try:
             return read()
         except (duckdb.Error, UnicodeError) as error:
-            if failures.is_the_machines(error) or isinstance(error, duckdb.InterruptException | duckdb.FatalException):
+            if engine.is_the_machines(error) or isinstance(error, duckdb.InterruptException | duckdb.FatalException):
                 raise
             if table.repair is None:
                 cause = str(error).splitlines()[0].partition("Error: ")[2]

@@ -16,7 +16,7 @@ from store.importing.staging import stage
 from store.options import ReadOptions
 from store.origin import write_origin
 from store.readers import headings
-from store.records import ImportReport
+from store.workspace.records import ImportReport
 
 # Each completes "12 with ...".
 _REASONS = {

@@ -7,7 +7,6 @@ from os import PathLike
 from typing import Any
 from urllib.parse import unquote
 
-from store import files
 from store.engine import Engine
 from store.errors import ReadError
 from store.importing.file_agreement import agreeing_parts
@@ -16,6 +15,7 @@ from store.options import ReadOptions
 from store.readers import cell_types, frame, headings, read_tables
 from store.readers.table import Table
 from store.readers.unpack import Member, unpack
+from store.workspace import files
 
 # These always count in a fingerprint. Any other counts only when it is set, so that stored fingerprints stay true.
 _FINGERPRINTED = (

@@ -7,13 +7,13 @@ from xml.sax import ContentHandler, SAXException
 
 from defusedxml.sax import make_parser
 
-from store import files
 from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
 from store.readers import headings
 from store.readers.table import Row, Table, from_query, spooled_query
 from store.readers.unpack import Member
+from store.workspace import files
 
 _HEADER = ["source", "target", "time"]
 _CLOCK_WITHOUT_ZONE = re.compile(r".*[T ][\d:.]+")

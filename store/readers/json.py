@@ -8,7 +8,7 @@ from typing import Any
 
 import duckdb
 
-from store import failures, limits
+from store import engine, limits
 from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
@@ -61,7 +61,7 @@ def _read_json(path: Path, format_: str, largest: int) -> str:
 
 
 def _explain(label: str, error: Exception) -> Exception:
-    if failures.is_the_machines(error):
+    if engine.is_the_machines(error):
         return error
     if isinstance(error, RecursionError):
         return ReadError(f"{label} is nested too deeply to be an edge list. Save one flat record for each edge.")

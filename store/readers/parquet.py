@@ -6,7 +6,7 @@ from itertools import groupby
 
 import duckdb
 
-from store import failures
+from store import engine
 from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
@@ -49,6 +49,6 @@ def _blaming(member: Member) -> Iterator[None]:
     try:
         yield
     except (duckdb.Error, UnicodeError) as error:
-        if failures.is_the_machines(error):
+        if engine.is_the_machines(error):
             raise
         raise ReadError(f"{member.label} is not a whole Parquet file. Copy or write it again.") from None

@@ -14,9 +14,9 @@ from typing import IO, Any
 from store import limits
 from store.engine import Engine
 from store.errors import ReadError
-from store.files import without_packing
 from store.readers import decompress
 from store.readers.survey import Survey, survey
+from store.workspace.files import without_packing
 
 STANDARD_INPUT = "-"
 _NOT_DATA = re.compile(

@@ -4,15 +4,15 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
-from pinf_tui.model.errors import PinfError
+from pinf_tui.comparison.stored import align
+from pinf_tui.core.errors import PinfError
 from pinf_tui.ui.charts import age_unit
 from pinf_tui.ui.dialogs.dialog import Dialog
 from pinf_tui.ui.look import Look, plain
 from pinf_tui.ui.shown_networks import ShownNetworks
 from pinf_tui.ui.widgets.chart import Chart, Series
 from pinf_tui.ui.widgets.plot import Plot
-from pinf_tui.workflows import comparison
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 
 class AlignmentDialog(Dialog[None]):
@@ -51,7 +51,7 @@ class AlignmentDialog(Dialog[None]):
     async def _load(self) -> None:
         (a, b), settings = self._names, self._shown.settings
         try:
-            found = await self._shown.dialog_process.run(Call(comparison.align, a, b, settings))
+            found = await self._shown.dialog_process.run(Call(align, a, b, settings))
         except PinfError as error:
             self._note.update(plain(str(error), "bold"))
             return

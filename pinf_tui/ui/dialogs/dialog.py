@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, OptionList, Static
 
-from pinf_tui.model.errors import PinfError
+from pinf_tui.core.errors import PinfError
 from pinf_tui.ui.input_order import BEFORE_NEXT_KEY
 from pinf_tui.ui.look import one_line, plain, text_table
 from pinf_tui.ui.rows import Change

@@ -10,15 +10,15 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Select, Static
 
-from pinf_tui.model import forecast
-from pinf_tui.model.errors import PinfError
-from pinf_tui.model.exports import FIGURE_SUFFIXES, ExportRequest
-from pinf_tui.model.report import ReportRequest
+from pinf_tui.core.errors import PinfError
+from pinf_tui.core.exports import FIGURE_SUFFIXES, ExportRequest
+from pinf_tui.exports import KINDS
+from pinf_tui.forecast import result as forecast_result
+from pinf_tui.reports.result import ReportRequest
 from pinf_tui.ui.dialogs.dialog import ConfirmDialog, Dialog
 from pinf_tui.ui.look import one_line, plain
 from pinf_tui.ui.shown_networks import ShownNetworks
 from pinf_tui.ui.widgets.fields import PathField, choice, has_folder, labelled
-from pinf_tui.workflows.exports import KINDS
 
 _REPORT = "report"
 _NAMED_IN_REPORT = {"name nobody": 0, "name the top 10": 10, "name the top 50": 50}
@@ -156,5 +156,5 @@ class ExportDialog(Dialog[ExportRequest | ReportRequest]):
         if self._kind_name == "groups" and not (request.cohorts or request.group):
             request = replace(request, cohorts="year")
         if self._kind_name == "forecast":
-            request = replace(request, settings=forecast.applicable(request.settings) or request.settings)
+            request = replace(request, settings=forecast_result.applicable(request.settings) or request.settings)
         return replace(kind.applicable(request), atlas=self._scope.value == Scope.WITH_ATLAS)

@@ -9,9 +9,9 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import OptionList
 
+from pinf_tui.datasets.importing import name_of
 from pinf_tui.ui.look import one_line
 from pinf_tui.ui.widgets.fields import completions
-from pinf_tui.workflows.importing import name_of
 
 _DATES = re.compile(r"date|time|year", re.IGNORECASE)
 

@@ -7,11 +7,10 @@ from typing import Any
 from textual.containers import Grid
 from textual.widgets import Select
 
-from pinf_tui.model.errors import PinfError
+from pinf_tui.core.errors import PinfError
+from pinf_tui.datasets.importing import ImportRequest, Preview
 from pinf_tui.ui.look import one_line
 from pinf_tui.ui.widgets.fields import Field, PathField, labelled
-from pinf_tui.workflows.importing import ImportRequest
-from pinf_tui.workflows.previewing import Preview
 
 ROLES = ("source", "target", "time")
 _TEXT_OPTIONS = {

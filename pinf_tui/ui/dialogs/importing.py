@@ -9,18 +9,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import DataTable, Input, OptionList, Static
 
-from pinf_tui.model.errors import PinfError, Question
-from pinf_tui.model.wording import counted
+from pinf_tui.core.errors import PinfError, Question
+from pinf_tui.core.wording import counted
+from pinf_tui.datasets import importing
+from pinf_tui.datasets.importing import ImportRequest, Preview, name_of
 from pinf_tui.ui.dialogs.dialog import Dialog
 from pinf_tui.ui.dialogs.file_picker import FileList, dates_beside, matching_files
 from pinf_tui.ui.dialogs.import_form import ROLES, ImportForm
 from pinf_tui.ui.look import one_line, plain
 from pinf_tui.ui.widgets.fields import PathField, labelled
+from pinf_tui.ui.worker import Call
 from pinf_tui.ui.worker_process import WorkerProcess
-from pinf_tui.workflows import previewing
-from pinf_tui.workflows.importing import ImportRequest, name_of
-from pinf_tui.workflows.previewing import Preview
-from pinf_tui.workflows.worker import Call
 
 _TYPING_PAUSE = 0.15
 _PREVIEW_COLUMNS = 30
@@ -141,7 +140,7 @@ class ImportDialog(Dialog[ImportRequest]):
             return
         try:
             options = self._form.request(self._paths).options
-            self._preview = preview = await self._process.run(Call(previewing.preview, self._paths[0], options))
+            self._preview = preview = await self._process.run(Call(importing.preview, self._paths[0], options))
         except PinfError as error:
             self._preview = None
             self._status.update(_first_line(error))

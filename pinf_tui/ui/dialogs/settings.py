@@ -10,8 +10,8 @@ from textual.binding import Binding
 from textual.containers import Grid
 from textual.widgets import Button, Input, Label, Select, Static
 
-from pinf_tui.model.errors import InvalidSettings
-from pinf_tui.model.settings import Settings, Stage
+from pinf_tui.core.errors import InvalidSettings
+from pinf_tui.core.settings import Settings, Stage
 from pinf_tui.ui.dialogs.dialog import Dialog
 from pinf_tui.ui.look import plain
 from pinf_tui.ui.shown_networks import is_slow

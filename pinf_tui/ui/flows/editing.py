@@ -2,12 +2,12 @@
 
 import asyncio
 
-from pinf_tui.model.wording import counted
+from pinf_tui.core.wording import counted
+from pinf_tui.datasets import managing
+from pinf_tui.datasets.managing import Removals
+from pinf_tui.datasets.result import Network
 from pinf_tui.ui.dialogs.dialog import ConfirmDialog, FieldsDialog
 from pinf_tui.ui.flows.frontend import Frontend
-from pinf_tui.workflows import networks
-from pinf_tui.workflows.removals import Removals
-from pinf_tui.workflows.store_types import Network
 
 
 class Editing:
@@ -21,7 +21,7 @@ class Editing:
 
     def rename(self, name: str) -> None:
         def save(new_name: str) -> str:
-            return networks.rename(self._shown.session, name, new_name.strip()).name
+            return managing.rename(self._shown.session, name, new_name.strip()).name
 
         dialog = FieldsDialog(f"Rename {name}", {"name": name}, "Its results stay.", save)
         self._frontend.app.push_screen(dialog, self._frontend.reload)
@@ -34,7 +34,7 @@ class Editing:
         def save(domain: str, family: str) -> None:
             # A field left as it was keeps each network's own label.
             new_domain = None if domain == domain_before else domain
-            networks.label(self._shown.session, names, new_domain, None if family == family_before else family)
+            managing.label(self._shown.session, names, new_domain, None if family == family_before else family)
 
         note = "The domain is its kind, such as email. Give networks from one source the same family."
         dialog = FieldsDialog(

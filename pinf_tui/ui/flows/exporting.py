@@ -3,15 +3,16 @@
 from dataclasses import replace
 from functools import partial
 
-from pinf_tui.model.errors import PinfError
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.report import ReportRequest
-from pinf_tui.model.wording import counted
+from pinf_tui.core.errors import PinfError
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.wording import counted
+from pinf_tui.exports import as_text, export
+from pinf_tui.reports import writing
+from pinf_tui.reports.result import ReportRequest
 from pinf_tui.ui.dialogs.exporting import ExportDialog
 from pinf_tui.ui.flows.frontend import Frontend
 from pinf_tui.ui.rows import RowState
-from pinf_tui.workflows import exporting, reporting
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 # Terminals drop longer OSC 52 sequences without a word.
 _MOST_COPIED = 70_000
@@ -29,7 +30,7 @@ def copy(frontend: Frontend, request: ExportRequest) -> None:
             frontend.app.copy_to_clipboard(text)
             frontend.tell(f"Sent the {request.kind} table to the clipboard. If your terminal ignores that, press e.")
 
-    frontend.queue(f"Copying {request.kind}", Call(exporting.as_text, request), done)
+    frontend.queue(f"Copying {request.kind}", Call(as_text, request), done)
 
 
 def _queue(frontend: Frontend, request: ExportRequest | ReportRequest | None) -> None:
@@ -54,7 +55,7 @@ def _queue(frontend: Frontend, request: ExportRequest | ReportRequest | None) ->
 
     call: Call[int | None]
     if isinstance(possible, ReportRequest):
-        title, call = "Writing the report", Call(reporting.write_report, possible)
+        title, call = "Writing the report", Call(writing.write_report, possible)
     else:
-        title, call = f"Exporting {possible.kind}", Call(exporting.export, possible)
+        title, call = f"Exporting {possible.kind}", Call(export, possible)
     job = frontend.queue(title, call, done, show_form_again)

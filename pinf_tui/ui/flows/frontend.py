@@ -6,14 +6,14 @@ from typing import TypeVar
 
 from textual.app import App
 
-from pinf_tui.model.errors import PinfError
+from pinf_tui.core.errors import PinfError
 from pinf_tui.ui.dialogs.dialog import Dialog, TextDialog
 from pinf_tui.ui.input_order import BEFORE_NEXT_KEY
 from pinf_tui.ui.jobs import Job
 from pinf_tui.ui.look import plain
 from pinf_tui.ui.shown_networks import ShownNetworks
 from pinf_tui.ui.status import MessageLine
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 _SECONDS_BETWEEN_TRIES = 0.2
 _Result = TypeVar("_Result")

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from pinf_tui.model.errors import Exists, PinfError, Question
-from pinf_tui.model.wording import counted
+from pinf_tui.core.errors import Exists, PinfError, Question
+from pinf_tui.core.wording import counted
+from pinf_tui.datasets import demo, importing
+from pinf_tui.datasets.importing import Imported, ImportRequest, name_of
 from pinf_tui.ui.dialogs.dialog import ChoiceDialog
 from pinf_tui.ui.dialogs.importing import ImportDialog
 from pinf_tui.ui.flows.frontend import Frontend
 from pinf_tui.ui.widgets.fields import shared_start
-from pinf_tui.workflows import demo, importing
-from pinf_tui.workflows.importing import Imported, ImportRequest, name_of
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 _NAMES_LISTED = 6
 _Answers = dict[str, Callable[[], object]]

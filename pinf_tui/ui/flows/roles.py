@@ -1,12 +1,12 @@
 """Scanning the number of roles."""
 
-from pinf_tui.model import tables
-from pinf_tui.model.results import RoleScore
+from pinf_tui.curves import words as curve_words
+from pinf_tui.curves.result import RoleScore
+from pinf_tui.curves.stored import scan_roles
 from pinf_tui.ui.dialogs.dialog import TextDialog
 from pinf_tui.ui.flows.frontend import Frontend
 from pinf_tui.ui.look import plain, text_table
-from pinf_tui.workflows import analysis
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 _ROLES_SCANNED = 5
 _EXPLANATION = """\
@@ -18,7 +18,7 @@ Suggested: the most roles with a split-half of 0.8, if each explains 5 points mo
 
 def scan(frontend: Frontend, name: str) -> None:
     def done(scores: list[RoleScore]) -> None:
-        frontend.present(TextDialog(f"Roles of {name}", text_table(tables.role_scan(scores)), plain(_EXPLANATION)))
+        frontend.present(TextDialog(f"Roles of {name}", text_table(curve_words.role_scan(scores)), plain(_EXPLANATION)))
 
-    call = Call(analysis.scan_roles, name, frontend.shown.settings, _ROLES_SCANNED)
+    call = Call(scan_roles, name, frontend.shown.settings, _ROLES_SCANNED)
     frontend.queue(f"Scanning roles of {name}", call, done)

@@ -6,17 +6,17 @@ from textual.binding import Binding
 from textual.containers import Grid
 from textual.widgets import Input, Static
 
-from pinf_tui.model import forecast_text
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.forecast import Expected, applicable
-from pinf_tui.model.tables import TextRows
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.wording import TextRows
+from pinf_tui.forecast import words as forecast_words
+from pinf_tui.forecast.result import Expected, applicable
+from pinf_tui.forecast.stored import expected_gains, forecast
 from pinf_tui.ui.flows.frontend import Frontend
 from pinf_tui.ui.look import Look, plain, topics
 from pinf_tui.ui.page.paged_list import PagedList
 from pinf_tui.ui.rows import Row
 from pinf_tui.ui.widgets.fields import Field, labelled
-from pinf_tui.workflows import forecasting
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 
 class ForecastSection(PagedList[Expected]):
@@ -55,10 +55,10 @@ in proportion to its total so far."""
         return ExportRequest("forecast", (self.row.name,), self.settings, horizon=self._horizon)
 
     def page_call(self, search: str, start: int, count: int) -> Call[tuple[list[Expected], int]]:
-        return Call(forecasting.expected_gains, self.row.name, self.settings, self._horizon, search, start, count)
+        return Call(expected_gains, self.row.name, self.settings, self._horizon, search, start, count)
 
     def as_text(self, items: list[Expected]) -> TextRows:
-        return forecast_text.leaders(items)
+        return forecast_words.leaders(items)
 
     def action_horizon(self) -> None:
         self._horizon_field.focus()
@@ -67,6 +67,6 @@ in proportion to its total so far."""
     async def _load(self) -> None:
         self.table.clear()
         self._summary.update("")
-        if found := await self.ask(Call(forecasting.forecast, self.row.name, self.settings, self._horizon)):
-            self._summary.update(topics([(topic, plain(text)) for topic, text in forecast_text.summary(found)]))
+        if found := await self.ask(Call(forecast, self.row.name, self.settings, self._horizon)):
+            self._summary.update(topics([(topic, plain(text)) for topic, text in forecast_words.summary(found)]))
             self.load_first_page()

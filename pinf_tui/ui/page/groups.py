@@ -7,10 +7,12 @@ from textual.binding import Binding
 from textual.containers import Grid, VerticalScroll
 from textual.widgets import Input, Select, Static
 
-from pinf_tui.model import groups_text
-from pinf_tui.model.attributes import Attributes
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.groups import Grouping, Groups, applicable
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.datasets import attributes
+from pinf_tui.datasets.result import Attributes
+from pinf_tui.groups import words as group_words
+from pinf_tui.groups.result import Grouping, Groups, applicable
+from pinf_tui.groups.stored import compare_groups, default_groups, groupings
 from pinf_tui.ui import charts
 from pinf_tui.ui.dialogs.dialog import FieldsDialog
 from pinf_tui.ui.flows.frontend import Frontend
@@ -19,8 +21,7 @@ from pinf_tui.ui.page.section import Section
 from pinf_tui.ui.rows import Row
 from pinf_tui.ui.widgets.fields import Field, labelled
 from pinf_tui.ui.widgets.plot import Plot
-from pinf_tui.workflows import attributes, grouping
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 _NO_GROUPINGS = "Its times are plain numbers, so it has no cohorts. Press a to give its participants attributes."
 _ATTRIBUTES_NOTE = "A table with a row for each participant, whose first column is the id. It replaces any earlier one."
@@ -108,11 +109,11 @@ by age, H: the group's curve, from young (left) to old."""
     async def _offer_groupings(self) -> None:
         """It starts with an attribute if there is one, else with cohorts of a period that gives a few."""
         self.say("Comparing…")
-        if (offered := await self.ask(Call(grouping.groupings, self.row.name))) is None:
+        if (offered := await self.ask(Call(groupings, self.row.name))) is None:
             return
         first = next((each for each in offered if each.group), None)
         if offered and first is None:
-            defaults = await self.ask(Call(grouping.default_groups, self.row.name, self.settings))
+            defaults = await self.ask(Call(default_groups, self.row.name, self.settings))
             first = defaults[0].grouping if defaults else offered[0]
         with self.prevent(Select.Changed):
             self._choice.set_options((one_line(each.title), each) for each in offered)
@@ -130,7 +131,7 @@ by age, H: the group's curve, from young (left) to old."""
             self.say("Comparing…")
             settings, horizon = applicable(self.settings, chosen.cohorts), self._horizon.value.strip() or None
             options = {"cohorts": chosen.cohorts, "group": chosen.group, "horizon": horizon}
-            self._found = await self.ask(Call(grouping.compare_groups, self.row.name, settings, **options))
+            self._found = await self.ask(Call(compare_groups, self.row.name, settings, **options))
             self._draw()
 
     def _draw(self) -> None:
@@ -141,11 +142,11 @@ by age, H: the group's curve, from young (left) to old."""
             return
         largest = sorted(found.groups, key=lambda group: -group.participants)[:COLOURS]
         drawn = [group for group in found.groups if group in largest]
-        notes = groups_text.notes(found)
+        notes = group_words.notes(found)
         if len(drawn) < len(found.groups):
             notes.append(f"The plot has the {len(drawn)} largest groups.")
-        self.say(groups_text.headline(found), "bold")
-        parts = [plain(" ".join(groups_text.findings(found))), text_table(groups_text.table(found))]
+        self.say(group_words.headline(found), "bold")
+        parts = [plain(" ".join(group_words.findings(found))), text_table(group_words.table(found))]
         self._text.update(Text("\n").join([*parts, plain("\n".join(notes), "dim")]))
         of_h = self._draws_h and any(group.h for group in drawn)
         self._plot.show(charts.groups_chart(found, drawn, of_h=of_h), self.look)

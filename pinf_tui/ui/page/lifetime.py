@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from pinf_tui.model import answers, tables
+from pinf_tui.lifetime import words as lifetime_words
 from pinf_tui.ui import charts, glossary
 from pinf_tui.ui.look import plain, text_table
 from pinf_tui.ui.page.section import Section
@@ -31,10 +31,13 @@ active: the share who gained at that age, among those who lived through it."""
         if lifetime is None:
             verdict.update(plain(why_not_analysed(self.row)))
             return
-        ageing = answers.of_lifetime(lifetime)[0]
+        ageing = lifetime_words.of_lifetime(lifetime)[0]
         said = with_verdicts_in_colour(ageing.brief if lifetime.bins else ageing.text, self.look)
         verdict.update(Text.assemble(("Ageing?  ", "bold"), said))
         if lifetime.bins:
             plot.show(charts.lifetime_chart(lifetime), self.look)
-            parts = [text_table(tables.lifetime(lifetime)), plain("\n".join(tables.lifetime_legend(lifetime)), "dim")]
+            parts = [
+                text_table(lifetime_words.bin_table(lifetime)),
+                plain("\n".join(lifetime_words.bin_legend(lifetime)), "dim"),
+            ]
             self.query_one("#text", Static).update(Text("\n").join(parts))

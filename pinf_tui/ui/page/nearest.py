@@ -6,11 +6,11 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from pinf_tui.model import prediction_text
+from pinf_tui.prediction import words as prediction_words
+from pinf_tui.prediction.stored import predict_both_ways
 from pinf_tui.ui.look import plain, text_table
 from pinf_tui.ui.page.section import Section
-from pinf_tui.workflows import prediction
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 
 class NearestSection(Section):
@@ -34,13 +34,13 @@ DTW: dynamic time warping, the paper's distance between two curves H."""
 
     @work(exclusive=True)
     async def _load(self) -> None:
-        if both := await self.ask(Call(prediction.predict_both_ways, self.row.name)):
+        if both := await self.ask(Call(predict_both_ways, self.row.name)):
             model, by_dtw = both
             nearest_curve = by_dtw.nearest[0].network
             paragraphs = [
-                text_table(prediction_text.neighbours(model), right_from=None),
-                plain("\n".join(prediction_text.explanation(model))),
+                text_table(prediction_words.neighbours(model), right_from=None),
+                plain("\n".join(prediction_words.explanation(model))),
                 plain(f"The paper's way, by DTW, says {by_dtw.domain}: the nearest curve is {nearest_curve}."),
             ]
-            self.say(prediction_text.headline(model), "bold")
+            self.say(prediction_words.headline(model), "bold")
             self.query_one("#text", Static).update(Text("\n\n").join(paragraphs))

@@ -7,14 +7,14 @@ from textual import on, work
 from textual.binding import Binding
 from textual.widgets import DataTable, Input
 
-from pinf_tui.model.tables import TextRows
+from pinf_tui.core.wording import TextRows
 from pinf_tui.ui.flows.frontend import Frontend
 from pinf_tui.ui.look import Look
 from pinf_tui.ui.page.section import Section
 from pinf_tui.ui.rows import Row
 from pinf_tui.ui.widgets.fields import Field
 from pinf_tui.ui.widgets.tables import fill_table
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 PAGE = 100
 _Item = TypeVar("_Item")

@@ -5,10 +5,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
-from pinf_tui.model import ranking_text
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.ranking import Ranked, ranking_settings
-from pinf_tui.model.tables import TextRows
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.wording import TextRows
+from pinf_tui.forecast import words as forecast_words
+from pinf_tui.forecast.result import Ranked, ranking_settings
+from pinf_tui.forecast.stored import ranking, trajectory
 from pinf_tui.ui import charts
 from pinf_tui.ui.flows.frontend import Frontend
 from pinf_tui.ui.look import Look, one_line
@@ -18,8 +19,7 @@ from pinf_tui.ui.rows import Row
 from pinf_tui.ui.widgets.chart import Chart
 from pinf_tui.ui.widgets.fields import labelled
 from pinf_tui.ui.widgets.plot import Plot
-from pinf_tui.workflows import participants
-from pinf_tui.workflows.worker import Call
+from pinf_tui.ui.worker import Call
 
 
 class ParticipantsSection(PagedList[Ranked]):
@@ -60,15 +60,15 @@ beside it should hold the true gain four times in five. The Forecast section tes
         return ExportRequest("weights", (self.row.name,), self.settings)
 
     def page_call(self, search: str, start: int, count: int) -> Call[tuple[list[Ranked], int]]:
-        return Call(participants.ranking, self.row.name, self.settings, search, start, count)
+        return Call(ranking, self.row.name, self.settings, search, start, count)
 
     def as_text(self, items: list[Ranked]) -> TextRows:
         self._plot.show(Chart("", []), self.look)
         self._outlook.update("")
-        return ranking_text.ranking(items, self.settings.roles)
+        return forecast_words.ranking_table(items, self.settings.roles)
 
     def caption(self) -> str:
-        return ranking_text.caption(self.settings, self.row.lifetime)
+        return forecast_words.ranking_caption(self.settings, self.row.lifetime)
 
     def action_order(self) -> None:
         self._estimator_given, self.items = not self._estimator_given, []
@@ -86,9 +86,9 @@ beside it should hold the true gain four times in five. The Forecast section tes
     async def _load_trajectory(self, ranked: Ranked) -> None:
         """The first forecast takes as long as an analysis, so the past is drawn before it."""
         for with_forecast in (True,) if self._has_forecast else (False, True):
-            call = Call(participants.trajectory, self.row.name, self.settings, ranked, with_forecast)
+            call = Call(trajectory, self.row.name, self.settings, ranked, with_forecast)
             if (found := await self.ask_while_typing(call, self._outlook)) is None:
                 return
             self._plot.show(charts.trajectory_chart(ranked.participant, found, self.settings), self.look)
-            self._outlook.update(one_line(ranking_text.outlook(found)))
+            self._outlook.update(one_line(forecast_words.outlook(found)))
         self._has_forecast = True

@@ -6,14 +6,14 @@ from typing import Any, TypeVar
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from pinf_tui.model.errors import PinfError
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.progress import ProgressClock
-from pinf_tui.model.report import ReportRequest
+from pinf_tui.core.errors import PinfError
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.progress import ProgressClock
+from pinf_tui.reports.result import ReportRequest
 from pinf_tui.ui.flows.frontend import Frontend
 from pinf_tui.ui.look import Look, plain
 from pinf_tui.ui.rows import Row
-from pinf_tui.workflows.worker import Call, Progress, Skipped
+from pinf_tui.ui.worker import Call, Progress, Skipped
 
 _TYPING_PAUSE = 0.1
 _Result = TypeVar("_Result")

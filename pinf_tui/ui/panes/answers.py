@@ -3,8 +3,8 @@
 from rich.text import Text
 from textual.widgets import Static
 
-from pinf_tui.model import answers
-from pinf_tui.model.answers import Answer
+from pinf_tui.core.wording import Answer
+from pinf_tui.curves import words as curve_words
 from pinf_tui.ui.look import Look, one_line, plain
 from pinf_tui.ui.panes.pane import why_empty
 from pinf_tui.ui.rows import RowState
@@ -28,8 +28,8 @@ class AnswerStrip(Static):
         if row is None or row.analysis is None or row.state is not RowState.READY:
             self.update(plain(f"{row.name}\n{why_empty(self.shown)}" if row else "", "dim"), layout=False)
             return
-        lines = [one_line(answers.heading(row.analysis), style="bold")] if is_full else []
-        lines += [self._line(each) for each in answers.of_analysis(row.analysis) if is_full or each.topic != "Stay"]
+        lines = [one_line(curve_words.heading(row.analysis), style="bold")] if is_full else []
+        lines += [self._line(each) for each in curve_words.of_analysis(row.analysis) if is_full or each.topic != "Stay"]
         for line in lines:
             line.truncate(self.size.width, overflow="ellipsis")
         self.update(Text("\n").join(lines), layout=False)

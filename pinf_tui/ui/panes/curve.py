@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.wording import counted
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.wording import counted
 from pinf_tui.ui import charts, glossary
 from pinf_tui.ui.look import COLOURS, plain
 from pinf_tui.ui.panes.pane import Pane, why_empty

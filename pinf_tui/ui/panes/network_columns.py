@@ -6,8 +6,8 @@ from typing import Any
 
 from rich.text import Text
 
-from pinf_tui.model import answers
-from pinf_tui.model.wording import short_count, sparkline
+from pinf_tui.core.wording import short_count, sparkline
+from pinf_tui.lifetime import words as lifetime_words
 from pinf_tui.ui.look import Look, one_line
 from pinf_tui.ui.rows import Row, RowState
 
@@ -74,11 +74,11 @@ def _ageing(entry: Entry, _width: int) -> Text:
     lifetime = entry.row.lifetime
     if lifetime is None or entry.row.state is not RowState.READY:
         return Text(state_of(entry.row), "italic")
-    return Text(answers.AGEING_CELLS[lifetime.ageing], "dim" if lifetime.lack else "")
+    return Text(lifetime_words.AGEING_CELLS[lifetime.ageing], "dim" if lifetime.lack else "")
 
 
 def _pace(entry: Entry, _width: int) -> Text:
-    return one_line(answers.pace_cell(entry.row.lifetime)) if entry.row.lifetime else Text()
+    return one_line(lifetime_words.pace_cell(entry.row.lifetime)) if entry.row.lifetime else Text()
 
 
 def _shape(entry: Entry, width: int) -> Text:

@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.coordinate import Coordinate
 from textual.widgets import DataTable, Input, Static
 
-from pinf_tui.model.exports import ExportRequest
+from pinf_tui.core.exports import ExportRequest
 from pinf_tui.ui.look import plain
 from pinf_tui.ui.panes.network_columns import NAME, PREDICTED, SORTED_BY, Column, Entry, fitting_columns, state_of
 from pinf_tui.ui.panes.pane import NO_NETWORKS, Pane

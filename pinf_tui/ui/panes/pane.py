@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.containers import Vertical
 
-from pinf_tui.model.exports import ExportRequest
+from pinf_tui.core.exports import ExportRequest
 from pinf_tui.ui.look import Look, one_line
 from pinf_tui.ui.rows import Change, Row, RowState
 from pinf_tui.ui.shown_networks import ShownNetworks

@@ -8,8 +8,8 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from pinf_tui.model.comparison import Comparison
-from pinf_tui.model.exports import ExportRequest
+from pinf_tui.comparison.result import Comparison
+from pinf_tui.core.exports import ExportRequest
 from pinf_tui.ui.dialogs.alignment import AlignmentDialog
 from pinf_tui.ui.look import ending, one_line, plain
 from pinf_tui.ui.panes.pane import Pane

@@ -7,9 +7,9 @@ from textual.binding import Binding
 from textual.containers import ScrollableContainer
 from textual.widgets import Static
 
-from pinf_tui.model import remarks, tables
-from pinf_tui.model.exports import ExportRequest
-from pinf_tui.model.results import FAIRLY_STABLE, STABLE, Analysis
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.curves import words as curve_words
+from pinf_tui.curves.result import FAIRLY_STABLE, STABLE, Analysis
 from pinf_tui.ui.look import one_line, plain, sentence, text_table
 from pinf_tui.ui.panes.pane import Pane, why_empty
 from pinf_tui.ui.rows import Change, Row
@@ -94,12 +94,12 @@ of the data stays in, so even an unstable curve can score 0.98."""
         for caveat in dict.fromkeys(caveat for name in names for caveat in analysis.caveats(name)):
             affected = [name for name in names if caveat in analysis.caveats(name)]
             lines.append(Text(sentence(caveat if affected == names else f"{caveat} ({affected[0]})")))
-        lines += [Text(), text_table([row for row in tables.figures(analysis) if row[0] != "split-half"])]
+        lines += [Text(), text_table([row for row in curve_words.diagnostics(analysis) if row[0] != "split-half"])]
         if analysis.settings.roles > 1:
-            lines += [Text(), text_table(tables.roles(analysis))]
+            lines += [Text(), text_table(curve_words.roles(analysis))]
         heading = f"The paper's easier test: {_RESAMPLING[analysis.settings.resample]}"
-        lines += [Text(), Text(heading, "dim"), text_table(tables.uniqueness(analysis)), Text()]
-        return Text("\n").join([*lines, *(plain(remark, "dim") for remark in remarks.all_of(analysis))])
+        lines += [Text(), Text(heading, "dim"), text_table(curve_words.uniqueness(analysis)), Text()]
+        return Text("\n").join([*lines, *(plain(remark, "dim") for remark in curve_words.remarks(analysis))])
 
     def _side_by_side(self, analyses: list[Analysis]) -> Text:
         """The verdicts, and then as much of the paper's Table 2 as there is room for."""

@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from pinf_tui.model.comparison import Comparison
+from pinf_tui.comparison.result import Comparison
 from pinf_tui.ui.look import HEAT, Look, ending, one_line
 from pinf_tui.ui.widgets.matrix_layout import NAME_LINES, MatrixLayout, scrolled
 

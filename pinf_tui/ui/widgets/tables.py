@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.widgets import DataTable
 
-from pinf_tui.model.tables import TextRows
+from pinf_tui.core.wording import TextRows
 from pinf_tui.ui.look import one_line
 
 _SHORTEST_NAME, _LONGEST_NAME = 12, 30

@@ -1,0 +1,1 @@
+"""How far apart are networks' curves?"""

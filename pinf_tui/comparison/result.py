@@ -1,0 +1,77 @@
+"""The results of comparing networks."""
+
+from dataclasses import dataclass
+
+from pinf_tui.core.wording import SIGNIFICANT, TextRows
+from pinf_tui.curves.result import Analysis
+
+
+@dataclass(frozen=True)
+class DomainTest:
+    """Whether curves are nearer within domains than between them, by dealing the domains out to whole families."""
+
+    # Mean distances, without pairs from one family.
+    within: float
+    between: float
+    p: float
+    # The smallest p that so many families could give.
+    least_p: float
+    families: int
+
+    def sentence(self) -> str:
+        means = (
+            "Mean distance, without pairs from one family: "
+            f"{self.within:.3g} within domains, {self.between:.3g} between."
+        )
+        if self.least_p >= SIGNIFICANT:
+            return f"{means} {self.families} families are too few to tell whether that is chance (p = {self.p:.2g})."
+        finding = "Curves are nearer within domains" if self.p < SIGNIFICANT else "That could be chance"
+        return f"{means} {finding} (p = {self.p:.2g}, permuting {self.families} families)."
+
+
+@dataclass(frozen=True)
+class Comparison:
+    measure: str
+    analyses: list[Analysis]
+    distances: list[list[float]]
+    # One number from 1 for each network. Empty unless the order is by clustering.
+    clusters: list[int]
+    # None without a pair of families inside a domain, and a pair across domains.
+    domain_test: DomainTest | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [analysis.network for analysis in self.analyses]
+
+    @property
+    def digits(self) -> int:
+        """The decimals that a distance is shown with."""
+        return 5 if self.measure == "dtw-avg" else 3
+
+    @property
+    def groups(self) -> list[str]:
+        """What each network is ordered by: its cluster, or its domain."""
+        return [f"cluster {number}" for number in self.clusters] or [each.domain for each in self.analyses]
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Two curves scaled to [0, 1], and the pairs of ages that DTW matches."""
+
+    a: list[float]
+    b: list[float]
+    path: list[tuple[int, int]]
+
+
+def distance_rows(comparison: Comparison) -> TextRows:
+    """The columns go by the numbers of the rows, since names would not fit."""
+    numbers = [str(place + 1) for place in range(len(comparison.names))]
+    rows = [
+        [f"{number} {name}", *(f"{distance:.{comparison.digits}f}" for distance in distances)]
+        for number, name, distances in zip(numbers, comparison.names, comparison.distances, strict=True)
+    ]
+    return [[comparison.measure, *numbers], *rows]
+
+
+def comparison_notes(comparison: Comparison) -> list[str]:
+    return [comparison.domain_test.sentence()] if comparison.domain_test else []

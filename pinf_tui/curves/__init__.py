@@ -1,0 +1,1 @@
+"""The paper: the curve H, its estimators, roles, uniqueness and centralities."""

@@ -1,0 +1,1 @@
+"""Importing, listing, labelling, removing and fetching networks."""

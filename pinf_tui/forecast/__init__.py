@@ -1,0 +1,1 @@
+"""Who gains next, and who is ahead for their age?"""

@@ -1,0 +1,1 @@
+"""The forecast and its backtest, on arrays."""

@@ -1,0 +1,1 @@
+"""Do cohorts, or the groups of an attribute, differ?"""

@@ -1,0 +1,1 @@
+"""Permutation tests between groups, on arrays."""

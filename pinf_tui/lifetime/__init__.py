@@ -1,0 +1,1 @@
+"""Do participants gain less as they get older, and why?"""

@@ -1,0 +1,1 @@
+"""Gains by age in real time, on arrays."""

@@ -1,1 +1,0 @@
-"""Gains by age in real time: `tally` counts them, `views` fits the two curves, and `falls` tests those."""

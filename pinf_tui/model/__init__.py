@@ -1,1 +1,0 @@
-"""Settings, results and errors: plain values that import nothing of ours."""

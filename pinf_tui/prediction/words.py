@@ -1,0 +1,70 @@
+"""A prediction as text, the same in the app and on the command line."""
+
+from pinf_tui.core import durations
+from pinf_tui.core.wording import TextRows, listed
+from pinf_tui.lifetime.result import Ageing, Lifetime
+from pinf_tui.lifetime.words import AGEING_PHRASES, pace_cell
+from pinf_tui.prediction.result import Evaluation, Prediction
+
+BULLET = "  - "
+_DESCRIBED_NEIGHBOURS = 3
+_NAMED_RELATIVES = 8
+
+
+def headline(prediction: Prediction) -> str:
+    best, *others = prediction.candidates
+    answer = f"{best}, or else {listed(others, 'or')}" if others else best
+    if prediction.is_unusual:
+        return f"{prediction.network}: unlike all known networks; closest to {answer}"
+    return f"{prediction.network}: {answer}"
+
+
+def neighbours(prediction: Prediction) -> TextRows:
+    rows = [[each.network, each.domain, each.lifetime] for each in prediction.nearest]
+    return [["nearest known", "domain", "lifetime"], *rows]
+
+
+def lifetime_cell(lifetime: Lifetime) -> str:
+    ageing = AGEING_PHRASES[lifetime.ageing]
+    if lifetime.ageing is Ageing.AGES:
+        ageing += f": {pace_cell(lifetime)}"
+    if lifetime.median_stay is None:
+        return ageing
+    if not lifetime.median_stay:
+        return f"{ageing}; half never return"
+    return f"{ageing}; half gone in {durations.briefly(lifetime.median_stay, lifetime.unit)}"
+
+
+def explanation(prediction: Prediction) -> list[str]:
+    lines = [
+        f"In common with {each.network}: {'; '.join(each.in_common)}."
+        for each in prediction.nearest[:_DESCRIBED_NEIGHBOURS]
+        if each.in_common
+    ]
+    if prediction.is_unusual:
+        lines.append("Nine in ten known networks have a nearer neighbour, so its domain may be one that none has.")
+    else:
+        lines.append("For networks of the known domains, the answer names the right one nine times in ten.")
+    if prediction.reasons:
+        best, runner_up = list(prediction.scores)[:2]
+        lines.append(f"For {best} rather than {runner_up}:")
+        lines += [BULLET + reason for reason in prediction.reasons]
+    lines += prediction.notes
+    if prediction.held_out:
+        lines.append(f"Left out as copies or family: {listed(prediction.held_out, most=_NAMED_RELATIVES)}.")
+    return lines
+
+
+def evaluation_summary(evaluation: Evaluation) -> str:
+    return (
+        f"{evaluation.way}: the first choice is right for {evaluation.right} of {len(evaluation.outcomes)}. "
+        f"The answer names the right domain for {evaluation.covered}, "
+        f"among {evaluation.mean_candidates:.2f} on average."
+    )
+
+
+def confusion(evaluation: Evaluation) -> TextRows:
+    counts = evaluation.confusion()
+    domains = sorted({domain for pair in counts for domain in pair})
+    rows = [[actual, *(str(counts[actual, predicted]) for predicted in domains)] for actual in domains]
+    return [["actual \\ first choice", *domains], *rows]

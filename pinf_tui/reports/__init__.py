@@ -1,0 +1,1 @@
+"""HTML: one report to send on, and what a notebook shows."""

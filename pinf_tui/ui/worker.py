@@ -1,0 +1,105 @@
+"""The process that runs the app's jobs, so that no job can hold up the interface.
+
+It reads a session and a `Call` from standard input, and answers with `Progress` and `Skipped` messages, then
+`Done` or `Failed`. Closing its input cancels the job and ends the process.
+"""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Concatenate, Generic, ParamSpec, TypeVar
+
+from pinf_tui.core.errors import PinfError
+from pinf_tui.core.progress import ProgressClock
+from pinf_tui.core.session import Session, abandon_work, log_unexpected
+
+LENGTH_BYTES = 8
+# The lowest priority, set before the imports, so that a key is never behind a job.
+COMMAND = [sys.executable, "-P", "-c", "import os; os.nice(19); from pinf_tui.ui.worker import serve; serve()"]
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+class Call(Generic[_Result]):
+    """A workflow, with every argument but the session."""
+
+    def __init__(
+        self,
+        function: Callable[Concatenate[Session, _Arguments], _Result],
+        /,
+        *arguments: _Arguments.args,
+        **keywords: _Arguments.kwargs,
+    ) -> None:
+        self._function: Callable[..., _Result] = function
+        self._arguments, self._keywords = arguments, keywords
+
+    def run(self, session: Session) -> _Result:
+        return self._function(session, *self._arguments, **self._keywords)
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    fraction: float | None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """One network of many failed, and the job goes on with the rest."""
+
+    error: PinfError
+
+
+@dataclass(frozen=True)
+class Done(Generic[_Result]):
+    result: _Result
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: PinfError
+
+
+def serve() -> None:
+    # Processes that a job starts must not share the channel.
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for standard in (0, 1):
+        os.dup2(os.open(os.devnull, os.O_RDWR), standard)
+    requests: queue.Queue[tuple[Session, Call[object]]] = queue.Queue()
+    sending, clock = threading.Lock(), ProgressClock()
+
+    def send(message: Progress | Skipped | Done[object] | Failed) -> None:
+        data = pickle.dumps(message)
+        with sending:
+            outgoing.write(len(data).to_bytes(LENGTH_BYTES) + data)
+            outgoing.flush()
+
+    def progress(stage: str, fraction: float | None) -> None:
+        if clock.update(stage, fraction):
+            send(Progress(stage, None if fraction is None else float(fraction)))
+
+    def listen() -> None:
+        try:
+            while True:
+                requests.put(pickle.load(incoming))
+        finally:
+            abandon_work()
+            with suppress(PermissionError):
+                os.killpg(0, signal.SIGKILL)
+            os._exit(1)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        session, call = requests.get()
+        try:
+            send(Done(call.run(replace(session, progress=progress, on_skipped=lambda error: send(Skipped(error))))))
+        except PinfError as error:
+            send(Failed(error))
+        except Exception as error:
+            send(Failed(log_unexpected(session, error)))

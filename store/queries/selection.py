@@ -1,0 +1,185 @@
+"""Choosing the edges to analyse. The choice is a relation, so one engine can make several."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+
+from store import timeline
+from store.engine import Engine
+from store.errors import Impossible
+from store.queries.window import Window, read_window
+from store.quoting import literal
+from store.workspace.records import Network
+
+_STORED = "network.edges"
+_FIRST_LOOK = 20_000
+_table_numbers = count(1)
+_RANKS = "name_ranks"
+
+
+@dataclass(frozen=True)
+class Edges:
+    """`count` rows of a table that is in time order, from the row `start` on."""
+
+    table: str
+    start: int
+    count: int
+    first: float
+    last: float
+    unit: str | None
+    integer_ids: bool
+    window: Window
+    # Whether they are all of the network's.
+    is_whole: bool
+    # For how long the network had been logged before the first of them.
+    history: float
+    # Where set, times since the first are rounded to multiples of it.
+    grain: float | None = None
+    # What a reader should know about these edges, beside the window.
+    notes: tuple[str, ...] = ()
+
+    @property
+    def relation(self) -> str:
+        """(position, source, target, time), in time order. Positions count from 0."""
+        return self.between(0, self.count)
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether `network.participants.first_edge` is a row of the table."""
+        return self.table == _STORED
+
+    @property
+    def veterans(self) -> str:
+        """A relation (id) of those who had an edge before these."""
+        if self.is_stored:
+            return f"(select id from network.participants where first_edge < {self.start})"
+        earlier = f"from {self.table} where rowid < {self.start}"
+        return f"(select source as id {earlier} union select target {earlier})"
+
+    def between(self, start: int, end: int) -> str:
+        position = f"rowid - {self.start}" if self.start else "rowid"
+        return f"""(select {position} as position, source, target, time from {self.table}
+            where rowid >= {self.start + start} and rowid < {self.start + end})"""
+
+    def widened(self, time: str) -> str:
+        """SQL for a time, in a type that can hold the difference between any two."""
+        return f"{time}::hugeint" if isinstance(self.first, int) and self.last - self.first >= 2**63 else time
+
+    def since_first(self, time: str) -> str:
+        """Subtracted before it becomes a double, which could not hold a time in nanoseconds."""
+        exact = f"({self.widened(time)} - {literal(self.first)})::double"
+        return f"(round({exact} / {self.grain}::double) * {self.grain}::double)" if self.grain else exact
+
+    def elapsed(self, time: float) -> float:
+        """What `since_first` gives for one time."""
+        return round((time - self.first) / self.grain) * self.grain if self.grain else time - self.first
+
+    def times_at(self, engine: "Engine", positions: list[int]) -> dict[int, float]:
+        rows = ", ".join(str(self.start + position) for position in set(positions))
+        query = f"select rowid - {self.start}, time from {self.table} where rowid in (select unnest([{rows}]))"
+        return dict(engine.rows(query))
+
+    def scope(self) -> list[str]:
+        """The window that was used, where one was asked for, and the notes."""
+        window = self.window.describe()
+        return [f"Window: the {self.count:,} edges {window}.", *self.notes] if window else [*self.notes]
+
+    def head(self, engine: "Engine", edges: int) -> "Edges":
+        """The earliest of these."""
+        last = self.times_at(engine, [edges - 1])[edges - 1]
+        return replace(self, count=edges, last=last, is_whole=self.is_whole and edges == self.count)
+
+
+def new_table(engine: "Engine", query: str, stage: str | None = None) -> str:
+    """Stores a query's rows until the engine closes, and gives their name."""
+    name = f"rows_{next(_table_numbers)}"
+    engine.run(f"create table {name} as {query}", stage)
+    return name
+
+
+def select_edges(
+    engine: "Engine", network: Network, since: str | None, until: str | None, exclude: tuple[str, ...]
+) -> Edges:
+    """The engine must be reading the network."""
+    report = network.report
+    first, last = _time_range(engine, _STORED, 0, report.edges)
+    opened = first
+    window = read_window(since, until, report.time_unit, first, last)
+    table = _without(engine, exclude, window) if exclude else _STORED
+    start, end = 0, report.edges
+    if since or until or exclude:
+        start, end = engine.row(
+            f"select count(*) filter ({window.is_before()}), count(*) filter (not {window.is_after()}) from {table}"
+        )
+        if end - start < 2:
+            raise _too_few(end - start, network, window)
+        first, last = _time_range(engine, table, start, end)
+    is_whole = end - start == report.edges
+    return Edges(
+        table, start, end - start, first, last, report.time_unit, report.integer_ids, window, is_whole, first - opened
+    )
+
+
+def tick(engine: "Engine", edges: Edges) -> float:
+    """The least gap between two distinct times: how finely they were recorded."""
+    if edges.unit == timeline.YEAR and isinstance(edges.first, int):
+        return 1
+
+    def least_gap(count: int) -> float | None:
+        gaps = f"select {edges.widened('time')} - lag(time) over () as gap from {edges.between(0, count)}"
+        return engine.value(f"select min(gap) from ({gaps}) where gap > 0")
+
+    # Whole numbers can have no smaller gap, so the rest need not be read.
+    if isinstance(edges.first, int) and least_gap(min(edges.count, _FIRST_LOOK)) == 1:
+        return 1
+    return least_gap(edges.count) or 1
+
+
+def end_of_coverage(engine: "Engine", edges: Edges) -> float:
+    """Up to when an edge would have been recorded: where the window ends, or the data if that is sooner."""
+    step = tick(engine, edges)
+    end = engine.value(f"select max(time) from {_STORED}") + step
+    if until := edges.window.until:
+        return min(end, until.start + step if until.end is None else until.end)
+    return end
+
+
+def _time_range(engine: "Engine", table: str, start: int, end: int) -> tuple[float, float]:
+    first, last = (engine.value(f"select time from {table} where rowid = {row}") for row in (start, end - 1))
+    return first, last
+
+
+def _without(engine: "Engine", names: tuple[str, ...], window: Window) -> str:
+    found = dict(
+        engine.rows(f"""select coalesce(name, id::varchar) as shown, id from network.participants
+            where shown in (select unnest({literal(names)}))""")
+    )
+    if unknown := [name for name in names if name not in found]:
+        message = f"--exclude: no participant is named {unknown[0]!r}. Names must match exactly."
+        raise Impossible(message, options=("exclude",))
+    ids = f"select unnest({literal(list(found.values()))})"
+    kept = f"source not in ({ids}) and target not in ({ids}) and not {window.is_after()}"
+    return new_table(engine, f"from {_STORED} where {kept} order by rowid", "filtering")
+
+
+def _too_few(edges: int, network: Network, window: Window) -> Impossible:
+    left = " ".join(filter(None, ["One edge is left" if edges == 1 else "No edges are left", window.describe()]))
+    return Impossible(
+        f"{left}; the network runs from {network.report.first_time} to {network.report.last_time}. "
+        "Widen --since and --until, or exclude fewer participants.",
+        options=("since", "until", "exclude"),
+    )
+
+
+def name_ranks(engine: Engine, edges: Edges) -> str:
+    """A relation (id, rank): by value where all names are whole numbers, else by code point.
+
+    Ranks rise with the name, but need not be consecutive.
+    """
+    if edges.integer_ids:
+        return "(select id, id as rank from network.participants)"
+    if not engine.has_table(_RANKS, "memory"):
+        has_text = engine.rows("from network.participants where not regexp_full_match(name, '-?[0-9]+') limit 1")
+        order = "name" if has_text else "name::bignum, name"
+        in_order = f"select id from network.participants order by {order}"
+        engine.run(f"create table {_RANKS} as {in_order}", "sorting names")
+    return f"(select id, rowid::integer as rank from {_RANKS})"

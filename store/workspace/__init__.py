@@ -1,0 +1,1 @@
+"""The workspace folder: networks' records, files and stored results."""

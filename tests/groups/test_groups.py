@@ -1,0 +1,219 @@
+"""Cohorts and groups through the workflow, the export and the command."""
+
+import csv
+import io
+import os
+from collections import defaultdict
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import pytest
+from helpers import add, random_edges
+
+from pinf_tui.core.errors import InvalidSettings, PinfError
+from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.settings import Settings
+from pinf_tui.datasets import managing
+from pinf_tui.datasets.attributes import set_attributes
+from pinf_tui.datasets.importing import ImportRequest, import_network
+from pinf_tui.exports import as_text, export
+from pinf_tui.groups import words as group_words
+from pinf_tui.groups.maths.gains import compare_gains
+from pinf_tui.groups.result import Grouping
+from pinf_tui.groups.stored import compare_groups, default_groups, groupings
+
+DAY = 86_400
+START = int(datetime(2019, 12, 1, tzinfo=UTC).timestamp())
+SETTINGS = Settings(snapshots=40)
+
+
+def daily(seed=0):
+    """Over 1,200 days, so that many ages equal a horizon exactly."""
+    return [(a, b, START + DAY * day) for a, b, day in random_edges(seed, count=3000, nodes=200, times=1200)]
+
+
+def with_teams(session, edges, name="n", prefix=""):
+    add(session, name, [(f"{prefix}{a}", f"{prefix}{b}", time) for a, b, time in edges])
+    teams = ["tiny" if id_ < 3 else f"team {9 + id_ % 2}" for id_ in range(180)]
+    set_attributes(session, name, {"id": [f"{prefix}{id_}" for id_ in range(180)], "Team": teams})
+
+
+def naive(edges, group_of, days, ends=slice(0, 2)):
+    """{group: (participants, gain, retained)}"""
+    birth, ages, members = {}, defaultdict(list), defaultdict(list)
+    for edge in sorted(edges, key=lambda edge: edge[2]):
+        for end in edge[:2]:
+            birth.setdefault(end, edge[2])
+        for end in edge[ends]:
+            ages[end].append((edge[2] - birth[end]) / DAY)
+    for id_, born in birth.items():
+        if born + days * DAY <= max(edge[2] for edge in edges) + DAY:
+            members[group_of(id_, born)].append([age for age in ages[id_] if age < days])
+    return {
+        name: pytest.approx((len(each), fmean(map(len, each)), fmean(max(own, default=0) >= days / 2 for own in each)))
+        for name, each in members.items()
+    }
+
+
+def figures_of(found):
+    return {group.name: (group.participants, group.gain, group.retained) for group in found.groups}
+
+
+def quarter(_, born):
+    moment = datetime.fromtimestamp(born, UTC)
+    return f"{moment.year}-Q{(moment.month + 2) // 3}"
+
+
+@pytest.mark.parametrize(("influence", "ends"), [("degree", slice(0, 2)), ("in-degree", slice(1, 2))])
+def test_cohorts_agree_with_counting_by_hand(session, influence, ends):
+    add(session, "n", daily())
+    found = compare_groups(session, "n", Settings(influence=influence), cohorts="quarter", horizon="100d")
+    assert figures_of(found) == naive(daily(), quarter, 100, ends)
+    assert [group.name for group in found.groups if group.may_hold_veterans] == ["2019-Q4", "2020-Q1"]
+    assert found.too_young == ["2023-Q1"]
+    for group in found.groups:
+        assert np.dot(group.rates, np.diff(found.ages)) == pytest.approx(group.gain)
+
+
+def test_groups_agree_with_counting_by_hand_and_a_small_one_says_so(session):
+    with_teams(session, daily())
+    found = compare_groups(session, "n", SETTINGS, group="team", horizon="20")
+
+    def team(id_, _):
+        return "tiny" if id_ < 3 else f"team {9 + id_ % 2}" if id_ < 180 else "(no value)"
+
+    assert figures_of(found) == naive(daily(), team, 20)
+    assert [group.name for group in found.groups] == ["team 9", "team 10", "tiny", "(no value)"]
+    tiny = found.groups[2]
+    assert (tiny.p, tiny.p_curve, tiny.low) == (None, None, None) and found.groups[0].p_curve is not None
+    assert "too few" in group_words.table(found)[3] and "tiny" in " ".join(group_words.notes(found))
+
+
+def test_dated_participants_gain_citations_from_their_own_date(session):
+    cites = {"a": (2000, "xy"), "b": (2000, "ax"), "c": (2001, "ab"), "d": (2002, "ac"), "e": (2003, "cd")}
+    add(session, "n", [(paper, cited, year) for paper, (year, listed) in cites.items() for cited in listed])
+    found = compare_groups(session, "n", Settings(), cohorts="year", horizon="2y")
+    assert figures_of(found) == {"2000": (2, 1.5, 1), "2001": (1, 1, 1), "2002": (1, 1, 1)}
+    assert (found.unit, found.unborn, found.too_young) == ("years", 2, ["2003"])
+    assert not any(group.may_hold_veterans for group in found.groups)
+    assert compare_groups(session, "n", Settings(), cohorts="year").groups[0].retained is None
+
+
+def test_row_order_and_threads_change_nothing_but_the_seed_does(session):
+    with_teams(session, daily(), "a", prefix="user ")
+    with_teams(session, daily()[::-1], "b", prefix="user ")
+    one_thread = type(session)(session.home, threads=1)
+    first = compare_groups(session, "a", SETTINGS, group="team").groups
+    assert first == compare_groups(one_thread, "b", SETTINGS, group="team").groups
+    assert first != compare_groups(session, "a", Settings(snapshots=40, seed=1), group="team").groups
+
+
+def test_planted_groups_are_told_apart_in_words(session):
+    rng = np.random.default_rng(0)
+    born, is_quick = rng.uniform(0, 1000, 400), np.arange(400) % 2
+    who = np.repeat(np.arange(400), 20)
+    when = born[who] + rng.exponential(np.where(is_quick, 30, 200)[who])
+    order = np.argsort(when)[: np.count_nonzero(when < 1000) // 2 * 2]
+    edges = (who[order[::2]], who[order[1::2]], START + (when[order[::2]] * DAY).astype(int))
+    import_network(session, ImportRequest(data=edges, name="n"))
+    set_attributes(session, "n", {"id": np.arange(400), "pace": np.where(is_quick, "quick", "slow")})
+    found = compare_groups(session, "n", SETTINGS, group="pace")
+    assert found.horizon == 183 and all(group.p < 0.01 and group.p_curve < 0.01 for group in found.groups)
+    gain, curve = group_words.findings(found)
+    assert "higher for quick, and lower for slow" in gain and "does not hold" in curve
+
+
+def test_a_label_of_early_arrivals_is_not_taken_for_a_difference(session):
+    add(session, "n", daily())
+    set_attributes(session, "n", {"id": np.arange(200), "when": np.where(np.arange(200) < 40, "early", "late")})
+    found = compare_groups(session, "n", SETTINGS, group="when")
+    early, late = found.groups
+    assert early.low > late.high and not early.gain_differs and not early.curve_differs
+    assert "Few others arrived at the same time as early" in " ".join(group_words.notes(found))
+
+
+def test_stored_results_follow_a_new_name_and_new_attributes(session):
+    with_teams(session, daily())
+    first = compare_groups(session, "n", SETTINGS, group="team")
+    assert compare_groups(session, "n", SETTINGS, group="2") == first
+    managing.rename(session, "n", "m")
+    assert compare_groups(session, "m", SETTINGS, group="team").network == "m"
+    set_attributes(session, "m", {"id": [5], "Team": ["alone"]})
+    names = [group.name for group in compare_groups(session, "m", SETTINGS, group="team").groups]
+    assert names == ["alone", "(no value)"]
+
+
+def test_refusals_name_the_cure(session):
+    add(session, "n", [(a, b, 2 * time - START) for a, b, time in daily()])
+    add(session, "plain", random_edges(0))
+    set_attributes(session, "n", {"id": np.arange(200), "serial": np.arange(200), "half": np.arange(200) % 2})
+    for name, options, message in [
+        ("n", {"cohorts": "month", "horizon": "2d"}, "the limit is 50. Choose a longer period"),
+        ("n", {"group": "serial"}, "the limit is 50"),
+        ("n", {"group": "age"}, "Choose from serial and half"),
+        ("n", {"cohorts": "year", "horizon": "9y"}, "shorter --horizon"),
+        ("n", {"cohorts": "year", "group": "half"}, "either --cohorts"),
+        ("plain", {"cohorts": "year"}, "--time-format"),
+        ("plain", {"group": "half"}, "label NAME --attributes"),
+    ]:
+        with pytest.raises(PinfError, match=message):
+            compare_groups(session, name, Settings(), **options)
+    with pytest.raises(InvalidSettings, match="pagerank"):
+        compare_groups(session, "n", Settings(influence="pagerank"), cohorts="year")
+    assert [found.grouping for found in default_groups(session, "n", SETTINGS)] == [
+        Grouping(cohorts="year"),
+        Grouping(group="half"),
+    ]
+    assert groupings(session, "plain") == []
+
+
+def test_the_export_has_the_fixed_columns_and_a_figure_keeps_names_as_text(session):
+    add(session, "n", daily())
+    set_attributes(session, "n", {"id": np.arange(200), "kind": [f"=$x^{id_ % 16}$" for id_ in range(200)]})
+    header, first, *_ = csv.reader(io.StringIO(as_text(session, ExportRequest("groups", (), SETTINGS, group="kind"))))
+    assert ",".join(header).startswith(
+        "network,group,participants,horizon,unit,gain,low,high,retained,p,cosine,p_curve"
+    )
+    assert first[1] == "'=$x^0$" and "--group kind" in first[-1]
+    export(session, ExportRequest("groups", (), SETTINGS, "groups.svg", group="kind"))
+    assert all(f">=$x^{place}$<" in Path("groups.svg").read_text() for place in range(16))
+
+
+def test_the_command_names_idle_settings_and_shows_stored_results_without_computing(cli, session):
+    add(session, "n", daily())
+    compare_groups(session, "n", Settings(), cohorts="year")
+    timed = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    shown = cli("groups", "n", "--cohorts", "year", "--snapshots", "50", env=timed)
+    assert "--snapshots has no effect" in shown.stderr and "numpy" not in shown.stderr and "duckdb" not in shown.stderr
+    assert shown.stdout.startswith("n by year of arrival, at an age of 6 months") and "2019*" in shown.stdout
+
+
+def test_the_cohorts_of_mathoverflow(session, shared):
+    import_network(session, ImportRequest([str(shared / "data/networks/sx-mathoverflow.txt.gz")], name="n"))
+    groups = compare_groups(session, "n", Settings(), cohorts="year").groups
+    assert [group.participants for group in groups] == [1289, 4084, 3781, 3726, 4125, 3678, 570]
+    assert [round(group.gain, 4) for group in groups] == [96.3794, 37.5676, 15.818, 13.8779, 11.7093, 10.0193, 9.3825]
+    assert [round(group.retained, 4) for group in groups] == [0.5175, 0.3188, 0.2068, 0.1744, 0.1513, 0.1634, 0.1667]
+
+
+def test_the_classes_of_a_school_from_its_published_files(session, shared):
+    import_network(session, ImportRequest([str(shared / "data/networks/primaryschool.csv")], name="n"))
+    assert set_attributes(session, "n", shared / "data/extras/primaryschool_metadata.txt").columns == {"2": 11, "3": 3}
+    teachers = compare_groups(session, "n", Settings(), group="2").groups[-1]
+    assert (teachers.name, teachers.participants) == ("Teachers", 10) and teachers.curve_differs
+
+
+def test_a_cohorts_p_is_that_of_a_plain_permutation_test():
+    rng = np.random.default_rng(0)
+    gains, labels = rng.pareto(2.5, 3000).round(), np.repeat([0, 1], 1500)
+    gains[:1500] += rng.random(1500) < 0.05
+    sums = np.array([rng.permutation(gains)[:1500].sum() for _ in range(4000)])
+    plain = 2 * min(np.mean(sums >= gains[:1500].sum()), np.mean(sums <= gains[:1500].sum()))
+    found = [
+        compare_gains(gains, labels, 2, np.arange(3000), np.random.default_rng(seed), freely=True).p[0]
+        for seed in (1, 2)
+    ]
+    # Holm's correction for two groups doubles it.
+    assert 0.01 < plain < 0.4 and np.divide(found, 2) == pytest.approx([plain, plain], abs=0.03)

@@ -1,0 +1,323 @@
+"""The lifetime against a literal version of its definition, planted truths, and an independent implementation."""
+
+import json
+import random
+from collections import defaultdict
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pytest
+from helpers import add, exported, random_edges, read, rows_of, write_edges
+
+from pinf_tui.core.errors import InvalidSettings
+from pinf_tui.core.settings import Settings
+from pinf_tui.curves import compute as curve_compute
+from pinf_tui.curves.stored import analyse
+from pinf_tui.datasets.fetching import listed_networks
+from pinf_tui.datasets.importing import ImportRequest, import_network
+from pinf_tui.datasets.result import ReadOptions
+from pinf_tui.forecast.stored import forecast
+from pinf_tui.groups.stored import compare_groups
+from pinf_tui.lifetime import words as lifetime_words
+from pinf_tui.lifetime.maths import tally, views
+from pinf_tui.lifetime.result import Ageing, Lack, Lifetime
+from pinf_tui.lifetime.stored import lifetimes
+from store.queries import ageing
+
+DAY = 86_400
+
+
+def lifetime_of(session, name="n", **settings):
+    return lifetimes(session, [name], Settings(**settings))[name]
+
+
+def rank_one(gains, exposure):
+    curve = np.ones(gains.shape[1])
+    for _ in range(3000):
+        levels = gains.sum(axis=1) / np.maximum(exposure @ curve, 1e-300)
+        curve = gains.sum(axis=0) / np.maximum(levels @ exposure, 1e-300)
+    return curve * levels.mean()
+
+
+def literal_lifetime(edges, rungs, ends=(0, 1), veterans=()):
+    """For undated participants with whole times and a tick of 1: each bin's gains, rate, same_time and active."""
+    times = np.sort([edge[2] for edge in edges])
+    end = times[-1] + 1
+    span, births = end - times[0], {}
+    for *pair, time in sorted(edges, key=lambda edge: edge[2]):
+        births |= {each: time for each in pair if each not in births}
+    births = {who: birth for who, birth in births.items() if birth >= times[0] + 0.05 * span and who not in veterans}
+    bounds = np.array([1, *rungs, span])
+    period_ends = np.unique([times[len(times) * k // 100 - 1] for k in range(1, 101)])
+    gains, by_period = np.zeros((len(births), len(bounds) - 1)), np.zeros((2, len(period_ends), len(bounds) - 1))
+    for row, (who, birth) in enumerate(births.items()):
+        own = np.array([edge[2] for edge in edges for side in ends if edge[side] == who], int)
+        for table, moments in zip(by_period, (own[own > birth], times[times > birth]), strict=True):
+            np.add.at(table, (np.searchsorted(period_ends, moments), np.digitize(moments - birth, bounds) - 1), 1)
+        gains[row] = np.histogram(own - birth, bounds)[0]
+    oldest = end - np.array(list(births.values()))[:, None]
+    rate, same_time = rank_one(gains, np.clip(oldest, bounds[:-1], bounds[1:]) - bounds[:-1]), rank_one(*by_period)
+    lived = oldest >= bounds[1:]
+    active = [(gains[lived[:, k], k] > 0).mean() if lived[:, k].sum() >= 40 else None for k in range(len(rate))]
+    return {start: row for start, *row in zip([0, *rungs], gains.sum(axis=0), rate, same_time, active, strict=True)}
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        (lambda n: n, {}),
+        (lambda n: n * 9_000_001, {"influence": "in-degree"}),
+        (lambda n: f"p{n}", {"influence": "out-degree", "since": "20", "until": "190"}),
+        (lambda n: n, {"exclude": ["30"], "since": "20"}),
+    ],
+)
+def test_it_equals_the_literal_definition(session, monkeypatch, name, settings):
+    edges = [(name(a), name(b), time) for a, b, time in random_edges(3, 3000, 150)]
+    add(session, "n", edges)
+    # Small batches and several parts take the paths that large networks take.
+    monkeypatch.setattr(ageing, "_BATCH_EDGES", 700)
+    monkeypatch.setattr(ageing, "_BYTES_FOR_A_PARTICIPANT", session.resources.memory // 240)
+    found = lifetime_of(session, **settings)
+
+    edges = [edge for edge in edges if not {str(edge[0]), str(edge[1])} & set(settings.get("exclude", []))]
+    since, until = int(settings.get("since", 0)), int(settings.get("until", 999))
+    veterans = {end for edge in edges if edge[2] < since for end in edge[:2]}
+    ends = {"in-degree": (1,), "out-degree": (0,)}.get(settings.get("influence"), (0, 1))
+    expected = literal_lifetime(
+        [edge for edge in edges if since <= edge[2] <= until], [2, 5, 10, 20, 50, 100], ends, veterans
+    )
+    assert len(found.bins) >= 4
+    scale = found.bins[0].rate / expected[found.bins[0].age_from][2]
+    for bin_ in found.bins:
+        gains, rate, same_time, active = expected[bin_.age_from]
+        assert (bin_.gains, bin_.active) == (gains, active)
+        assert (bin_.rate, bin_.same_time) == pytest.approx((rate, same_time * scale), rel=2e-5)
+
+
+def planted(ageing_, calendar=np.ones_like, *, closed=False, weaker=0, seed=0):
+    """1,000 days in which 900 participants each start at about 0.06 links a day. Each link is to a shared hub."""
+    rng = np.random.default_rng(seed)
+    born = np.zeros(900) if closed else rng.uniform(0, 1000, 900)
+    level = rng.gamma(2, 0.03, 900) * np.exp(-weaker * born / 1000)
+    who = np.repeat(np.arange(900), rng.poisson(level * (1000 - born)))
+    when = rng.uniform(born[who], 1000)
+    kept = rng.random(len(who)) < ageing_(when - born[who]) * calendar(when)
+    who, when = np.r_[np.arange(900), who[kept], 900], np.r_[born, when[kept], 0]
+    return who, np.full(len(who), 900), (1.5e9 + when * DAY).astype(np.int64)
+
+
+def fading(age):
+    return np.exp(-age / 200)
+
+
+@pytest.mark.parametrize(
+    ("world", "verdict", "words"),
+    [
+        ({"ageing_": np.ones_like}, Ageing.NONE, "do not clearly"),
+        ({"ageing_": np.ones_like, "calendar": lambda day: np.where(day > 600, 0.2, 1)}, Ageing.NONE, "calendar"),
+        ({"ageing_": np.ones_like, "weaker": -1.5}, Ageing.NONE, "do not clearly"),
+        ({"ageing_": lambda age: np.where(age < 7, 1, 0.2)}, Ageing.BURST, "first burst"),
+        ({"ageing_": fading}, Ageing.AGES, "Yes"),
+        ({"ageing_": fading, "weaker": 1}, Ageing.AGES, "Yes"),
+        ({"ageing_": fading, "closed": True}, Ageing.UNKNOWN, "would answer it"),
+    ],
+)
+def test_planted_truths(session, world, verdict, words):
+    import_network(session, ImportRequest(name="n", data=planted(**world)))
+    found = lifetime_of(session)
+    assert found.ageing is verdict and words in lifetime_words.of_lifetime(found)[0].text
+    assert all(len(answer.brief) <= 68 for answer in lifetime_words.of_lifetime(found))
+    assert Lifetime.from_json(json.loads(json.dumps(asdict(found)))) == found
+
+
+@pytest.mark.parametrize(("days", "lack"), [(50, Lack.SPREAD), (300, None)])
+def test_a_fall_is_no_finding_where_a_stray_edge_makes_newcomers_of_all_who_arrive_together(session, days, lack):
+    who, hub, times = planted(lambda age: np.where(age < 30, 1, 0.1), closed=True)
+    times = times + np.random.default_rng(0).integers(days * DAY, size=901)[who]
+    data = tuple(map(np.append, (who, hub, times), (901, 900, 1_480_000_000)))
+    import_network(session, ImportRequest(name="n", data=data))
+    found = lifetime_of(session)
+    assert found.lack is lack and "--since 2017-07-14 starts with" in found.scope[0]
+
+
+def test_a_stray_late_edge_changes_no_age_and_no_pace(session):
+    data = planted(np.ones_like)
+    import_network(session, ImportRequest(name="n", data=data))
+    import_network(session, ImportRequest(name="late", data=tuple(map(np.append, data, (1, 2, 1_900_000_000)))))
+    clean, late = lifetime_of(session), lifetime_of(session, "late")
+    assert (late.bins, late.median_stay) == (clean.bins, clean.median_stay)
+    assert late.scope == ["Ages and the pace leave out one stray edge, from 2030-03-17 on, long after the rest."]
+    durations = [forecast(session, name, Settings(), None).projection.duration for name in ("n", "late")]
+    assert durations[1] == pytest.approx(durations[0], rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("step", "count", "days"), [("W", 1, 7), ("M", 1, 30.4375), ("M", 3, 91.3125), ("Y", 1, 365.25)]
+)
+def test_dates_that_go_by_weeks_or_months_give_the_exact_rate(session, step, count, days):
+    """Ten arrive at each of 24 steps, and each then makes two links at every step."""
+    rows = [(10 * born + n, 999, now) for born in range(23) for n in range(10) for now in range(born, 24)] * 2
+    who, hub, steps = np.array(rows).T
+    dates = (np.datetime64("2001-01-04", step) + steps * count).astype("datetime64[D]")
+    import_network(session, ImportRequest(name="n", data=(who, hub, dates)))
+    bins = lifetime_of(session).bins
+    assert len(bins) >= 3 and [each.rate for each in bins] == pytest.approx([2 / days] * len(bins), rel=1e-4)
+    cohorts = compare_groups(
+        session, "n", Settings(), cohorts="quarter" if days < 100 else "year", horizon=f"{3 * days}d"
+    )
+    assert {(group.gain, group.retained) for group in cohorts.groups[1:]} == {(6, 1)}
+
+
+def test_late_edges_are_no_strays_where_all_others_have_one_time(session):
+    add(session, "n", [(n % 50, n % 7, 0) for n in range(2000)] + [(1, 2, 500), (1, 2, 501)])
+    assert forecast(session, "n", Settings(), None).projection.scope == []
+
+
+def test_only_the_side_that_can_gain_has_newcomers(session):
+    rows = [(user, 1000 + user // 2, 100 + user + wait) for user in range(100) for wait in (0, 9)]
+    read(session, "".join(f"{a},{b},{time}\n" for a, b, time in [(999, 1999, 0), *rows]), bipartite=True, time="3")
+    assert [lifetime_of(session, influence=each).newcomers for each in ("in-degree", "out-degree", "degree")] == [
+        50,
+        100,
+        150,
+    ]
+
+
+def test_gains_that_halve_every_180_days_are_said_to_in_the_bin_that_follows(session):
+    """The bin from 3 to 6 months has 0.62 of the gains of that from 1 to 2 weeks, and the next 0.37."""
+    import_network(session, ImportRequest(name="n", data=planted(lambda age: np.exp(-age / 260))))
+    assert lifetime_words.pace_cell(lifetime_of(session)) == "halves by 1 y"
+    assert lifetime_words.of_lifetime(lifetime_of(session))[0].brief.endswith(" and 1 year.")
+
+
+def test_the_pace_quotes_no_rate_that_a_busy_calendar_made(session):
+    import_network(
+        session, ImportRequest(name="n", data=planted(np.ones_like, lambda day: np.where(day > 700, 1, 0.1)))
+    )
+    found = lifetime_of(session)
+    assert (
+        found.bins[-1].rate > 2 * found.bins[0].rate
+        and "after 2 years" not in lifetime_words.of_lifetime(found)[1].text
+    )
+
+
+def test_a_planted_rate_comes_back_in_links_a_day(session):
+    import_network(session, ImportRequest(name="n", data=planted(np.ones_like)))
+    bins = lifetime_of(session).bins
+    assert np.mean([each.low < 0.06 < each.high for each in bins]) > 0.8
+    assert all(each.high < 1.3 * each.low for each in bins[-4:])
+
+
+def test_sharing_births_in_large_networks_hardly_moves_the_curve(session, monkeypatch):
+    for name in "ab":
+        import_network(session, ImportRequest(name=name, data=planted(fading)))
+    exact = [each.same_time for each in lifetime_of(session, "a").bins]
+    monkeypatch.setattr(tally, "_MOST_SEPARATE_BIRTHS", 0)
+    monkeypatch.setattr(tally, "_BIRTH_CELLS", 1000)
+    shared = [each.same_time for each in lifetime_of(session, "b").bins]
+    assert shared != exact and shared == pytest.approx(exact, rel=0.02)
+
+
+def test_neither_row_order_nor_snapshots_have_a_say(session):
+    edges = [(f"p{a}", f"p{b}", time) for a, b, time in random_edges(3, 3000, 150)]
+    add(session, "a", edges)
+    add(session, "b", random.Random(1).sample(edges, len(edges)))
+    a, b = lifetime_of(session, "a"), lifetime_of(session, "b", snapshots=9)
+    assert [each.high for each in a.bins] == pytest.approx([each.high for each in b.bins]) and a.fall == pytest.approx(
+        b.fall
+    )
+
+
+def test_measuring_beside_the_fit_changes_nothing(session, monkeypatch):
+    for name in "ab":
+        add(session, name, random_edges(3, 3000, 150))
+    after = analyse(session, "a", Settings(20))
+    monkeypatch.setattr(curve_compute, "_FEWEST_EDGES", 0)
+    assert curve_compute.is_worth_two_jobs(session, session.workspace.find("b"))
+    assert replace(analyse(session, "b", Settings(20)), network="a") == after
+
+
+def test_falls_worked_by_hand():
+    """Leaving out each of two groups gives ratios of 2 and 8, so the error of their logarithm is log 2."""
+    curves = np.array([[4.0, 1], [2, 1], [8, 1]])
+    assert views.sure_falls(curves)[0, 1] == pytest.approx(4 / 2**3)
+    assert [each[0] for each in views.band(curves)] == pytest.approx([4 / 2**2.093, 4 * 2**2.093])
+
+
+def test_the_median_stay(session):
+    stays = [(f"p{n}", "hub", 100 + n + age) for n in range(41) for age in (0, n)]
+    add(session, "n", [("hub", "hub", 0), *stays, ("late", "hub", 600), ("late", "hub", 999)])
+    found = lifetime_of(session)
+    assert (found.median_stay, found.newcomers, found.gains, found.lack) == (20, 42, 41, Lack.GAINS)
+
+
+@pytest.mark.parametrize("has_table", [True, False])
+def test_papers_are_born_when_published_and_gain_citations_only(session, has_table):
+    """Each of 10 papers a year cites those of the last two years. Paper 900 is only ever cited."""
+    year = {paper: 2000 + paper // 10 for paper in range(100)} | {900: 2003}
+    edges = [(a, b) for a in range(100) for b in year if 0 < year[a] - year[b] <= 2]
+    if has_table:
+        table = write_edges("dates.csv", [(paper, "", date) for paper, date in year.items()])
+        read(session, "".join(f"{a},{b}\n" for a, b in edges), node_times=table, node_columns="1,3")
+    else:
+        add(session, "n", [(a, b, year[a]) for a, b in edges])
+    found = lifetime_of(session)
+    assert (found.is_dated, found.unit, found.influence) == (True, "years", "in-degree")
+    assert found.newcomers == 90 + has_table
+    assert [(each.age_from, each.gains) for each in found.bins] == [
+        (1, 800 + 10 * has_table),
+        (2, 700 + 10 * has_table),
+    ]
+    heard = []
+    lifetime_of(replace(session, notify=heard.append), influence="out-degree")
+    assert "counts in-degree" in heard[0]
+
+
+def test_centralities_are_refused_but_their_summary_has_the_lifetime_of_degree(session):
+    add(session, "n", random_edges(3, 3000, 150))
+    with pytest.raises(InvalidSettings, match="--influence takes degree"):
+        lifetime_of(session, influence="pagerank")
+    (row,), found = exported(session, "summary", influence="pagerank", snapshots=3), lifetime_of(session)
+    assert (row["ageing"], float(row["fall"]), row["unit"]) == (found.ageing, found.fall, "")
+
+
+def test_the_command_and_the_export(quick_cli, session):
+    import_network(session, ImportRequest(name="n", data=planted(fading)))
+    add(session, "tiny", [(1, 2, 3)])
+    shown = quick_cli("lifetime").stdout
+    assert "Ageing    Yes." in shown and "1 y to 2 y" in shown and "Unknown. The log has 0 newcomers" in shown
+    assert quick_cli("analyze", "n").stdout.splitlines()[1].startswith("  Ageing    Yes.")
+    done = quick_cli("export", "lifetime")
+    assert "tiny has no lifetime" in done.stderr
+    assert (
+        ",".join(done.rows()[0]) == "network,age_from,age_to,unit,reached,gains,rate,low,high,same_time,active,settings"
+    )
+
+
+@pytest.mark.parametrize("name", ["CollegeMsg", "ia-chess-combined", "cit-HepTh", "cora", "scotus", "patent-sample"])
+def test_against_an_independent_implementation(session, shared, name):
+    """benchmarks/lifetime_truths.py covers the other networks."""
+    import_network(session, next(each for each, _ in listed_networks(shared / "data") if each.name == name))
+    found, expected = lifetime_of(session, name), defaultdict(list)
+    for row in rows_of(shared / "expected" / "lifetime.csv"):
+        expected[row["network"]].append(row)
+    for bin_, row in zip(found.bins, expected[name], strict=True):
+        for column in ("age_from", "age_to", "reached", "gains", "rate", "same_time", "active"):
+            assert getattr(bin_, column) == (pytest.approx(float(row[column]), rel=1e-4) if row[column] else None)
+    (summary,) = (row for row in rows_of(shared / "expected" / "lifetime-summary.csv") if row["network"] == name)
+    assert (found.ageing, found.newcomers) == (summary["ageing"], int(summary["newcomers"]))
+
+
+def test_repeating_an_import_adds_the_dates_that_a_stored_network_lacks(session):
+    Path("cites.txt").write_text("1,2\n1,3\n2,3\n")
+    dates = write_edges("dates.csv", [(1, "", 2003), (2, "", 2001), (3, "", 2002)])
+    request = ImportRequest(["cites.txt"], ReadOptions(node_times=dates, node_columns="1,3"), "n")
+    with duckdb.connect(session.workspace.edges_file(import_network(session, request).network)) as database:
+        database.execute("drop table dates")
+    assert lifetime_of(session).newcomers == 2
+    assert [import_network(session, request).is_new for _ in range(2)] == [True, False]
+    assert lifetime_of(session).newcomers == 3
+    session.workspace.edges_file(session.workspace.find("n")).write_bytes(b"damaged")
+    assert import_network(session, request).is_new

@@ -1,0 +1,156 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import add, random_edges
+
+from pinf_tui.core import atlas
+from pinf_tui.core.errors import PinfError
+from pinf_tui.curves.stored import shipped_analysis
+from pinf_tui.datasets import synthetic
+from pinf_tui.prediction.compute import as_known
+from pinf_tui.prediction.maths import domains
+from pinf_tui.prediction.maths.domains import Known, nested
+from pinf_tui.prediction.profiles import Profile
+from pinf_tui.prediction.result import WAYS, Calibration
+from pinf_tui.prediction.stored import evaluate, predict
+
+
+def generated(kind, seed):
+    return list(zip(*(column.tolist() for column in synthetic.generate(kind, seed)), strict=True))
+
+
+def test_accuracy_with_families_held_out(session):
+    model, dtw = evaluate(session)
+    assert len(model.outcomes) == 79
+    assert model.right >= 60 and model.covered >= 68 and model.mean_candidates <= 2.2
+    assert dtw.right < 40 and dtw.covered >= 68 and dtw.mean_candidates > 4
+
+
+def test_the_shipped_choices_are_those_of_todays_model_and_unknown_domains_stand_out():
+    known, shipped = (
+        as_known(list(map(Profile.of_entry, atlas.entries().values()))),
+        Calibration.from_json(atlas.calibration()),
+    )
+    assert domains.choose(known) == (shipped.variant, pytest.approx(shipped.least_scores["model"]))
+    usual, foreign = (domains.gaps(known, groups) for groups in (known.families, known.domains))
+    assert np.mean(usual > shipped.widest_usual_gap + 1e-6) <= 0.1 and np.mean(foreign[:, None] > usual) > 0.7
+
+
+def score_on_families_of_twins(seed, effect):
+    """The share right and the mean number of candidates, for three domains whose centres are `effect` apart."""
+    rng = np.random.default_rng(seed)
+    families = np.repeat(np.arange(15), 3)
+    domains = families % 3
+    points = effect * np.eye(6)[domains] + rng.normal(size=(15, 6))[families] + rng.normal(0, 0.05, (45, 6))
+    known = Known.of(points, points, list(map(str, domains)), families.tolist())
+    [answers] = nested(known, [points], lambda _done: None)
+    return np.mean([answer[0] for answer in answers] == domains), np.mean(list(map(len, answers)))
+
+
+def test_domains_are_found_where_they_exist_and_twins_cannot_fake_them():
+    right, size = score_on_families_of_twins(0, effect=5)
+    assert right > 0.9 and size < 1.1
+    right, size = np.mean([score_on_families_of_twins(seed, effect=0) for seed in range(5)], axis=0)
+    assert right < 0.45 and size > 2.3
+
+
+def test_one_file_gets_an_answer_and_a_repeat_loads_no_heavy_library(cli, session):
+    add(session, "papers", generated("citation", 1))
+    shown = cli("predict").stdout
+    assert shown.startswith("papers: citation") and "For citation rather than" in shown
+    assert "ages: " in shown and all(shipped_analysis(name).lifetime for name in atlas.entries())
+    assert shown.index("nearest known") < shown.index("In common with atlas:") < shown.index("Not used: ")
+    best, *_, worst = cli("export", "predictions").rows()
+    assert (best["domain"], best["candidate"], worst["candidate"]) == ("citation", "yes", "no")
+    code = """if True:
+        import sys
+        import pinf_tui.comparison.stored
+        from pinf_tui.core import session
+        from pinf_tui.prediction import stored as prediction
+        print(prediction.predict(session.Session(), [])[0].domain, *sys.modules)"""
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert loaded[0] == "citation" and not {"numpy", "duckdb", "sklearn"} & set(loaded)
+
+
+@pytest.mark.parametrize("by", WAYS)
+def test_own_labels_vote_but_never_on_themselves_or_their_family(session, by):
+    edges = random_edges(1, 3000, 60)
+    add(session, "one", edges, domain="mine", family="f")
+    add(session, "copy", edges + [(b, a, time) for a, b, time in edges], domain="mine")
+    add(session, "sibling", random_edges(2, 4000, 60), domain="mine", family="f")
+    add(session, "stranger", random_edges(3, 3500, 60))
+    one, stranger = predict(session, ["one", "stranger"], by)
+    assert "mine" not in one.scores and sorted(one.held_out) == ["copy", "sibling"]
+    assert stranger.domain == "mine" and sum(stranger.scores.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("domain", [None, "social"])
+def test_a_copy_in_the_family_keeps_the_originals_family_from_voting(session, domain):
+    edges = random_edges(1, 3000, 60)
+    add(session, "original", edges, domain="mine", family="theirs")
+    add(session, "cousin", random_edges(2, 5000, 90), domain="mine", family="theirs")
+    add(session, "copy", edges[:-10], domain=domain, family="ours")
+    add(session, "part", edges[:2000], family="ours")
+    [found] = predict(session, ["part"])
+    assert "mine" not in found.scores and {"original", "cousin"} <= set(found.held_out)
+
+
+def test_a_copy_with_coarser_times_does_not_vote(session):
+    edges = random_edges(1, 2000, 90)
+    add(session, "original", edges, domain="mine")
+    add(session, "coarse", [(a, b, time // 50) for a, b, time in edges])
+    assert predict(session, ["coarse"])[0].held_out == ["original"]
+
+
+def test_strangers_of_one_size_with_flat_curves_are_no_copies(session):
+    for seed, name in enumerate(["one", "other"]):
+        rng = np.random.default_rng(seed)
+        appeal = rng.dirichlet(np.full(12, 8))
+        ends = rng.choice(12, (2, 20_000), p=appeal).tolist()
+        add(session, name, list(zip(*ends, range(20_000), strict=True)), domain="mine")
+    [found] = predict(session, ["one"])
+    assert not found.held_out and (found.nearest[0].network, found.nearest[0].lifetime) == ("other", "unknown")
+
+
+def test_no_words_about_repeats_where_there_are_hardly_any(session):
+    assert not any(
+        "replies" in words for each in predict(session, ["atlas:cora"])[0].nearest for words in each.in_common
+    )
+    assert "many replies" in predict(session, ["atlas:list-r-devel"])[0].nearest[0].in_common
+
+
+def test_a_stored_prediction_follows_names_and_labels(session):
+    add(session, "target", random_edges(1, 3000, 60))
+    add(session, "other", random_edges(2, 4000, 60))
+    before = predict(session, ["target"])
+    assert predict(session, ["target"]) == before and "mine" not in before[0].scores
+    session.workspace.update("other", domain="mine")
+    assert predict(session, ["target"])[0].domain == "mine"
+    session.workspace.update("target", name="renamed")
+    assert predict(session, ["renamed"])[0].network == "renamed"
+    session.workspace.update("other", family="f")
+    session.workspace.update("renamed", family="f")
+    assert predict(session, ["renamed"])[0].held_out == ["other"]
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [[(0, 1, step) for step in range(500)], [(0, step, 7 + step // 499) for step in range(1, 501)]],
+    ids=["one pair", "a star"],
+)
+def test_a_network_unlike_all_others_is_called_so(session, edges):
+    add(session, "odd", edges)
+    [found] = predict(session, ["odd"])
+    assert found.is_unusual and sum(found.scores.values()) == pytest.approx(1)
+
+
+def test_a_network_with_too_little_to_go_on_is_refused(session):
+    add(session, "tiny", random_edges(1, 50))
+    add(session, "loops", [(step % 2, step % 2, step) for step in range(500)], domain="mine")
+    with pytest.raises(PinfError, match="at least 400"):
+        predict(session, ["tiny"])
+    with pytest.raises(PinfError, match="only self-loops"):
+        predict(session, ["loops"])
+    assert "mine" not in predict(session, ["atlas:cora"])[0].scores

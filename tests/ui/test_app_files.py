@@ -1,0 +1,148 @@
+"""Importing and exporting in the app."""
+
+from pathlib import Path
+
+from app_user import SMALL, analysed_home, stored_names, three, using  # noqa: F401
+from helpers import add, random_edges, rows_of, write_edges
+
+from pinf_tui.datasets import managing
+from pinf_tui.datasets.importing import ImportRequest
+
+
+async def test_files_fill_all_four_panes_without_a_key(session):
+    imports = [ImportRequest([write_edges(f"n{seed}.csv", random_edges(seed))]) for seed in range(2)]
+    async with using(session, imports=imports) as user:
+        await user.sees("n0", "n1", "● paper", "● pooled", "split-half", "alike", " × ")
+
+
+async def test_first_run_import_question_and_export(session):
+    write_edges("letters.csv", [(a, b, f"0{time % 9 + 1}/0{time % 7 + 1}/2020") for a, b, time in random_edges(1)])
+    async with using(session, SMALL) as user:
+        await user.sees("Press i to import")
+        assert "export" not in user.screen
+        await user.press("i", "l", "tab")
+        await user.sees("letters.csv", "/2020")
+        await user.press("enter")
+        await user.sees("day-first", "month-first", "enter chooses")
+        await user.press("down", "enter")
+        await user.sees("Curve · letters", "● paper")
+        await user.press("e")
+        await user.sees("$ pinf-tui export curves letters -o curves.csv")
+        await user.press("enter")
+        await user.sees("Wrote 400 rows")
+        assert len(rows_of("curves.csv")) == 400
+        Path("curves.csv").write_text("mine")
+        await user.press("e", "enter")
+        await user.sees("Overwrite it?")
+        await user.press("enter")
+        await user.sees("$ pinf-tui export")
+        assert Path("curves.csv").read_text() == "mine"
+        await user.press("enter", "y")
+        await user.until(lambda: Path("curves.csv").read_text() != "mine")
+
+
+async def test_columns_are_chosen_in_the_preview(session):
+    Path("trips.csv").write_text("left,came,a,b,note\n2020-01-01,2020-01-02,x,y,z\n")
+    async with using(session, SMALL) as user:
+        await user.press("i", "t", "down", "enter")
+        await user.sees("Choose the source")
+        await user.press("enter", "enter", "down", "down", "down", "enter")
+        for role, column in (("target", 3), ("time", 1)):
+            user.app.screen.query_one(f"#{role}").value = column
+        await user.sees("Enter imports it")
+        await user.click("#accept")
+        await user.sees("Imported trips: 1 edge.")
+        assert managing.list_networks(session)[0].report.columns == {"source": "a", "target": "b", "time": "came"}
+
+
+async def test_several_files_by_pattern_or_by_marking(session):
+    for month in (1, 2, 3):
+        write_edges(f"log-{month}.csv", random_edges(month, 10 * month))
+    async with using(session, SMALL) as user:
+        await user.press("i", "l", "asterisk")
+        await user.sees("3 files")
+        await user.press("enter")
+        await user.sees("Separate or one network?", "One network, named log")
+        await user.press("down", "enter")
+        await user.sees("Imported log: 60 edges")
+        await user.press("i", "l", "down", "space", "down", "down", "space", "enter", "enter", "enter")
+        await user.until(lambda: stored_names(session) == ["log", "log-1", "log-3"])
+
+
+async def test_a_sibling_file_of_dates_is_suggested_and_long_paths_stay_visible(session):
+    folder = Path("a folder whose name is so long that the path overflows the field that it is typed in")
+    folder.mkdir()
+    (folder / "cites.txt").write_text("2 1\n3 1\n3 2\n")
+    (folder / "cites-dates.txt").write_text("1 2001-01-01\n2 2002-01-01\n3 2003-01-01\n")
+    async with using(session, SMALL) as user:
+        await user.press("i", "a", "tab", *"cites.", "tab")
+        await user.sees("typed in/cites.txt", "cites-dates.txt looks like its dates")
+        await user.press("enter")
+        await user.sees("Imported cites: 3 edges")
+
+
+async def test_remedies_are_offered_and_enter_never_replaces(session):
+    write_edges("bad.csv", [*random_edges(1, 50), (1, 2, "soon")])
+    add(session, "bad", random_edges(2, 5))
+    async with using(session, imports=[ImportRequest(["bad.csv"])]) as user:
+        await user.sees("Choose another name", "Replace the stored network")
+        await user.press("down", "enter")
+        await user.sees("soon", "Change the columns or the format")
+        await user.press("enter")
+        await user.sees("50 edges, 1 row dropped")
+
+
+async def test_replies_filters_several_time_columns_and_attributes(session):
+    Path("posts.csv").write_text(
+        "post,above,who,day,c,kind\n1,,ann,2020-01-01,09:00,x\n2,1,bob,2020-01-01,10:30,x\n"
+        "3,2,cy,2020-01-02,11:00,x\n4,1,cy,2020-01-03,12:00,spam\n"
+    )
+    Path("people.csv").write_text("id,team\nann,a\nbob,b\ncy,a\n")
+    async with using(session, SMALL) as user:
+        await user.press("i", "p", "o", "tab")
+        await user.sees("2020-01-01")
+        typed = {"replies": "post,above", "where": "kind!=spam", "more_times": "c", "attributes": "people.csv"}
+        for name, value in {"source": 2, "time": 3, **typed}.items():
+            user.app.screen.query_one(f"#{name}").value = value
+        await user.sees("Enter imports it")
+        await user.press("enter")
+        await user.sees("Imported posts: 2 edges")
+        await user.press("enter")
+        await user.sees("time: 2020-01-01T10:30", "team")
+
+
+async def test_export_offers_a_kinds_formats_survives_errors_and_skips_what_failed(session, three):  # noqa: F811
+    add(session, "tiny", random_edges(3, 9))
+    async with using(session, SMALL) as user:
+        await user.press("4", "e")
+        await user.fill("u.svg")
+        await user.press("enter")
+        await user.sees("The formats of uniqueness are .csv")
+        await user.fill("u.xlsx")
+        await user.press("enter")
+        await user.sees("Cannot write .xlsx", "$ pinf-tui export uniqueness alpha -o u.xlsx")
+        await user.press("escape", "3", "e", "shift+tab", "enter")
+        await user.sees("svg figure")
+        await user.press("down", "enter", "tab", "enter")
+        await user.sees("Wrote 3 rows to similarity.tsv. It leaves out 1 network")
+
+
+async def test_a_report_is_written(session, three):  # noqa: F811
+    async with using(session, SMALL) as user:
+        await user.press("R")
+        await user.sees("$ pinf-tui report alpha -o report.html", "name nobody")
+        await user.press("enter")
+        await user.sees("Wrote a report to report.html")
+        assert "alpha" in Path("report.html").read_text()
+
+
+async def test_closing_a_dialog_ends_its_preview_before_its_fields_are_gone(session):
+    write_edges("log.csv", random_edges(1, 10))
+    async with using(session, SMALL) as user:
+        await user.press("i")
+        dialog = user.app.screen
+        user.app.focused.value = "log.csv"
+        await user.until(lambda: any(each.node is dialog for each in user.app.workers), pause=0)
+        previews = [each for each in user.app.workers if each.node is dialog]
+        dialog.action_close()
+        assert all(each.is_cancelled for each in previews)

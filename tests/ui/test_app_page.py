@@ -1,0 +1,93 @@
+"""The answers, the lifetime and a network's page, on a network that ages."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from app_user import SMALL, using
+from helpers import rows_of
+
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import Settings
+from pinf_tui.curves import words as curve_words
+from pinf_tui.curves.stored import analyse
+from pinf_tui.datasets import demo
+
+SOCIAL, CITATION = demo.name_of("social", 1), demo.name_of("citation", 1)
+
+
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
+    session = Session(tmp_path_factory.mktemp("page") / "home", threads=1)
+    for kind in ("citation", "social"):
+        analyse(session, demo.generate(session, kind, 1).network.name, Settings())
+    return session.home
+
+
+@pytest.fixture(autouse=True)
+def two(session, generated):
+    shutil.copytree(generated, session.home)
+
+
+async def test_the_answers_lead_and_the_curve_pane_has_both_views(session):
+    async with using(session, SMALL) as user:
+        await user.press("down")
+        lifetime = user.shown.current.lifetime
+        await user.sees("Ageing   Yes", "Pace     ", "Curve H  ", "ages", "95% band", "1 week", "1 year")
+        await user.press("2", "right")
+        await user.sees(f"{lifetime.bins[0].reached:,} observed")
+        await user.press("v")
+        await user.sees(f"{SOCIAL} · H", "● paper")
+        await user.press("1", "space", "up", "v")
+        await user.sees("2 networks · lifetime", f"● {SOCIAL}", f"● {CITATION}")
+        await user.press("v")
+        await user.sees("lifetime at one moment")
+        drawn = {series.label: series.values for series in user.app.main.panes.curve.plots[0].chart.series}
+        assert drawn[SOCIAL] == [each.same_time for each in lifetime.bins]
+
+
+async def test_the_page_has_the_answers_the_report_and_the_lifetime(session):
+    async with using(session, SMALL) as user:
+        await user.press("down", "enter")
+        analysis = user.shown.current.analysis
+        await user.sees(curve_words.heading(analysis)[:60], "Basis")
+        await user.press("end")
+        await user.sees("Import report", f"{analysis.fit.edges:,} edges kept")
+        await user.press("2")
+        await user.sees("same time", f" {analysis.lifetime.bins[0].gains:,} ", "1 week")
+        await user.press("question_mark")
+        await user.sees("active: the share")
+        await user.press("escape", "e", "enter")
+        await user.sees("to lifetime.csv")
+        assert len(rows_of("lifetime.csv")) == len(analysis.lifetime.bins)
+        await user.press("escape", "p")
+        await user.sees(f"{SOCIAL}: ", "nearest known", "atlas:")
+
+
+async def test_cohorts_and_attributes(session):
+    Path("teams.csv").write_text("id,team\n" + "".join(f"{n},{'ab'[n % 2]}\n" for n in range(200)))
+    async with using(session, SMALL) as user:
+        await user.press("down", "b")
+        await user.sees("of arrival, at an age of", "retained")
+        await user.press("h", *"30d", "enter")
+        await user.sees("at an age of 1 month")
+        await user.press("a", "t", "tab", "enter", "1", "3")
+        await user.sees("by team", "p_curve", "● a  ● b")
+        await user.press("e")
+        await user.sees("export groups", "--horizon 30d --group team")
+
+
+async def test_the_forecast_and_a_trajectory_that_continues_into_it(session):
+    async with using(session, SMALL) as user:
+        await user.press("down", "f")
+        await user.sees("Backtest", "80% interval", "1 to 100 of")
+        await user.press("n")
+        await user.sees("101 to 200 of")
+        await user.press("h", *"soon", "enter")
+        await user.sees("takes a duration")
+        await user.press("5")
+        await user.sees("pooled W", "typical", "● forecast", "Forecast for the next 100 snapshots")
+        await user.press("o")
+        await user.sees("paper's W")
+        await user.press("slash", *"nobody")
+        await user.sees("Nobody matches")
