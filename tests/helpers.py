@@ -60,7 +60,7 @@ def stored_edges(session, network):
 
 
 def exported(session, kind, *names, **settings):
-    text = as_text(session, ExportRequest(kind, names, Settings(**settings), raw=True))
+    text = as_text(session, ExportRequest(kind, names, Settings.of(**settings), raw=True))
     return list(csv.DictReader(io.StringIO(text)))
 
 

@@ -49,7 +49,7 @@ class Result:
         """`given` are the settings that the user named."""
         self._handle = handle
         self._given = {name: value for name, value in given.items() if value is not None}
-        self.settings = Settings(**self._given)
+        self.settings = Settings.of(**self._given)
         if handle.is_undirected and self.settings.influence in ("in-degree", "out-degree"):
             raise InvalidSettings(f"This graph is undirected, so it has no {self.settings.influence}.")
         self.name = handle.name

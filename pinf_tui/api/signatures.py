@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import fields
 from difflib import get_close_matches
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -12,12 +11,12 @@ from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 
 from pinf_tui.core.errors import InvalidSettings
 from pinf_tui.core.failures import plain_errors
-from pinf_tui.core.settings import Settings
+from pinf_tui.core.settings import SETTING_FIELDS
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 # `Settings` checks its own values.
-_SETTINGS = {each.name: each.default for each in fields(Settings)}
+_SETTINGS = {each.name: each.default for each in SETTING_FIELDS}
 # What may stand for a type, such as numpy's numbers.
 _ACCEPTED: dict[Any, Any] = {int: Integral, float: Real, Sequence: (list, tuple)}
 _WORDS: dict[Any, str] = {

@@ -1,6 +1,5 @@
 """The command that says who gains next."""
 
-from dataclasses import fields
 from typing import Any
 
 import click
@@ -14,14 +13,14 @@ from pinf_tui.cli.options import (
     with_options,
 )
 from pinf_tui.cli.output import say, say_section, say_topics
-from pinf_tui.core.settings import Settings
+from pinf_tui.core.settings import SETTING_FIELDS
 from pinf_tui.forecast import stored as forecast_stored
 from pinf_tui.forecast import words as forecast_words
 from pinf_tui.forecast.result import FOLLOWED_SETTINGS
 from pinf_tui.forecast.stored import expected_gains
 
 _FOLLOWED_OPTIONS = [
-    option for each, option in zip(fields(Settings), SETTINGS_OPTIONS, strict=True) if each.name in FOLLOWED_SETTINGS
+    option for each, option in zip(SETTING_FIELDS, SETTINGS_OPTIONS, strict=True) if each.name in FOLLOWED_SETTINGS
 ]
 
 

@@ -1,7 +1,6 @@
 """The groups of options that several commands share, and the values made from them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from click.core import ParameterSource
 from pinf_tui.cli.output import show_progress, show_skipped, tell
 from pinf_tui.core.errors import option_name
 from pinf_tui.core.session import Session, check_memory_limit
-from pinf_tui.core.settings import MEASURES, Settings, Stage
+from pinf_tui.core.settings import MEASURES, SETTING_FIELDS, Settings, Stage
 from pinf_tui.datasets.managing import list_networks
 from pinf_tui.datasets.result import MOST_THREADS
 from pinf_tui.prediction.result import WAYS
@@ -80,7 +79,7 @@ def _setting_option(setting: Any) -> Decorator:
     return click.option(name, type=type_, help=help_ if default is None else f"{help_} Default: {default}.")
 
 
-SETTINGS_OPTIONS = [_setting_option(setting) for setting in fields(Settings)]
+SETTINGS_OPTIONS = [_setting_option(setting) for setting in SETTING_FIELDS]
 
 
 def chosen_session() -> Session:
@@ -90,10 +89,10 @@ def chosen_session() -> Session:
 
 def take_settings(options: dict[str, Any], stages: Stage = Stage.ALL) -> Settings:
     """Removes its options from `options`, and names those that have no effect on these stages."""
-    given = {each.name: value for each in fields(Settings) if _is_given(value := options.pop(each.name, None))}
+    given = {each.name: value for each in SETTING_FIELDS if _is_given(value := options.pop(each.name, None))}
     if "rho" in given:
         given["rho"] = " ".join(given["rho"]).replace(",", " ").split()
-    settings = Settings(**given)
+    settings = Settings.of(**given)
     for name in given:
         if needs := settings.lacks_for(name):
             tell(f"{option_name(name)} has no effect without {needs}.")

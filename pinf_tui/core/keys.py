@@ -17,9 +17,9 @@ class Kind(Enum):
     FIT = "fit", Stage.UP_TO_FIT
     WEIGHTS = "weights", Stage.UP_TO_FIT
     STABILITY = "stability", Stage.UP_TO_RESAMPLING
-    LIFETIME = "lifetime", Stage.SELECTION | Stage.INFLUENCE | Stage.DRAWS
-    FORECAST = "forecast", Stage.SELECTION | Stage.SNAPSHOTS | Stage.INFLUENCE
-    GROUPS = "groups", Stage.UP_TO_MATRIX | Stage.DRAWS
+    LIFETIME = "lifetime", Stage.SELECTION | Stage.READING | Stage.INFLUENCE | Stage.DRAWS
+    FORECAST = "forecast", Stage.SELECTION | Stage.SNAPSHOTS | Stage.INFLUENCE | Stage.READING | Stage.FORECAST
+    GROUPS = "groups", Stage.UP_TO_MATRIX | Stage.READING | Stage.DRAWS
 
     def __init__(self, prefix: str, stages: Stage) -> None:
         self.prefix, self.stages = prefix, stages

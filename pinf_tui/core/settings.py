@@ -11,7 +11,7 @@ from pinf_tui.core.errors import InvalidSettings, as_options, option_name
 
 # Part of every result's key: raise it whenever a stored number would come out differently.
 METHOD_VERSION = 2
-# Each is a module of `method.estimators`. The first is the default. It alone fits M* rather than the gains
+# Each is a module of `curves.maths.estimators`. The first is the default. It alone fits M* rather than the gains
 # themselves, and it alone can have several roles.
 ESTIMATORS = ("paper", "pooled")
 DEGREES = ("degree", "in-degree", "out-degree")
@@ -34,11 +34,19 @@ class Stage(Flag):
     RESAMPLING = auto()
     DRAWS = auto()
     DISPLAY = auto()
+    # These three choose a setting for themselves unless the user names it.
+    READING = auto()
+    FORECAST = auto()
+    RANKING = auto()
 
     UP_TO_MATRIX = SELECTION | SNAPSHOTS | INFLUENCE | ALIGNMENT
     UP_TO_FIT = UP_TO_MATRIX | FIT
     UP_TO_RESAMPLING = UP_TO_FIT | RESAMPLING | DRAWS
-    ALL = UP_TO_RESAMPLING | DISPLAY
+    ALL = UP_TO_RESAMPLING | DISPLAY | READING | FORECAST | RANKING
+
+
+# The stage that chooses each of these settings, so that naming its default changes the result.
+CHOSEN_BY = {"influence": Stage.READING, "snapshots": Stage.FORECAST, "estimator": Stage.RANKING}
 
 
 @dataclass(frozen=True)
@@ -112,9 +120,22 @@ class Settings:
     )
     rho: tuple[int, ...] = _setting((5, 10, 20), Stage.RESAMPLING, "Numbers of subsets for uniqueness.", span=(2, 1000))
     seed: int = _setting(0, Stage.DRAWS, "Seed of every random draw.", span=(0, 2**32 - 1))
+    # Those of CHOSEN_BY that the user named at their default.
+    named: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, **given: Any) -> "Settings":
+        """From those that a user named."""
+        named = (name for name in CHOSEN_BY if str(given.get(name)) == str(getattr(cls, name)))
+        return cls(**given, named=tuple(named))
+
+    def asked(self, name: str) -> Any:
+        """The value of a setting of CHOSEN_BY, or None where the user left the choice to us."""
+        value = getattr(self, name)
+        return value if name in self.named or value != getattr(Settings, name) else None
 
     def __post_init__(self) -> None:
-        for setting in fields(self):
+        for setting in SETTING_FIELDS:
             object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
         for name in ("since", "until"):
             if not re.fullmatch(r"[+-]?\.?\d[\d .:TWZeE+-]*", getattr(self, name) or "0"):
@@ -134,22 +155,26 @@ class Settings:
             stages |= Stage.DRAWS
         return {
             setting.name: getattr(self, setting.name)
-            for setting in fields(self)
+            for setting in SETTING_FIELDS
             if setting.metadata["stage"] in stages and not self.lacks_for(setting.name)
         }
 
     def lacks_for(self, name: str) -> str | None:
         """What a setting needs in order to have an effect, where the others rule that out."""
-        (condition,) = (setting.metadata["when"] for setting in fields(self) if setting.name == name)
+        (condition,) = (setting.metadata["when"] for setting in SETTING_FIELDS if setting.name == name)
         return condition.needs if condition and not condition.holds(self) else None
 
     def changed(self, stages: Stage = Stage.ALL) -> dict[str, Any]:
-        """Those that have an effect and differ from the default."""
-        return {name: value for name, value in self.affecting(stages).items() if value != getattr(Settings, name)}
+        """Those that have an effect and differ from the default, or from what these stages might choose."""
+        return {
+            name: value
+            for name, value in self.affecting(stages).items()
+            if value != getattr(Settings, name) or (name in self.named and CHOSEN_BY[name] in stages)
+        }
 
     def only(self, stages: Stage) -> "Settings":
         """With the default for whatever these stages do not use."""
-        return Settings(**self.changed(stages))
+        return Settings.of(**self.changed(stages))
 
     def options(self) -> str:
         """The command-line options that differ from the defaults."""
@@ -158,6 +183,8 @@ class Settings:
     def reproducing_options(self, stages: Stage = Stage.ALL) -> list[str]:
         """The same as words, with the main defaults spelt out."""
         used = self.affecting(stages)
+        if stages is not Stage.ALL:
+            used = {name: value for name, value in used.items() if not stages & CHOSEN_BY.get(name, Stage(0))}
         return as_options({name: used[name] for name in _ALWAYS_SHOWN if name in used} | self.changed(stages))
 
     @property
@@ -181,6 +208,9 @@ class Settings:
 
     def fits_as_default(self) -> bool:
         return not self.changed(Stage.UP_TO_FIT)
+
+
+SETTING_FIELDS = [each for each in fields(Settings) if each.metadata]
 
 
 def _checked(setting: Any, given: Any) -> Any:

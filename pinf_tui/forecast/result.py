@@ -107,7 +107,7 @@ def applicable(settings: Settings, edges: int = FEWEST_SNAPSHOTS) -> Settings | 
     """Without those that a forecast cannot follow. None for a centrality or too few edges, which have no forecast."""
     if settings.influence not in DEGREES or edges < FEWEST_SNAPSHOTS:
         return None
-    return Settings(**{name: value for name, value in settings.changed().items() if not _objection(name, value)})
+    return Settings.of(**{name: value for name, value in settings.changed().items() if not _objection(name, value)})
 
 
 def _objection(name: str, value: Any) -> str | None:

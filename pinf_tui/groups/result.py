@@ -106,7 +106,7 @@ class Groups:
 
 def stages(cohorts: str | None) -> Stage:
     """Whose settings have an effect. Cohorts have no H, and so no snapshots."""
-    return Stage.SELECTION | Stage.INFLUENCE | Stage.DRAWS if cohorts else Stage.UP_TO_MATRIX | Stage.DRAWS
+    return Stage.READING | Stage.DRAWS | (Stage.SELECTION | Stage.INFLUENCE if cohorts else Stage.UP_TO_MATRIX)
 
 
 def applicable(settings: Settings, cohorts: str | None) -> Settings:

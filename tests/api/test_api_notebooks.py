@@ -15,7 +15,7 @@ from helpers import random_edges
 import pinf_tui
 from pinf_tui.api import options
 from pinf_tui.core.exports import SCALES
-from pinf_tui.core.settings import MEASURES, Settings
+from pinf_tui.core.settings import MEASURES, SETTING_FIELDS, Settings
 from pinf_tui.datasets.result import ReadOptions
 from pinf_tui.prediction.result import WAYS
 
@@ -113,10 +113,10 @@ def test_a_notebook_gets_escaped_html_and_pictures(result):
 def test_signatures_follow_the_settings_and_the_import_options():
     for function in (pinf_tui.analyze, pinf_tui.open, pinf_tui.Result.using):
         parameters = inspect.signature(function).parameters
-        for setting in fields(Settings):
+        for setting in SETTING_FIELDS:
             if choices := setting.metadata["choices"]:
                 assert get_args(parameters[setting.name].annotation) == choices
-    assert list(options.SettingOptions.__annotations__) == [each.name for each in fields(Settings)]
+    assert list(options.SettingOptions.__annotations__) == [each.name for each in SETTING_FIELDS]
     assert list(options.ReadingOptions.__annotations__) == [each.name for each in fields(ReadOptions)]
     assert [get_args(each) for each in (options.Scale, options.Measure, options.Way)] == [SCALES, MEASURES, WAYS]
     assert inspect.signature(pinf_tui.analyze).parameters["snapshots"].default == Settings.snapshots

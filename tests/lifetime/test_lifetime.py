@@ -30,7 +30,7 @@ DAY = 86_400
 
 
 def lifetime_of(session, name="n", **settings):
-    return lifetimes(session, [name], Settings(**settings))[name]
+    return lifetimes(session, [name], Settings.of(**settings))[name]
 
 
 def rank_one(gains, exposure):

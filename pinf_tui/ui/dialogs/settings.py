@@ -1,7 +1,6 @@
 """The settings of the analysis, with one field for each field of `Settings`, grouped by stage."""
 
 import shlex
-from dataclasses import fields
 from typing import Any
 
 from textual import events, on
@@ -11,7 +10,7 @@ from textual.containers import Grid
 from textual.widgets import Button, Input, Label, Select, Static
 
 from pinf_tui.core.errors import InvalidSettings
-from pinf_tui.core.settings import Settings, Stage
+from pinf_tui.core.settings import SETTING_FIELDS, Settings, Stage
 from pinf_tui.ui.dialogs.dialog import Dialog
 from pinf_tui.ui.look import plain
 from pinf_tui.ui.shown_networks import is_slow
@@ -35,12 +34,12 @@ class SettingsDialog(Dialog[Settings]):
     def __init__(self, settings: Settings, network: str | None) -> None:
         super().__init__("Settings")
         self._network = network
-        self._fields = {each.name: _field_for(each, getattr(settings, each.name)) for each in fields(Settings)}
+        self._fields = {each.name: _field_for(each, getattr(settings, each.name)) for each in SETTING_FIELDS}
         self._help, self._command = Static(classes="note"), Static(classes="command")
 
     def body(self) -> ComposeResult:
         for heading, stages in _GROUPS.items():
-            names = [each.name for each in fields(Settings) if each.metadata["stage"] in stages]
+            names = [each.name for each in SETTING_FIELDS if each.metadata["stage"] in stages]
             yield Label(heading, classes="heading")
             yield Grid(*(labelled(name.replace("_", "-"), self._fields[name]) for name in names), classes="form")
         yield from (self._help, self._command)
@@ -50,7 +49,7 @@ class SettingsDialog(Dialog[Settings]):
         yield Button("Reset", id="reset", compact=True)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        for each in fields(Settings):
+        for each in SETTING_FIELDS:
             if each.name == event.widget.id:
                 self._help.update(plain(each.metadata["help"], "dim"))
 
@@ -65,7 +64,7 @@ class SettingsDialog(Dialog[Settings]):
 
     @on(Button.Pressed, "#reset")
     def action_reset(self) -> None:
-        for each in fields(Settings):
+        for each in SETTING_FIELDS:
             self._fields[each.name].value = _as_text(each.default)
 
     def accept(self) -> None:
@@ -90,7 +89,7 @@ class SettingsDialog(Dialog[Settings]):
 
     def _read(self) -> Settings:
         values: dict[str, Any] = {name: str(field.value).strip() for name, field in self._fields.items()}
-        for each in fields(Settings):
+        for each in SETTING_FIELDS:
             if isinstance(each.default, bool):
                 values[each.name] = values[each.name] == "yes"
         values["rho"] = values["rho"].replace(",", " ").split()
