@@ -12,7 +12,7 @@ import click
 
 from pinf_tui.core.errors import PinfError
 from pinf_tui.core.progress import ProgressClock
-from pinf_tui.core.wording import aligned, printable
+from pinf_tui.core.wording import ASCII_BLOCKS, BLOCKS, aligned, is_utf8_terminal, printable
 
 _ERASE_LINE = "\r\x1b[K"
 _clock = ProgressClock()
@@ -22,16 +22,23 @@ _Item = TypeVar("_Item")
 _WIDEST_PROSE = 110
 _LEAST_TOPIC_WIDTH = 8
 _OUTPUT, _ERROR = 1, 2
+_AS_ASCII = str.maketrans(BLOCKS + "–×·", ASCII_BLOCKS + "-x.") | {ord("…"): "..."}
 
 
 def say(text: str = "") -> None:
     clear_progress()
-    click.echo(printable(text, keep="\n"))
+    click.echo(_for_terminal(text))
 
 
 def tell(*lines: str) -> None:
     clear_progress()
-    click.echo(printable("\n".join(lines), keep="\n"), err=True)
+    click.echo(_for_terminal("\n".join(lines)), err=True)
+
+
+def _for_terminal(text: str) -> str:
+    """Sparklines and symbols become ASCII where the terminal could not show them."""
+    text = printable(text, keep="\n")
+    return text if is_utf8_terminal() else text.translate(_AS_ASCII)
 
 
 def say_table(rows: Iterable[Sequence[object]], right_from: int | None = None, indent: str = "") -> None:

@@ -1,5 +1,7 @@
 """Text, numbers and sparklines, the same in the app and on the command line."""
 
+import os
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +14,11 @@ ASCII_BLOCKS = "_.-:=*#"
 GAINS = {"degree": "links", "in-degree": "incoming links", "out-degree": "outgoing links"}
 TextRows = list[list[str]]
 SIGNIFICANT = 0.05
+
+
+def is_utf8_terminal() -> bool:
+    """Under LC_ALL=C Python still writes UTF-8 (PEP 540), though the user has said that the terminal is ASCII."""
+    return (sys.stdout.encoding or "").lower().startswith("utf") and os.environ.get("LC_ALL") not in ("C", "POSIX")
 
 
 def printable(text: str, keep: str = "") -> str:

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from conftest import COMMAND
-from helpers import add
+from helpers import add, random_edges
 from rich.cells import cell_len
 
 from pinf_tui.cli import output, terminal
@@ -56,3 +56,15 @@ def test_closed_and_full_streams(session, command, status, message):
     add(session, "n", [(1, 2, 3)])
     done = subprocess.run(f"'{COMMAND}' {command}", shell=True, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (status, message)
+
+
+@pytest.mark.parametrize("variable", ["LC_ALL=C", "PYTHONIOENCODING=latin-1"])
+def test_sparklines_are_ascii_where_the_terminal_is_not_utf8(session, cli, variable):
+    add(
+        session,
+        "n",
+        [(a, b, f"{2000 + time // 50}-01-{time % 25 + 1:02}") for a, b, time in random_edges(1, 4000, 400)],
+    )
+    environment = os.environ | dict([variable.split("=")])
+    shown = cli("groups", "n", "--cohorts", "year", "--snapshots", 20, env=environment).stdout
+    assert shown.isascii() and "#" in shown and "?" not in shown
