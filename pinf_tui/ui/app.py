@@ -18,9 +18,9 @@ from pinf_tui.datasets import demo
 from pinf_tui.datasets.importing import ImportRequest
 from pinf_tui.datasets.managing import load_preferences, save_preferences
 from pinf_tui.ui.commands import KeyCommands
+from pinf_tui.ui.dialogs import importing
 from pinf_tui.ui.dialogs.dialog import Dialog
-from pinf_tui.ui.flows import importing
-from pinf_tui.ui.flows.frontend import Frontend
+from pinf_tui.ui.dialogs.frontend import Frontend
 from pinf_tui.ui.input_order import InputQueue
 from pinf_tui.ui.look import AsciiOnly, Look
 from pinf_tui.ui.main_screen import MainScreen

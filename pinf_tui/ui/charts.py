@@ -10,7 +10,7 @@ from pinf_tui.forecast.result import BY_AGE, Trajectory
 from pinf_tui.groups import words as group_words
 from pinf_tui.groups.result import Group, Groups
 from pinf_tui.lifetime.result import Lifetime
-from pinf_tui.ui.curve_colours import CurveColours
+from pinf_tui.ui.shown_networks import CurveColours
 from pinf_tui.ui.widgets.chart import Chart, Series
 
 _OWN_SMOOTHING, _OVERLAY_SMOOTHING = 2, 4

@@ -9,8 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from pinf_tui.core.errors import PinfError
 from pinf_tui.core.progress import ProgressClock
-from pinf_tui.ui.worker import Call, Progress, Skipped
-from pinf_tui.ui.worker_process import WorkerProcess
+from pinf_tui.ui.worker import Call, Progress, Skipped, WorkerProcess
 
 _ENDED_JOBS_KEPT = 50
 _Result = TypeVar("_Result")

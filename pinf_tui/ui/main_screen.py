@@ -1,26 +1,149 @@
-"""The main screen, and what its keys do."""
+"""The main screen: where its panes sit, and what its keys do."""
 
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
 from textual.screen import Screen
 from textual.widgets import Footer
 
 from pinf_tui.core.settings import MEASURES, Settings
+from pinf_tui.curves import words as curve_words
+from pinf_tui.curves.result import RoleScore
+from pinf_tui.curves.stored import scan_roles
 from pinf_tui.reports.result import ReportRequest
 from pinf_tui.ui import glossary
 from pinf_tui.ui.commands import described_keys
-from pinf_tui.ui.dialogs.dialog import HelpDialog
-from pinf_tui.ui.dialogs.jobs import JobsDialog
+from pinf_tui.ui.dialogs import exporting, importing
+from pinf_tui.ui.dialogs.dialog import HelpDialog, JobsDialog, TextDialog
+from pinf_tui.ui.dialogs.editing import Editing
+from pinf_tui.ui.dialogs.frontend import Frontend, StatusLine
 from pinf_tui.ui.dialogs.settings import SettingsDialog
-from pinf_tui.ui.flows import exporting, importing, roles
-from pinf_tui.ui.flows.editing import Editing
-from pinf_tui.ui.flows.frontend import Frontend
-from pinf_tui.ui.layout import PaneLayout
-from pinf_tui.ui.look import Look
-from pinf_tui.ui.main_keys import MAIN_KEYS
+from pinf_tui.ui.look import Look, plain, text_table
 from pinf_tui.ui.page.page import NetworkPage
+from pinf_tui.ui.panes.answers import FULL_HEIGHT, LOW_HEIGHT, AnswerStrip
+from pinf_tui.ui.panes.curve import CurvePane
+from pinf_tui.ui.panes.networks import NetworksPane
+from pinf_tui.ui.panes.pane import Pane
+from pinf_tui.ui.panes.similarity import SimilarityPane
+from pinf_tui.ui.panes.uniqueness import UniquenessPane
 from pinf_tui.ui.rows import Change, Row, RowState
-from pinf_tui.ui.status import StatusLine
+from pinf_tui.ui.shown_networks import ShownNetworks
+from pinf_tui.ui.widgets.fields import TabBar
+from pinf_tui.ui.worker import Call
+
+MAIN_KEYS: list[BindingType] = [
+    Binding("i", "import", "import", tooltip="Import files, a folder or an archive"),
+    Binding("e", "export", "export", tooltip="Export results or a report to a file"),
+    Binding("s", "settings", "settings", tooltip="Change the settings of the analysis"),
+    Binding("a", "atlas", "atlas", tooltip="Show or hide the atlas"),
+    Binding("z", "zoom", "zoom", tooltip="Zoom this pane in or out"),
+    Binding("question_mark", "help", "help", tooltip="Explain what is on screen"),
+    Binding("q", "app.quit", "quit", tooltip="Quit"),
+    Binding("j", "jobs", "jobs", tooltip="Show the jobs"),
+    Binding("J", "cancel_all", "cancel all", tooltip="Cancel all jobs"),
+    Binding("U", "undo", "undo", tooltip="Undo the last removal"),
+    Binding("escape", "cancel", "Cancel the running job", show=False),
+    Binding("enter", "page", "Open this network's page", show=False),
+    Binding("p", "page('Nearest')", "Predict the domain, from the nearest known networks", show=False),
+    Binding("w", "page('Participants')", "Rank the participants", show=False),
+    Binding("b", "page('Groups')", "Compare cohorts or groups, and add attributes", show=False),
+    Binding("f", "page('Forecast')", "Forecast who gains next", show=False),
+    Binding("v", "next_view", "Draw the lifetime or the curve H", show=False),
+    Binding("R", "report", "Write a report as one web page", show=False),
+    Binding("k", "roles", "Scan the number of roles", show=False),
+    Binding("slash", "filter", "Filter the networks", show=False),
+    Binding("n", "unmark", "Clear the marks", show=False),
+    Binding("r", "rename", "Rename this network", show=False),
+    Binding("l", "label", "Label with a domain and family", show=False),
+    Binding("d,delete", "remove", "Remove this network, or the marked ones", show=False),
+    Binding("m", "measure", "Next measure of distance", show=False),
+    Binding("x", "toggle_x", "Ages on a log or linear scale", show=False),
+    Binding("y", "toggle_y", "Values on a log or linear scale", show=False),
+    Binding("c", "copy", "Copy this pane's table", show=False),
+    Binding("u", "retry", "Analyse this network, or try again what was cancelled", show=False),
+    Binding("A", "analyse_all", "Analyse all networks with these settings", show=False),
+    Binding("t", "app.toggle_dark", "Light or dark theme", show=False),
+    Binding("g", "app.toggle_ascii", "Plain ASCII glyphs on or off", show=False),
+    Binding("colon", "app.command_palette", "Search the commands", show=False),
+    Binding("tab", "next_pane(1)", "Next pane (or 1 to 4)", show=False),
+    Binding("shift+tab", "next_pane(-1)", show=False),
+    *(Binding(str(number), f"pane({number})", show=False) for number in (1, 2, 3, 4)),
+]
+
+
+_ROOM_FOR_FOUR = (110, 30)
+_SHORTEST_LIST = 6
+# The most of the screen's height that the list takes, above tabs and above the matrix.
+_LIST_SHARE_TABBED, _LIST_SHARE_OF_FOUR = 0.3, 0.42
+
+
+class PaneLayout(Container):
+    def __init__(self, shown: ShownNetworks) -> None:
+        super().__init__()
+        self.networks, self.curve = NetworksPane(shown), CurvePane(shown)
+        self._similarity, self._uniqueness = SimilarityPane(shown), UniquenessPane(shown)
+        self.panes: list[Pane] = [self.networks, self.curve, self._similarity, self._uniqueness]
+        # It sits above this widget, but its height is decided here.
+        self.answers = AnswerStrip(shown)
+        self.active: Pane = self.networks
+        self.is_zoomed = False
+        self._tab: Pane = self.curve
+        self._tabs = TabBar({pane.NUMBER: pane.NAME for pane in self.panes[1:]}, "screen.pane")
+        self._left = Vertical(self.networks, self._tabs, self._similarity, id="left")
+        self._right = Vertical(self.curve, self._uniqueness, id="right")
+
+    def compose(self) -> ComposeResult:
+        # Before the panes are mounted, so that they are styled and laid out only once.
+        self.arrange_panes()
+        yield from (self._left, self._right)
+
+    def on_resize(self) -> None:
+        self.arrange_panes()
+
+    def activate(self, pane: Pane) -> None:
+        self.active = pane
+        self.arrange_panes()
+
+    def arrange_panes(self) -> None:
+        width, height = self.app.size
+        is_small = width < _ROOM_FOR_FOUR[0] or height < _ROOM_FOR_FOUR[1]
+        if self.active is not self.networks:
+            self._tab = self.active
+        visible = self.panes
+        if self.is_zoomed:
+            visible = [self.active]
+        elif is_small:
+            visible = [self.networks, self._tab]
+        self.answers.styles.height = LOW_HEIGHT if height < _ROOM_FOR_FOUR[1] else FULL_HEIGHT
+        self.answers.display = not (self.is_zoomed and isinstance(self.active, SimilarityPane))
+        self.set_class(visible is self.panes, "four")
+        for pane in self.panes:
+            pane.display = pane in visible
+        self._tabs.display = is_small and not self.is_zoomed
+        self._tabs.point_at(self._tab.NUMBER)
+        self._left.display = any(pane in visible for pane in (self.networks, self._similarity))
+        self._right.display = any(pane in visible for pane in (self.curve, self._uniqueness))
+        most = int(height * (_LIST_SHARE_TABBED if is_small else _LIST_SHARE_OF_FOUR))
+        list_height = max(min(self.networks.wanted_height, most), _SHORTEST_LIST)
+        self.networks.styles.height = "1fr" if self.is_zoomed else list_height
+        self._left.styles.height = list_height + 1 if self._tabs.display and self._right.display else "1fr"
+
+
+_ROLES_SCANNED = 5
+_EXPLANATION = """\
+A role is a kind of participant with a curve of its own. "explained" is the share of the data that the curves \
+account for, "split-half" how well two halves of the participants agree on them, and "shares" each role's weight.
+
+Suggested: the most roles with a split-half of 0.8, if each explains 5 points more. Set it with s."""
+
+
+def _scan_roles(frontend: Frontend, name: str) -> None:
+    def done(scores: list[RoleScore]) -> None:
+        frontend.present(TextDialog(f"Roles of {name}", text_table(curve_words.role_scan(scores)), plain(_EXPLANATION)))
+
+    call = Call(scan_roles, name, frontend.shown.settings, _ROLES_SCANNED)
+    frontend.queue(f"Scanning roles of {name}", call, done)
 
 
 class MainScreen(Screen[None]):
@@ -158,7 +281,7 @@ class MainScreen(Screen[None]):
             self.app.push_screen(NetworkPage(self.frontend, self._look, self.shown.current, section))
 
     def action_roles(self) -> None:
-        roles.scan(self.frontend, self.shown.selected or "")
+        _scan_roles(self.frontend, self.shown.selected or "")
 
     def action_rename(self) -> None:
         self.editing.rename(self.shown.selected or "")

@@ -9,14 +9,12 @@ import pytest
 from app_user import analysed_home, stored_names, three  # noqa: F401
 
 from pinf_tui.datasets import managing
-from pinf_tui.ui.dialogs.file_picker import dates_beside, matching_files
+from pinf_tui.ui.dialogs.import_form import dates_beside, matching_files
 from pinf_tui.ui.jobs import Job, JobQueue, JobState, Priority
 from pinf_tui.ui.look import Look
-from pinf_tui.ui.widgets.chart import Chart, Drawing, Series
-from pinf_tui.ui.widgets.matrix_layout import MatrixLayout
-from pinf_tui.ui.widgets.scales import Scale
-from pinf_tui.ui.worker import Call
-from pinf_tui.ui.worker_process import WorkerProcess
+from pinf_tui.ui.widgets.chart import Chart, Drawing, Scale, Series
+from pinf_tui.ui.widgets.heat_map import MatrixLayout
+from pinf_tui.ui.worker import Call, WorkerProcess
 
 
 @pytest.mark.parametrize(

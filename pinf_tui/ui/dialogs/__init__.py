@@ -1,1 +1,1 @@
-"""One file for each dialog."""
+"""The dialogs, each with what follows from its answer."""

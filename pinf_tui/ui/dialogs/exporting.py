@@ -1,4 +1,4 @@
-"""Choosing what to export, and where to."""
+"""Exporting to a file, and copying to the clipboard."""
 
 import os
 from dataclasses import replace
@@ -12,13 +12,18 @@ from textual.widgets import Select, Static
 
 from pinf_tui.core.errors import PinfError
 from pinf_tui.core.exports import FIGURE_SUFFIXES, ExportRequest
-from pinf_tui.exports import KINDS
+from pinf_tui.core.wording import counted
+from pinf_tui.exports import KINDS, as_text, export
 from pinf_tui.forecast import result as forecast_result
+from pinf_tui.reports import writing
 from pinf_tui.reports.result import ReportRequest
 from pinf_tui.ui.dialogs.dialog import ConfirmDialog, Dialog
+from pinf_tui.ui.dialogs.frontend import Frontend
 from pinf_tui.ui.look import one_line, plain
+from pinf_tui.ui.rows import RowState
 from pinf_tui.ui.shown_networks import ShownNetworks
 from pinf_tui.ui.widgets.fields import PathField, choice, has_folder, labelled
+from pinf_tui.ui.worker import Call
 
 _REPORT = "report"
 _NAMED_IN_REPORT = {"name nobody": 0, "name the top 10": 10, "name the top 50": 50}
@@ -158,3 +163,50 @@ class ExportDialog(Dialog[ExportRequest | ReportRequest]):
         if self._kind_name == "forecast":
             request = replace(request, settings=forecast_result.applicable(request.settings) or request.settings)
         return replace(kind.applicable(request), atlas=self._scope.value == Scope.WITH_ATLAS)
+
+
+# Terminals drop longer OSC 52 sequences without a word.
+_MOST_COPIED = 70_000
+
+
+def ask_what(frontend: Frontend, suggestion: ExportRequest | ReportRequest) -> None:
+    frontend.app.push_screen(ExportDialog(frontend.shown, suggestion), partial(_queue, frontend))
+
+
+def copy(frontend: Frontend, request: ExportRequest) -> None:
+    def done(text: str) -> None:
+        if len(text.encode()) > _MOST_COPIED:
+            frontend.tell("That is too much for a terminal's clipboard. Press e to export it.", warning=True)
+        else:
+            frontend.app.copy_to_clipboard(text)
+            frontend.tell(f"Sent the {request.kind} table to the clipboard. If your terminal ignores that, press e.")
+
+    frontend.queue(f"Copying {request.kind}", Call(as_text, request), done)
+
+
+def _queue(frontend: Frontend, request: ExportRequest | ReportRequest | None) -> None:
+    if request is None:
+        return
+    rows = frontend.shown.rows
+    failed = [name for name in request.names if name in rows and rows[name].state is RowState.FAILED]
+    left_out = failed if len(failed) < len(request.names) else []
+    possible = replace(request, names=tuple(name for name in request.names if name not in left_out))
+
+    def done(written: int | None) -> None:
+        outcome = request.outcome() if isinstance(request, ReportRequest) else request.outcome(written)
+        reasons = [*(f"{name} could not be analysed." for name in left_out), *map(str, job.skipped)]
+        if reasons:
+            without = f"It leaves out {counted(len(reasons), 'network')}: {' '.join(reasons)}"
+            frontend.tell(f"{outcome} {without}", warning=True)
+        else:
+            frontend.tell(outcome)
+
+    def show_form_again(error: PinfError) -> None:
+        frontend.present(ExportDialog(frontend.shown, request, error), partial(_queue, frontend))
+
+    call: Call[int | None]
+    if isinstance(possible, ReportRequest):
+        title, call = "Writing the report", Call(writing.write_report, possible)
+    else:
+        title, call = f"Exporting {possible.kind}", Call(export, possible)
+    job = frontend.queue(title, call, done, show_form_again)

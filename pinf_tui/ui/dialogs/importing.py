@@ -1,191 +1,106 @@
-"""Picking files, and confirming in a live preview how they will be read."""
+"""Importing files, and turning each failure into a question."""
 
-import asyncio
 import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
-from rich.text import Text
-from textual import work
-from textual.app import ComposeResult
-from textual.binding import Binding
-from textual.widgets import DataTable, Input, OptionList, Static
-
-from pinf_tui.core.errors import PinfError, Question
+from pinf_tui.core.errors import Exists, PinfError, Question
 from pinf_tui.core.wording import counted
-from pinf_tui.datasets import importing
-from pinf_tui.datasets.importing import ImportRequest, Preview, name_of
-from pinf_tui.ui.dialogs.dialog import Dialog
-from pinf_tui.ui.dialogs.file_picker import FileList, dates_beside, matching_files
-from pinf_tui.ui.dialogs.import_form import ROLES, ImportForm
-from pinf_tui.ui.look import one_line, plain
-from pinf_tui.ui.widgets.fields import PathField, labelled
+from pinf_tui.datasets import demo, importing
+from pinf_tui.datasets.importing import Imported, ImportRequest, name_of
+from pinf_tui.ui.dialogs.dialog import ChoiceDialog
+from pinf_tui.ui.dialogs.frontend import Frontend
+from pinf_tui.ui.dialogs.import_form import ImportDialog
+from pinf_tui.ui.widgets.fields import shared_start
 from pinf_tui.ui.worker import Call
-from pinf_tui.ui.worker_process import WorkerProcess
 
-_TYPING_PAUSE = 0.15
-_PREVIEW_COLUMNS = 30
-_HEADER_WIDTH, _CELL_WIDTH = 20, 26
+_NAMES_LISTED = 6
+_Answers = dict[str, Callable[[], object]]
 
 
-class ImportDialog(Dialog[ImportRequest]):
-    ACCEPT = "Import"
-    KEYS = "tab completes  ↓ browses  space marks  enter imports  esc cancels"
-    BINDINGS = [Binding("down", "browse", show=False)]
+def ask_what(frontend: Frontend, start: ImportRequest | None = None) -> None:
+    def chosen(request: ImportRequest | None) -> None:
+        if request and len(request.paths) > 1 and not (start and start.paths == request.paths):
+            _ask_separate_or_one(frontend, request)
+        elif request:
+            queue(frontend, request)
 
-    def __init__(self, process: WorkerProcess, start: ImportRequest | None = None) -> None:
-        super().__init__("Import")
-        self._process, start = process, start or ImportRequest([""])
-        self._path = PathField(start.paths[0], "a path or a pattern such as logs/*.csv, or pick below", id="path")
-        self._listing, self._form = FileList(), ImportForm(start)
-        self._table: DataTable[Text] = DataTable(cursor_type="none")
-        self._status = Static(classes="note")
-        # What would be imported now. The preview shows the first.
-        self._paths = list(start.paths) if start.paths[0] else []
-        self._typed = self._path.value
-        self._preview: Preview | None = None
-        self._suggested_dates: str | None = None
-
-    def body(self) -> ComposeResult:
-        self._table.can_focus = False
-        yield from (labelled("file", self._path), self._listing, self._table, self._status, self._form)
-
-    def on_mount(self) -> None:
-        self._show_paths()
-
-    def action_browse(self) -> None:
-        if self._path.has_focus and self._listing.display and self._listing.paths:
-            self._listing.focus()
-            self._listing.highlighted = 0
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        path = self._listing.paths[event.option_index]
-        if self._listing.marked and not path.endswith("/"):
-            self._choose(list(self._listing.marked))
-        else:
-            self._path.put(path)
-        self._path.select_on_focus = False
-        self._path.focus()
-
-    def on_file_list_marked(self) -> None:
-        self._show_hint()
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        if (typed := self._path.value.strip()) != self._typed:
-            self._typed = typed
-            self._choose([typed] if os.path.isfile(os.path.expanduser(typed)) else matching_files(typed))
-        elif event.input in self._form.texts.values():
-            self._show_paths()
-
-    def on_select_changed(self) -> None:
-        self._show_paths()
-
-    def on_input_submitted(self) -> None:
-        if self._paths:
-            self.accept()
-        elif self._listing.marked or self._typed.endswith("/"):
-            self._choose(list(self._listing.marked) or [self._typed])
-        elif len(self._listing.paths) == 1:
-            self._path.put(self._listing.paths[0])
-        else:
-            self.accept()
-
-    def accept(self) -> None:
-        paths = self._paths or self._listing.marked or [self._typed]
-        if self._preview and _asks_for_columns(self._preview):
-            self._form.focus_open_question()
-        elif os.path.exists(os.path.expanduser(paths[0])):
-            try:
-                self.answer(self._form.request(paths))
-            except PinfError as error:
-                self._status.update(_first_line(error))
-        else:
-            self._status.update(plain("There is no such file. Tab completes a path.", "bold"))
-
-    def _choose(self, paths: list[str]) -> None:
-        dates = self._form.texts["node_times"]
-        if dates.value == self._suggested_dates:
-            dates.value = ""
-        self._paths, self._preview, self._suggested_dates = paths, None, None
-        self._form.forget_columns()
-        self._show_paths()
-
-    def _show_paths(self) -> None:
-        self._listing.display = not self._paths
-        self._table.display = self._form.display = bool(self._paths)
-        if self._paths:
-            name = name_of(self._paths[0]) if len(self._paths) == 1 else "from the files"
-            self._form.network_name.placeholder = one_line(name).plain
-            self._status.update(plain("Reading…", "dim"))
-            self._load_preview()
-        else:
-            self.workers.cancel_node(self)
-            self._listing.show(self._typed)
-            self._show_hint()
-
-    def _show_hint(self) -> None:
-        if self._listing.marked:
-            hint = f"{counted(len(self._listing.marked), 'file')} marked. Enter shows the first."
-        elif not self._listing.paths:
-            hint = "Nothing starts like that."
-        elif self._typed.endswith("/"):
-            hint = "Pick a file, mark several, or press Import to take the folder as one network."
-        else:
-            hint = "Files, archives and folders all work. Space marks several files."
-        self._status.update(plain(hint, "dim"))
-
-    @work(exclusive=True)
-    async def _load_preview(self) -> None:
-        await asyncio.sleep(_TYPING_PAUSE)
-        # A field's last change can arrive after the dialog has closed.
-        if self not in self.app.screen_stack:
-            return
-        try:
-            options = self._form.request(self._paths).options
-            self._preview = preview = await self._process.run(Call(importing.preview, self._paths[0], options))
-        except PinfError as error:
-            self._preview = None
-            self._status.update(_first_line(error))
-            return
-        self._fill_table(preview)
-        self._form.show(preview)
-        self._status.update(self._verdict(preview))
-        lacks_times = preview.problem and "node_times" in preview.problem.options and not options.node_times
-        if lacks_times and self._suggested_dates is None and (dates := dates_beside(self._paths[0])):
-            self._suggested_dates = self._form.texts["node_times"].value = dates
-
-    def _verdict(self, preview: Preview) -> Text:
-        if _asks_for_columns(preview):
-            return plain("Choose the source, target and time columns below.", "bold")
-        if isinstance(preview.problem, Question):
-            return plain(f"{preview.problem.question.splitlines()[0]} Enter shows the answers.", "bold")
-        if preview.problem:
-            return _first_line(preview.problem)
-        if self._suggested_dates == self._form.texts["node_times"].value:
-            dates = os.path.basename(self._suggested_dates)
-            return plain(f"It has no times, and {dates} looks like its dates. Enter imports it with those.", "bold")
-        if len(self._paths) > 1:
-            first = os.path.basename(self._paths[0])
-            return plain(f"{len(self._paths)} files, of which this is {first}. Enter imports them.", "bold")
-        return plain("Enter imports it with these columns.", "dim")
-
-    def _fill_table(self, preview: Preview) -> None:
-        role_of = {index: role for role, index in preview.columns.items()}
-        self._table.clear(columns=True)
-        # The chosen columns come first, so that they are never off the screen.
-        shown = sorted(range(len(preview.header)), key=lambda index: index not in role_of)[:_PREVIEW_COLUMNS]
-        for index in shown:
-            heading = one_line(preview.header[index], _HEADER_WIDTH)
-            if index in role_of:
-                heading.append(" ").append(f"[{role_of[index]}]", "bold reverse")
-            self._table.add_column(heading)
-        for row in preview.rows:
-            self._table.add_row(*(one_line(row[at], _CELL_WIDTH, "" if at in role_of else "dim") for at in shown))
+    frontend.app.push_screen(ImportDialog(frontend.shown.dialog_process, start), chosen)
 
 
-def _asks_for_columns(preview: Preview) -> bool:
-    """Such a question is best answered in the form."""
-    question = preview.problem
-    return isinstance(question, Question) and all(set(options) <= set(ROLES) for options in question.answers.values())
+def queue(frontend: Frontend, request: ImportRequest, *, announce: bool = True) -> None:
+    async def show(imported: Imported) -> None:
+        await frontend.shown.reload(imported.network.name)
+        dropped = sum(imported.network.report.dropped.values())
+        if announce or dropped:
+            frontend.tell(_outcome(imported, dropped), warning=dropped > 0)
+
+    def done(imported: Imported) -> None:
+        frontend.start(partial(show, imported), holds_keys=False)
+
+    call = Call(importing.import_network, request)
+    frontend.queue(f"Importing {request.network_name}", call, done, partial(_failed, frontend, request))
 
 
-def _first_line(error: PinfError) -> Text:
-    return plain(str(error).partition("\n")[0], "bold")
+def generate_demo(frontend: Frontend) -> None:
+    for kind, seed in demo.NETWORKS:
+        call = Call(demo.generate, kind, seed)
+        frontend.queue(f"Generating {demo.name_of(kind, seed)}", call, lambda _: frontend.reload(holds_keys=False))
+
+
+def _outcome(imported: Imported, dropped: int) -> str:
+    if not imported.is_new:
+        return imported.summary()[0]
+    counts = counted(imported.network.report.edges, "edge")
+    if dropped:
+        counts += f", {counted(dropped, 'row')} dropped"
+    return f"Imported {imported.network.name}: {counts}. Enter shows the report."
+
+
+def _ask_separate_or_one(frontend: Frontend, request: ImportRequest) -> None:
+    def queue_each() -> None:
+        for path in request.paths:
+            queue(frontend, replace(request, paths=[path], name=_own_name(request, path)))
+
+    names = [name_of(path) for path in request.paths]
+    joint_name = request.name or shared_start(names).rstrip("-_. 0123456789") or names[0]
+    listed = ", ".join(map(os.path.basename, request.paths[:_NAMES_LISTED]))
+    more = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
+    answers: _Answers = {
+        f"Separate: {len(names)} networks, each named after its file": queue_each,
+        f"One network, named {joint_name}": partial(queue, frontend, replace(request, name=joint_name)),
+    }
+    _ask(frontend, "Separate or one network?", f"You chose {listed}{more}.", answers)
+
+
+def _own_name(request: ImportRequest, path: str) -> str | None:
+    return f"{request.name} {name_of(path)}" if request.name else None
+
+
+def _failed(frontend: Frontend, request: ImportRequest, error: PinfError) -> None:
+    """Each answer is a changed request, or the form."""
+    change = partial(ask_what, frontend, request)
+    answers: _Answers = {}
+    if isinstance(error, Exists):
+        # Enter alone must never replace a network.
+        answers["Choose another name"] = change
+        answers["Replace the stored network"] = partial(queue, frontend, replace(request, replace=True))
+    else:
+        for text, options in error.remedies.items():
+            answers[text] = partial(queue, frontend, replace(request, options=replace(request.options, **options)))
+        if error.options or error.remedies or isinstance(error, Question):
+            answers["Change the columns or the format"] = change
+    if answers:
+        text = error.question if isinstance(error, Question) else str(error)
+        _ask(frontend, f"{request.network_name}: {error.title}", text, answers)
+    else:
+        frontend.show_error(error)
+
+
+def _ask(frontend: Frontend, title: str, question: str, answers: _Answers) -> None:
+    def answered(place: int | None) -> None:
+        if place is not None:
+            list(answers.values())[place]()
+
+    frontend.present(ChoiceDialog(title, question, list(answers)), answered)

@@ -1,1 +1,1 @@
-"""One network's page, with one file for each section."""
+"""One network's page, and its sections."""

@@ -1,4 +1,4 @@
-"""The answers in full, and the report of the import."""
+"""The sections that only show results: the answers, the lifetime, and the nearest known networks."""
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -10,12 +10,15 @@ from textual.widgets import Static
 from pinf_tui.curves import words as curve_words
 from pinf_tui.datasets import attributes, importing
 from pinf_tui.lifetime import words as lifetime_words
+from pinf_tui.prediction import words as prediction_words
+from pinf_tui.prediction.stored import predict_both_ways
 from pinf_tui.reports.result import ReportRequest
-from pinf_tui.ui import glossary
-from pinf_tui.ui.look import plain, topics
+from pinf_tui.ui import charts, glossary
+from pinf_tui.ui.look import plain, text_table, topics
 from pinf_tui.ui.page.section import Section
 from pinf_tui.ui.panes.answers import with_verdicts_in_colour
 from pinf_tui.ui.panes.pane import why_not_analysed
+from pinf_tui.ui.widgets.plot import Plot
 from pinf_tui.ui.worker import Call
 
 
@@ -48,3 +51,65 @@ Import report: how the file was read. A self-loop is an edge from a participant 
     async def _load_attributes(self) -> None:
         lines = await self.ask(Call(attributes.describe_attributes, self.row.name))
         self.query_one("#attributes", Static).update(plain("\n".join(lines or [])))
+
+
+class LifetimeSection(Section):
+    NAME = "Lifetime"
+    KEYS = "↑↓ scroll"
+    EXPORT = "lifetime"
+    HELP = f"""{glossary.LIFETIME}
+gains: the links gained at that age, by all newcomers together.
+active: the share who gained at that age, among those who lived through it."""
+
+    def compose(self) -> ComposeResult:
+        yield from (Static(id="verdict"), Plot(), VerticalScroll(Static(id="text"), classes="first"))
+
+    def show(self) -> None:
+        lifetime, verdict, plot = self.row.lifetime, self.query_one("#verdict", Static), self.query_one(Plot)
+        plot.display = bool(lifetime and lifetime.bins)
+        if lifetime is None:
+            verdict.update(plain(why_not_analysed(self.row)))
+            return
+        ageing = lifetime_words.of_lifetime(lifetime)[0]
+        said = with_verdicts_in_colour(ageing.brief if lifetime.bins else ageing.text, self.look)
+        verdict.update(Text.assemble(("Ageing?  ", "bold"), said))
+        if lifetime.bins:
+            plot.show(charts.lifetime_chart(lifetime), self.look)
+            parts = [
+                text_table(lifetime_words.bin_table(lifetime)),
+                plain("\n".join(lifetime_words.bin_legend(lifetime)), "dim"),
+            ]
+            self.query_one("#text", Static).update(Text("\n").join(parts))
+
+
+class NearestSection(Section):
+    NAME = "Nearest"
+    EXPORT = "predictions"
+    HELP = """\
+The known networks are those of the atlas, and those of yours that have a domain. Copies of this network, and its \
+family, are left out. It always uses the default settings.
+
+domain: the kind of network, such as email or citation. The answer names as few as it takes to be right nine \
+times in ten.
+lifetime: whether that network ages, how fast, and how long its newcomers stay.
+DTW: dynamic time warping, the paper's distance between two curves H."""
+
+    def compose(self) -> ComposeResult:
+        yield from (self.note, VerticalScroll(Static(id="text"), classes="first"))
+
+    def show(self) -> None:
+        self.say("Predicting…")
+        self._load()
+
+    @work(exclusive=True)
+    async def _load(self) -> None:
+        if both := await self.ask(Call(predict_both_ways, self.row.name)):
+            model, by_dtw = both
+            nearest_curve = by_dtw.nearest[0].network
+            paragraphs = [
+                text_table(prediction_words.neighbours(model), right_from=None),
+                plain("\n".join(prediction_words.explanation(model))),
+                plain(f"The paper's way, by DTW, says {by_dtw.domain}: the nearest curve is {nearest_curve}."),
+            ]
+            self.say(prediction_words.headline(model), "bold")
+            self.query_one("#text", Static).update(Text("\n\n").join(paragraphs))

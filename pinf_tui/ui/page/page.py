@@ -6,20 +6,17 @@ from textual.containers import Container
 from textual.widgets import Static
 
 from pinf_tui.ui.commands import described_keys
+from pinf_tui.ui.dialogs import exporting
 from pinf_tui.ui.dialogs.dialog import Dialog, HelpDialog
-from pinf_tui.ui.flows import exporting
-from pinf_tui.ui.flows.frontend import Frontend
+from pinf_tui.ui.dialogs.frontend import Frontend, MessageLine
 from pinf_tui.ui.look import Look
-from pinf_tui.ui.page.answers import AnswersSection
+from pinf_tui.ui.page.answers import AnswersSection, LifetimeSection, NearestSection
 from pinf_tui.ui.page.forecast import ForecastSection
 from pinf_tui.ui.page.groups import GroupsSection
-from pinf_tui.ui.page.lifetime import LifetimeSection
-from pinf_tui.ui.page.nearest import NearestSection
 from pinf_tui.ui.page.participants import ParticipantsSection
 from pinf_tui.ui.page.section import Section
 from pinf_tui.ui.rows import Change, Row
-from pinf_tui.ui.status import MessageLine
-from pinf_tui.ui.widgets.tab_bar import TabBar
+from pinf_tui.ui.widgets.fields import TabBar
 
 _SECTIONS: list[type[Section]] = [
     AnswersSection,

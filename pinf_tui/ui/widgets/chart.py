@@ -1,15 +1,128 @@
-"""What a plot shows, and its lines and bands drawn on a canvas."""
+"""What a plot shows, its scales, and its lines and bands drawn in braille dots."""
 
+import math
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise
 from statistics import fmean
 
+from rich.text import Text
+
 from pinf_tui.ui.look import Look
-from pinf_tui.ui.widgets.canvas import DOTS_ACROSS, DOTS_DOWN, Canvas
-from pinf_tui.ui.widgets.scales import Scale
+
+# A log axis goes no further below its top: the last ages of H are near zero, and would flatten the rest.
+_MOST_DECADES = 4
+# It spans at least this ratio, so that a level curve looks level.
+_LEAST_RATIO = 6
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    is_log: bool
+
+    @classmethod
+    def for_ages(cls, ages: list[float], *, is_log: bool) -> "Scale":
+        low = min(ages) if is_log else 0
+        return cls(low, max(ages) if max(ages) > low else low + 1, is_log)
+
+    @classmethod
+    def for_values(cls, values: Iterable[float], *, is_log: bool) -> "Scale":
+        positive = [value for value in values if value > 0] or [1]
+        low, high = min(positive), max(positive)
+        if not is_log:
+            return cls(0, high, is_log)
+        margin = math.sqrt(max(_LEAST_RATIO * low / high, 1))
+        return cls(max(low / margin, high / 10**_MOST_DECADES), high * margin, is_log)
+
+    def share(self, value: float) -> float:
+        """From 0 at the low end to 1 at the high end."""
+        low, at, high = map(self._warped, (self.low, min(max(value, self.low), self.high), self.high))
+        return (at - low) / (high - low)
+
+    def ticks(self, most: int) -> list[float]:
+        """As many round numbers as fit."""
+        most = max(most, 2)
+        if not self.is_log:
+            lowest_power = math.floor(math.log10(self.high / most))
+            steps = (size * 10.0**power for power in count(lowest_power) for size in (1, 2, 5))
+            step = next(step for step in steps if self.high // step < most)
+            return [step * index for index in range(int(self.high // step) + 1)]
+        powers = range(math.floor(math.log10(self.low or 1)), math.floor(math.log10(self.high)) + 1)
+        for sizes in ((1, 2, 5), (1, 3), (1,)):
+            ticks = [size * 10.0**power for power in powers for size in sizes]
+            ticks = [tick for tick in (0, *ticks) if self.low <= tick <= self.high]
+            if len(ticks) <= most:
+                return ticks
+        return ticks[:: -math.ceil(len(ticks) / most)][::-1]
+
+    def _warped(self, value: float) -> float:
+        if not self.is_log:
+            return value
+        return math.log(value) if self.low else math.log1p(value)
+
+
+def short_number(value: float, digits: int = 2) -> str:
+    if 100 <= value < 1e6:
+        return f"{value:,.0f}"
+    if value == 0 or 0.0001 <= value < 100:
+        return f"{float(f'{value:.{digits}g}'):g}"
+    mantissa, power = f"{value:.{digits - 1}e}".split("e")
+    return f"{float(mantissa):g}e{int(power)}"
+
+
+DOTS_ACROSS, DOTS_DOWN = 2, 4
+_BLANK_BRAILLE = 0x2800
+_DOT_BITS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
+_HALF_BLOCKS = "▄▀"
+SHADE = "░"
+
+
+class Canvas:
+    """Points count dots, from (0, 0) at the top left."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self._dots = [[0] * width for _ in range(height)]
+        self._marks = [[" "] * width for _ in range(height)]
+        self._styles = [[""] * width for _ in range(height)]
+        self._backgrounds = [[""] * width for _ in range(height)]
+
+    def line(self, start: tuple[int, int], end: tuple[int, int], style: str, mark: str | None) -> None:
+        steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]), 1)
+        for step in range(steps + 1):
+            column, across = divmod(start[0] + round((end[0] - start[0]) * step / steps), DOTS_ACROSS)
+            row, down = divmod(start[1] + round((end[1] - start[1]) * step / steps), DOTS_DOWN)
+            if self._marks[row][column] in _HALF_BLOCKS:
+                # The line would leave a hole in the band.
+                self._backgrounds[row][column] = f"on {self._styles[row][column]}"
+            self._styles[row][column] = style
+            self._dots[row][column] = 0 if mark else self._dots[row][column] | _DOT_BITS[across][down]
+            self._marks[row][column] = mark or chr(_BLANK_BRAILLE + self._dots[row][column])
+
+    def shade(self, column: int, top: int, bottom: int, colour: str | None) -> None:
+        """Half blocks soften the band's edges. Without a colour, a light shade stands in for it."""
+        for row in range(top // DOTS_DOWN, bottom // DOTS_DOWN + 1):
+            middle = row * DOTS_DOWN + DOTS_DOWN // 2
+            if colour is None:
+                self._marks[row][column], self._styles[row][column] = SHADE, "dim"
+            elif top < middle <= bottom:
+                self._backgrounds[row][column] = f"on {colour}"
+            else:
+                self._marks[row][column], self._styles[row][column] = "▄" if top >= middle else "▀", colour
+
+    def text(self, row: int, cursor: int | None) -> Text:
+        marks, styles = list(self._marks[row]), list(self._styles[row])
+        if cursor is not None and marks[cursor] in f" {_HALF_BLOCKS}{SHADE}":
+            marks[cursor], styles[cursor] = "│", "dim"
+        line = Text()
+        cells = zip(marks, styles, self._backgrounds[row], strict=True)
+        for (style, background), run in groupby(cells, key=lambda cell: cell[1:]):
+            line.append("".join(cell[0] for cell in run), f"{style} {background}".strip())
+        return line
+
 
 _MARKS = "*o+x#%@&=$^v"
 _BASIC_COLOURS = 7

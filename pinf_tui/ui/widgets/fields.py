@@ -1,5 +1,6 @@
-"""One-line form fields. No cursor blinks, so an idle app sends nothing."""
+"""One-line form fields and tabs. No cursor blinks, so an idle app sends nothing."""
 
+import asyncio
 import os
 from collections.abc import Iterable
 from itertools import takewhile
@@ -9,7 +10,7 @@ from typing import Any
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widget import Widget
-from textual.widgets import Input, Label, Select
+from textual.widgets import Input, Label, Select, Static
 
 from pinf_tui.ui.look import one_line
 
@@ -39,6 +40,11 @@ class PathField(Field):
     def put(self, path: str) -> None:
         self.value = path
         self.cursor_position = len(path)
+
+
+async def typing_pause() -> None:
+    """Wait before a costly reaction to a key, so that the next key can cancel it."""
+    await asyncio.sleep(0.12)
 
 
 def shared_start(texts: list[str]) -> str:
@@ -71,3 +77,24 @@ def choice(values: Iterable[str], value: str, id: str) -> Select[Any]:
 
 def labelled(label: str, field: Widget) -> Horizontal:
     return Horizontal(Label(label), field, classes="labelled")
+
+
+class _Tab(Static):
+    def __init__(self, number: int, name: str, action: str) -> None:
+        super().__init__(f"{number} {name}")
+        self.number, self._action = number, action
+
+    async def on_click(self) -> None:
+        await self.run_action(f"{self._action}({self.number})")
+
+
+class TabBar(Horizontal):
+    """A click runs `action` with the tab's number."""
+
+    def __init__(self, names: dict[int, str], action: str) -> None:
+        self._tabs = [_Tab(number, name, action) for number, name in names.items()]
+        super().__init__(*self._tabs)
+
+    def point_at(self, number: int) -> None:
+        for tab in self._tabs:
+            tab.set_class(tab.number == number, "current")

@@ -1,8 +1,10 @@
 """A matrix of distances with one named row for each network. It fills its space, or scrolls."""
 
 from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -14,7 +16,54 @@ from textual.widget import Widget
 
 from pinf_tui.comparison.result import Comparison
 from pinf_tui.ui.look import HEAT, Look, ending, one_line
-from pinf_tui.ui.widgets.matrix_layout import NAME_LINES, MatrixLayout, scrolled
+
+_SHORTEST_LABEL = 16
+# The narrowest cells that have room for their network's name above them, on this many lines.
+_CELL_WITH_NAME, NAME_LINES = 9, 2
+
+
+@dataclass(frozen=True)
+class MatrixLayout:
+    """`xs` and `ys` hold where each column and row on screen starts, and then where the last one ends."""
+
+    xs: list[int]
+    ys: list[int]
+
+    @classmethod
+    def fit(cls, names: list[str], width: int, height: int) -> "MatrixLayout":
+        count = len(names)
+        room_for_labels = min(max(width - count, _SHORTEST_LABEL, width // 3), width // 2)
+        left = max(min(max(map(cell_len, names)) + 1, room_for_labels), 2)
+        across = max(width - left, 1)
+        has_names = across // count >= _CELL_WITH_NAME and height > count + NAME_LINES
+        top = 1 + NAME_LINES if has_names else 1
+        # A character is twice as high as it is wide, and cells should not be towers.
+        down = max(min(height - top, max(count, across * 3 // 4)), 1)
+        if count < down < 2 * count:
+            # Among rows of one line, a row of two would stand out.
+            down = count
+        return cls(_edges(left, across, count), _edges(top, down, count))
+
+    @property
+    def rows(self) -> int:
+        return len(self.ys) - 1
+
+    @property
+    def columns(self) -> int:
+        return len(self.xs) - 1
+
+
+def scrolled(first: int, cursor: int, visible: int, count: int) -> int:
+    """The first one on screen. A cursor that has left the screen comes back to the middle."""
+    if not first <= cursor < first + visible:
+        first = cursor - visible // 2
+    return max(min(first, count - visible), 0)
+
+
+def _edges(start: int, room: int, count: int) -> list[int]:
+    visible = min(count, room)
+    return [start + room * index // visible for index in range(visible + 1)]
+
 
 _CELL_WITH_FIGURE = 5
 _LIGHT_COLOURS = 4

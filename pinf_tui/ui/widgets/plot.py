@@ -7,9 +7,17 @@ from textual import events
 from textual.widget import Widget
 
 from pinf_tui.ui.look import Look, one_line
-from pinf_tui.ui.widgets.canvas import DOTS_ACROSS, DOTS_DOWN, SHADE
-from pinf_tui.ui.widgets.chart import Chart, Drawing, Series, dot_column
-from pinf_tui.ui.widgets.scales import Scale, short_number
+from pinf_tui.ui.widgets.chart import (
+    DOTS_ACROSS,
+    DOTS_DOWN,
+    SHADE,
+    Chart,
+    Drawing,
+    Scale,
+    Series,
+    dot_column,
+    short_number,
+)
 
 _GUTTER = 8
 _AXIS_LINES = 2

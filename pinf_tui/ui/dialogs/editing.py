@@ -7,7 +7,7 @@ from pinf_tui.datasets import managing
 from pinf_tui.datasets.managing import Removals
 from pinf_tui.datasets.result import Network
 from pinf_tui.ui.dialogs.dialog import ConfirmDialog, FieldsDialog
-from pinf_tui.ui.flows.frontend import Frontend
+from pinf_tui.ui.dialogs.frontend import Frontend
 
 
 class Editing:
