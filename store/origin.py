@@ -13,7 +13,6 @@ from store.quoting import literal
 if TYPE_CHECKING:
     from store.engine import Engine
 
-
 SIDE_PREFIX = "'^(source|target):'"
 _WHOLE_NUMBER = "0|-?[1-9][0-9]*"
 
@@ -26,15 +25,24 @@ class Origin:
     id_types: dict[str, str] = field(default_factory=dict)
     # The files, folders or archives that were given, without their folders. Empty for data in memory.
     inputs: list[str] = field(default_factory=list)
+    # Whether the input said that edges have no direction.
+    undirected: bool = False
 
 
-def write_origin(engine: "Engine", options: ReadOptions, id_types: dict[str, str], paths: Sequence[str] = ()) -> None:
+def write_origin(
+    engine: "Engine",
+    options: ReadOptions,
+    id_types: dict[str, str],
+    paths: Sequence[str] = (),
+    *,
+    undirected: bool = False,
+) -> None:
     """The engine must be writing the network."""
     given = {each.name: getattr(options, each.name) for each in fields(options)}
     if (table := given["node_times"]) is not None:
         given["node_times"] = Path(table).name if isinstance(table, str | Path) else "NODE_TIMES.csv"
     changed = {name: value for name, value in given.items() if value != getattr(ReadOptions, name)}
-    origin = Origin(changed, id_types, [os.path.basename(os.path.abspath(path)) for path in paths])
+    origin = Origin(changed, id_types, [os.path.basename(os.path.abspath(path)) for path in paths], undirected)
     engine.run(f"create table network.origin as select {literal(json.dumps(asdict(origin)))} as json")
 
 

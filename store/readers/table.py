@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from store import limits
 from store.engine import Engine
@@ -49,6 +50,10 @@ class Table:
     repair: Callable[["Table", Exception], None] | None = None
     # Columns that are not in the files, by index: one value for each file.
     constants: dict[int, list[str]] = field(default_factory=dict)
+    # Whether the input says that edges have no direction, so that the order of their ends means nothing.
+    is_undirected: bool = False
+    # The read options that the format itself settles.
+    implied: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_width(self.label, self.width)
