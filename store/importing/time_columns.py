@@ -1,16 +1,21 @@
-"""Which columns make one time: a year and its month, a date and its hour, a day and its clock."""
+"""Which columns make the time of an edge, and the SQL that joins them into one text.
+
+A time may come in pieces: a year and its month, a date and its hour, a day and its clock.
+"""
 
 import re
 from dataclasses import dataclass
 
 from store.errors import AmbiguousInput, ReadError
-from store.importing.time_text import EXCEL, TimeColumns, each_listed, joined
 from store.options import ReadOptions
 from store.readers import cell_types, headings
 from store.readers.table import Table
 
 _WHOLE = r"(\.0+)?"
 _HOURS, _SIXTY = r"([01]?\d|2[0-4])", r"[0-5]?\d"
+
+EXCEL = "excel"
+EXCEL_EPOCH = "1899-12-30"
 
 
 @dataclass(frozen=True)
@@ -65,10 +70,75 @@ _NEUTRAL_WORDS = {
 _FITTING_SHARE = 0.8
 
 
+@dataclass(frozen=True)
+class TimeColumns:
+    """`text` is SQL. `format` is the --time-format that applies to it."""
+
+    indices: list[int]
+    text: str
+    format: str | None
+
+    @property
+    def is_plain(self) -> bool:
+        return self.text == f"c{self.indices[0]}"
+
+
 def named_columns(table: Table, text: str) -> list[int]:
     """What --time names. A header may have a comma of its own."""
     names = [text] if text.strip() in (table.header or []) else text.split(",")
     return [table.find(name, "time") for name in names]
+
+
+def time_by_name(table: Table, header: list[str], taken: list[int]) -> int | None:
+    """The column that its name makes the time, or None where the names leave a doubt."""
+    dated = [index for index, name in enumerate(header) if name and cell_types.holds_dates(table.column(index))]
+    named = _named_as_times(table, header, taken, dated)
+    if len(named) != 1:
+        return _plainest_time(table, header, named)
+    column = table.column(named[0])
+    is_small_number = cell_types.holds_times(column) and cell_types.time_strength(column) < cell_types.Strength.UNIX
+    # Beside a column of dates, a lone "time" may be a duration, and a lone "year" that of a birth.
+    if dated and is_small_number and len(joined_pieces(table, named[0])) < 2:
+        return None
+    return named[0]
+
+
+def _named_as_times(table: Table, header: list[str], taken: list[int], dated: list[int]) -> list[int]:
+    named = [index for index in headings.named(header, "time", exactly=False) if index not in taken]
+    # A date of birth or of joining is a participant's, if another time could be the edge's start.
+    personal = {index for index in (*named, *dated) if headings.hints_at(header[index], "personal")}
+    if any(not headings.hints_at(header[index], "closing") for index in {*named, *dated} - personal):
+        named = [index for index in named if index not in personal]
+    months = [index for index, name in enumerate(header) if headings.words(name) == ["month"]]
+    named += [index for index in months if len(joined_pieces(table, index)) > 1]
+    named = coarsest(table, named, others=dated)
+    # StartID is an end, but a lone date_id is the time.
+    return [index for index in named if not header[index].lower().endswith("id") or index in dated] or named
+
+
+def _plainest_time(table: Table, header: list[str], named: list[int]) -> int | None:
+    """Of several: dates before Unix times before years before other numbers, and then the plainest name."""
+    times = [index for index in named if cell_types.holds_times(table.column(index))]
+    strength = {index: cell_types.time_strength(table.column(index)) for index in times}
+    strongest = openings(table, [index for index in times if strength[index] == max(strength.values())])
+    plainly_named = [index for index in headings.named(header, "time", exactly=True) if index in times]
+    # A bare "year" or "day" beside a full date is a part of it; a bare "time" could be the real one.
+    rivals = [index for index in plainly_named if headings.words(header[index]) not in (["year"], ["day"])]
+    if len(strongest) == 1 and set(rivals) <= set(strongest):
+        return strongest[0]
+    return plainly_named[0] if len(plainly_named) == 1 and plainly_named[0] in strongest else None
+
+
+def coarsest(table: Table, candidates: list[int], others: list[int]) -> list[int]:
+    """The candidates, without those that only refine one of them or of the others."""
+    finer = {index for first in {*candidates, *others} for _, index in joined_pieces(table, first)[1:]}
+    return [index for index in candidates if index not in finer]
+
+
+def openings(table: Table, times: list[int]) -> list[int]:
+    """An edge is dated by its start and not its end, and by the citing paper and not the cited."""
+    others = [index for index in times if not headings.hints_at(table.column_name(index), "closing")]
+    return others if len(others) == 1 and headings.hints_at(table.column_name(others[0]), "opening") else times
 
 
 def find_time_columns(table: Table, first: int | None, options: ReadOptions) -> TimeColumns | None:
@@ -94,10 +164,10 @@ def find_time_columns(table: Table, first: int | None, options: ReadOptions) -> 
                 options=("time", "time_format"),
             )
     if len(pieces) > 1:
-        return joined(pieces, format_)
+        return _joined(pieces, format_)
     column = table.column(first)
     is_listed = any(map(cell_types.is_list, column)) and cell_types.holds_times(column) and "[" not in (format_ or "")
-    return TimeColumns([first], each_listed(table, first) if is_listed else f"c{first}", format_)
+    return TimeColumns([first], _each_listed(table, first) if is_listed else f"c{first}", format_)
 
 
 def _ask_about_day_and_clock(table: Table, first: int) -> None:
@@ -184,3 +254,68 @@ def _refines(table: Table, kind: str, index: int, first: int, last: int) -> bool
     # Beside `started`, a number called `time` may be a duration.
     is_doubtful = "time" in words and kind != "clock" and first_words.isdisjoint(_UNIT_WORDS)
     return not is_doubtful and _fits(table, kind, index)
+
+
+def _joined(pieces: list[tuple[str, int]], format_: str | None) -> TimeColumns:
+    """ISO 8601 where the pieces allow it. A piece that is missing is the start of its period."""
+    cell = {kind: _piece(index) for kind, index in pieces}
+    first, has_pattern = pieces[0][0], "%" in (format_ or "")
+    clock = _clock(cell, [index for kind, index in pieces if kind == "suffix"])
+    if first == "date":
+        day = f"regexp_replace({cell['date']}, '[ T]00:00:00$', '')"
+        if format_ and has_pattern and not re.search("%-?[HIT]", format_):
+            format_ += " %H:%M:%S"
+    else:
+        day, format_ = _day(first, cell), None
+    indices = [index for _, index in pieces]
+    return TimeColumns(indices, f"{day} || ' ' || {clock}" if clock else day, format_)
+
+
+def _piece(index: int) -> str:
+    """Null where it is missing, and without the `.0` of pandas."""
+    text = f"trim(c{index})"
+    whole = rf"regexp_replace({text}, '^(\d+)\.0+$', '\1')"
+    return f"case when lower({text}) not in {cell_types.MISSING_SQL} then {whole} end"
+
+
+def _day(first: str, cell: dict[str, str]) -> str:
+    if first == "compact date":
+        return rf"regexp_replace({cell[first]}, '^(\d{{4}})(\d\d)(\d\d)$', '\1-\2-\3')"
+    if first == "serial date":
+        return f"coalesce((date '{EXCEL_EPOCH}' + try_cast({cell[first]} as integer))::varchar, {cell[first]})"
+    if first in ("day number", "hour"):
+        return cell.get("day number", "'0'")
+    # Without a year, a leap year takes every day.
+    year = cell.get("year", "'2000'")
+    if "quarter" in cell:
+        return f"{year} || 'Q' || ltrim(lower(coalesce({cell['quarter']}, '1')), 'q')"
+    if "week" in cell:
+        return f"{year} || '-W' || two_digits(coalesce({cell['week']}, '1'))"
+    if "ordinal" in cell:
+        return f"{year} || '-' || lpad(coalesce({cell['ordinal']}, '1'), 3, '0')"
+    month = f"coalesce(month_number(lower({cell['month']}))::varchar, {cell['month']}, '1')"
+    return f"{year} || '-' || two_digits({month}) || '-' || two_digits(coalesce({cell.get('day', 'null')}, '1'))"
+
+
+def _clock(cell: dict[str, str], suffixes: list[int]) -> str | None:
+    if "clock" in cell:
+        parts = [f"coalesce({cell['clock']}, '00:00:00')", *(f"trim(c{index})" for index in suffixes)]
+        return f"concat_ws(' ', {', '.join(parts)})"
+    if "hour" in cell:
+        parts = [f"two_digits(coalesce({cell.get(kind, 'null')}, '0'))" for kind in ("hour", "minute", "second")]
+        return f"concat_ws(':', {', '.join(parts)})"
+    if "hhmm" in cell:
+        return f"packed_clock(coalesce({cell['hhmm']}, '0') || '00')"
+    return f"packed_clock(coalesce({cell['hhmmss']}, '0'))" if "hhmmss" in cell else None
+
+
+def _each_listed(table: Table, index: int) -> str:
+    """One row for each time in a list. Gephi writes `<[start, end]; [start, end]>` for intervals."""
+    lists = [cell for cell in table.column(index) if cell_types.is_list(cell)]
+    is_span = re.search("interval|span|spell|range", table.column_name(index), re.IGNORECASE)
+    are_pairs = all(group.count(",") == 1 for cell in lists for group in cell.split(";"))
+    if are_pairs and (is_span or lists[0].startswith("<")):
+        items = rf"""regexp_extract_all(c{index}, '(?:^<?[\[(]?|; *[\[(])[ ''"]*([^,;''"]*)', 1)"""
+    else:
+        items = rf"""regexp_extract_all(c{index}, '[^\[\]<>,;''" ][^\[\]<>,;''"]*')"""
+    return f"unnest(if(len({items}) > 0 and c{index} <> '<empty>', {items}, ['']))"

@@ -7,10 +7,10 @@ from typing import Any
 from store import limits, timeline
 from store.engine import Engine
 from store.errors import AmbiguousInput
-from store.importing.date_parsing import UNITS
 from store.importing.judging import Staged
 from store.importing.parts import Part, Status
-from store.importing.time_text import EXCEL
+from store.importing.time_columns import EXCEL
+from store.importing.time_parsing import UNITS
 from store.quoting import literal
 from store.readers import headings
 from store.readers.cell_types import UNIX_SCALES, UNIX_SECONDS, unix_unit
@@ -22,6 +22,7 @@ _DAY = 86_400 * 10**6
 # 1980 to 2050 as a spreadsheet counts days. As days since 1970 they would start in 2050.
 _SERIAL_DATES = (29_221, 54_789)
 _SMALL = 1e6
+_YEAR_1000 = datetime(1000, 1, 1, tzinfo=UTC).timestamp()
 _DATE_WORDS = {"date", "datetime", "datum", "fecha"}
 _MONTH_WORDS = {"month", "yearmonth", "yyyymm", "ym"}
 # Each pattern, its digits, and its first year. Earlier dates with hours or minutes would share their
@@ -52,7 +53,12 @@ def settle_unit(engine: Engine, staged: Staged, part: Part, label: str) -> str |
         unit = None if format_ == "number" else format_
     else:
         unit = None if low is None else _clear_unit(engine, staged, label, low, high)
-    if low is not None and (unit in (timeline.DATE, timeline.YEAR) or (unit in UNIX_SCALES and low >= UNIX_SECONDS[0])):
+    if low is None:
+        return unit
+    if unit is None and format_ is None and (likely := unix_unit(high)):
+        note = f"The times have no known unit. If they are Unix {_UNIT_NAMES[likely]}, say --time-format {likely}."
+        staged.time = replace(staged.time, note=note)
+    if unit in (timeline.DATE, timeline.YEAR) or (unit in UNIX_SCALES and abs(low) >= UNIX_SECONDS[0]):
         far = f"(time < {literal(low - (high - low))} or time > {literal(high + (high - low))})"
         placeholder = f"status = {Status.KEPT} and {far}"
         if engine.rows(f"from {staged.name} where {placeholder} limit 1"):
@@ -72,12 +78,14 @@ def _ask_about_serial_dates(staged: Staged, label: str, example: float, name: se
 
 
 def _range_without_placeholders(engine: Engine, staged: Staged) -> tuple[Any, ...]:
+    days = [timeline.from_date(datetime(*day, tzinfo=UTC), timeline.DATE) for day in _PLACEHOLDER_DATES]
     if staged.time.is_date:
-        days = [timeline.from_date(datetime(*day, tzinfo=UTC), timeline.DATE) for day in _PLACEHOLDER_DATES]
         # A placeholder saved in local time lies some hours from midnight.
         ranges = [(day - _DAY // 2, day + _DAY) for day in days]
     else:
-        ranges = [(-1, -1), (0, 0)]
+        # The same days in Unix seconds and milliseconds, and the last second of the year 9999.
+        seconds = [time // 10**6 for time in (*days, days[-1] + _DAY - 1)]
+        ranges = [(time, time) for time in (-1, *seconds, *(1000 * second for second in seconds))]
     tests = [f"time between {low} and {high}" for low, high in ranges]
     return engine.row(f"""select min(time), max(time) from {staged.name}
         where status = {Status.KEPT} and not ({" or ".join(tests)})""")
@@ -98,8 +106,10 @@ def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: fl
                 "total or a shifted column. Fix or delete them.",
                 _KEEP_THE_NUMBERS,
             )
-    if lowest is None or highest is None or lowest == highest:
-        return lowest if lowest == highest else None
+    if lowest is None:
+        return _unit_before_1973(engine, staged, low, high)
+    if highest is None or lowest == highest:
+        return highest
     # A counter that runs on from one unit's range into the next has no unit.
     scale = UNIX_SCALES[lowest]
     if engine.rows(f"{staged.kept} and time >= {last_unix * scale} and time < {first_unix * 1000 * scale} limit 1"):
@@ -109,6 +119,19 @@ def _clear_unit(engine: Engine, staged: Staged, label: str, low: float, high: fl
         "put the edges in the wrong order. Convert them to one unit.",
         _KEEP_THE_NUMBERS,
     )
+
+
+def _unit_before_1973(engine: Engine, staged: Staged, low: float, high: float) -> str | None:
+    """Small numbers may as well be a counter. But no counter starts far below zero, or steps in whole days."""
+    first_unix, last_unix = UNIX_SECONDS
+    for unit, scale in UNIX_SCALES.items():
+        if max(-low, high) >= first_unix * scale and low >= _YEAR_1000 * scale and high < last_unix * scale:
+            are_mostly_large, are_whole_days = engine.row(f"""
+                select avg((abs(time::double) > {_SMALL * scale})::int) > 0.5,
+                    bool_and(time % {_DAY * scale // 10**6} = 0)
+                {staged.kept} and time <> -1""")
+            return unit if are_mostly_large and (low < -_SMALL * scale or are_whole_days) else None
+    return None
 
 
 def _read_compact_dates(engine: Engine, staged: Staged, low: float | None, name: set[str]) -> bool:

@@ -22,7 +22,7 @@ create macro zone_as_offset(text) as list_transform([regexp_extract(text, '^(.*\
 create macro iso_clock(text) as case when text = '' then '' else list_transform(
     [regexp_extract(text,
         '^(?:[ t,:_-]|at)*(\d{1,2})(?::?(\d\d))?(?::?(\d\d)(?:[.,](\d+))?)? *(?:([ap])\.?m\b\.?)? *'
-        || '([a-z]{0,4}|[a-z]+/[a-z_/]+) *([+-]\d\d?)?:?(\d\d)? *(?:\(.*\)|\[.*\]|[a-z]{3,4})?$',
+        || '([a-z]{0,4}|etc/gmt[+-]\d\d?|[a-z]+/[a-z_/]+(?:-[a-z]+)*) *([+-]\d\d?)?:?(\d\d)? *(?:\(.*\)|\[.*\]|[a-z]{3,4})?$',
         ['hour', 'minute', 'second', 'fraction', 'half', 'zone', 'offset_hours', 'offset_minutes'])],
     lambda c: case when c.hour <> '' and (c.minute <> '' or c.half <> '' or text like 't__') then
         ' ' || case when c.half = '' then c.hour
@@ -35,7 +35,8 @@ create macro iso_clock(text) as case when text = '' then '' else list_transform(
 -- Other orders and marks, brought to date and then clock.
 create macro tidy_date(text) as replace(replace(lower(trim(text)), chr(8239), ' '), chr(160), ' ')
     .regexp_replace('^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +', '')
-    .regexp_replace('^([a-z]+ +\d{1,2}) +(\d{1,2}:.*?) +(\d{4})$', '\1 \3 \2')
+    -- The year after the clock, as date and git write it: Jan 26 19:14:42 2019 -0700.
+    .regexp_replace('^([a-z]+ +\d{1,2}) +(\d{1,2}:.*?) +(\d{4})( +[-+a-z].*)?$', '\1 \3 \2\4')
     .regexp_replace('^(\d{4})(\d\d)(\d\d)t', '\1-\2-\3t')
     -- Oracle's 10.15.00, and a zone in brackets with no offset before it.
     .regexp_replace('^(\S+) (\d\d?)\.(\d\d)\.(\d\d)', '\1 \2:\3:\4')
@@ -59,13 +60,21 @@ create macro iso_date(p, day_first) as case
     when day_first then full_year(p.c) || '-' || p.b || '-' || p.a
     else full_year(p.c) || '-' || p.a || '-' || p.b end;
 
--- 2020Q1, Q1 2020, 2020-W05, and the day of the year in 2020-031.
-create macro is_period(text) as regexp_matches(text, '^(?:\d{4}(?:[- ]?q\d$|-?w\d\d$|-\d{3}(?:$|[ t]))|q\d[- ]\d{4}$)', 'i');
+-- 2020Q1, Q1 2020, 2020-W05, 2020-W05-3, and the day of the year in 2020-031.
+create macro is_period(text) as regexp_matches(
+    text, '^(?:\d{4}(?:[- ]?q\d$|-?w\d\d$|(?:-?w\d\d-?\d|-\d{3})(?:$|[ t]))|q\d[- ]\d{4}$)', 'i');
+
+-- strptime takes week 53 of a year with 52 for the next year's first.
+create macro week_date(text) as list_transform(
+    [regexp_extract(text, '^(\d{4})-?w(\d\d)-?(\d?)(.*)$', ['year', 'week', 'day', 'clock'])],
+    lambda w: list_transform([try_strptime(w.year || w.week || lpad(w.day, 1, '1'), '%G%V%u')::date],
+        lambda day: case when isoyear(day) = w.year::int
+            then try_cast(day::varchar || iso_clock(w.clock) as timestamptz) end)[1])[1];
 
 create macro period_start(text) as case
     when regexp_matches(text, 'q[1-4]') then make_timestamptz(
         regexp_extract(text, '\d{4}')::int, 3 * regexp_extract(text, 'q(\d)', 1)::int - 2, 1, 0, 0, 0)
-    when contains(text, 'w') then try_strptime(replace(text, '-', '') || '-1', '%Gw%V-%u')::timestamptz
+    when contains(text, 'w') then week_date(text)
     else try_cast(try_strptime(text[:8], '%Y-%j')::date::varchar || iso_clock(text[9:]) as timestamptz) end;
 
 create macro any_date(text, day_first) as case
