@@ -10,7 +10,7 @@ import numpy as np
 
 from pinf_tui.core.session import Session
 from pinf_tui.core.settings import PATH_MEASURES, Settings
-from pinf_tui.curves.maths.centrality import plan
+from pinf_tui.curves.maths import centrality
 from pinf_tui.curves.maths.resampling import cosines
 from pinf_tui.curves.stored import analyse
 
@@ -23,11 +23,11 @@ parser.add_argument("--threads", type=int)
 parser.add_argument(
     "--exact-steps",
     type=float,
-    default=plan.EXACT_STEPS,
+    default=centrality.EXACT_STEPS,
     help="A lower limit makes small networks sample. Its results are stored, so use a workspace of its own.",
 )
 arguments = parser.parse_args()
-plan.EXACT_STEPS = arguments.exact_steps
+centrality.EXACT_STEPS = arguments.exact_steps
 session = Session(threads=arguments.threads)
 
 

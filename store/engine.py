@@ -54,7 +54,9 @@ class Engine:
             }
         )
         self.run("set global TimeZone = 'UTC'")
-        self.run("set enable_progress_bar = true; set enable_progress_bar_print = false")
+        # In Jupyter without ipywidgets DuckDB refuses to track progress, and stages then have no percentage.
+        with suppress(duckdb.InvalidInputException):
+            self.run("set enable_progress_bar = true; set enable_progress_bar_print = false")
 
     def new_path(self, suffix: str = "") -> Path:
         self._paths += 1

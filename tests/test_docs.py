@@ -8,6 +8,8 @@ from pathlib import Path
 
 import click
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 
 from pinf_tui.cli.main import cli as root
 from pinf_tui.exports import KINDS
@@ -65,6 +67,10 @@ def test_the_first_analysis_runs(quick_cli):
     assert Path("curves.csv").exists() and Path("lifetime.pdf").exists() and Path("report.html").exists()
 
 
-def test_the_python_example_runs():
-    exec(examples("python.md", "python"), {})
-    assert Path("api-curves.csv").exists()
+def test_the_python_examples_run_in_a_jupyter_kernel_without_widgets(monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+    monkeypatch.setenv("IPYTHONDIR", os.getcwd())
+    sources = ["import sys; sys.modules['ipywidgets'] = None", examples("python.md", "python"), "result"]
+    notebook = new_notebook(cells=list(map(new_code_cell, sources)))
+    NotebookClient(notebook, kernel_name="python3").execute()
+    assert "Ageing" in notebook.cells[-1].outputs[0].data["text/html"] and Path("api-curves.csv").exists()

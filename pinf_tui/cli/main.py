@@ -73,6 +73,8 @@ def main() -> None:
             signal.signal(number, _stop_now)
     # Threads are ours to schedule; BLAS's own would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Figures only go to files, and matplotlib fails on a backend that it lacks, such as a Jupyter kernel's.
+    os.environ.pop("MPLBACKEND", None)
     prepare_streams()
     # The collector would walk every imported module again and again: at start, between keys, and at exit.
     gc.set_threshold(50_000)
@@ -87,8 +89,12 @@ def run(arguments: list[str]) -> int:
     except click.ClickException as error:
         error.show()
         return error.exit_code
-    except click.Abort:
-        return 130
+    except click.Abort as abort:
+        # click takes any EOFError for the end of a prompt, and no command has one.
+        if not isinstance(abort.__cause__, EOFError):
+            return 130
+        tell(f"Error: {log_unexpected(chosen_session(), abort.__cause__)}")
+        return 1
     except PinfError as error:
         tell(f"Error: {error}")
         return 2 if isinstance(error, InvalidSettings) else 1

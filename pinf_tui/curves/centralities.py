@@ -11,10 +11,9 @@ from pinf_tui.core.settings import Settings
 from pinf_tui.core.workers import Array, Workers, start_workers
 from pinf_tui.curves.fitting import Fitter
 from pinf_tui.curves.gains import Gains, gains_from_changes
-from pinf_tui.curves.maths.centrality import plan
-from pinf_tui.curves.maths.centrality.changes import Run
-from pinf_tui.curves.maths.centrality.graphs import GrowingGraph
-from pinf_tui.curves.maths.centrality.measures import measure
+from pinf_tui.curves.maths import centrality
+from pinf_tui.curves.maths.centrality import Run, measure
+from pinf_tui.curves.maths.graphs import GrowingGraph
 from pinf_tui.curves.result import Curve
 from store.queries.gains import growing_graph
 from store.queries.snapshots import Snapshots
@@ -31,13 +30,13 @@ def centrality_gains(job: Job, snapshots: Snapshots, settings: Settings) -> Gain
     threads = _threads_that_fit(job, len(ids), len(low))
     graph = GrowingGraph(low, high, first_snapshot, snapshots.present)
     earlier: dict[str, Curve] = {}
-    for run in plan.runs(measure(settings.influence), graph, settings.seed, exact=settings.exact):
+    for run in centrality.runs(measure(settings.influence), graph, settings.seed, exact=settings.exact):
         with start_workers(threads, job.session.progress) as workers:
             gains = _gains_of(replace(job, workers=workers), snapshots, settings, run, ids)
         if run.is_exact:
             break
         fit, _ = Fitter(job, gains, replace(settings, roles=1)).fit()
-        if plan.agree(earlier, fit.curves):
+        if centrality.agree(earlier, fit.curves):
             break
         earlier = fit.curves
     return gains

@@ -2,14 +2,16 @@
 
 import os
 import subprocess
+from unittest.mock import Mock
 
 import pytest
 from conftest import COMMAND
 from helpers import add, random_edges
 from rich.cells import cell_len
 
-from pinf_tui.cli import output, terminal
+from pinf_tui.cli import main, output, terminal
 from pinf_tui.core.progress import ProgressClock
+from pinf_tui.datasets import managing
 
 ROWS = [["network", "edges"], ["[/b] :smile: 网络\x1b[2J", "7"], ["x" * 100, "1,000"]]
 
@@ -68,3 +70,17 @@ def test_sparklines_are_ascii_where_the_terminal_is_not_utf8(session, cli, varia
     environment = os.environ | dict([variable.split("=")])
     shown = cli("groups", "n", "--cohorts", "year", "--snapshots", 20, env=environment).stdout
     assert shown.isascii() and "#" in shown and "?" not in shown
+
+
+def test_figures_need_no_backend_of_the_calling_kernel(session, cli):
+    add(session, "n", random_edges(1))
+    # A kernel's own is "module://matplotlib_inline.backend_inline", which is as unknown outside its environment.
+    cli("export", "curves", "--snapshots", 5, "-o", "h.svg", env=os.environ | {"MPLBACKEND": "inline_of_a_kernel"})
+    assert os.path.getsize("h.svg")
+
+
+@pytest.mark.parametrize(("error", "status"), [(EOFError, 1), (KeyboardInterrupt, 130)])
+def test_only_an_interrupt_exits_with_130(monkeypatch, capsys, error, status):
+    monkeypatch.setattr(managing, "prune", Mock(side_effect=error))
+    assert main.run(["prune"]) == status
+    assert ("Unexpected EOFError" in capsys.readouterr().err) == (status == 1)

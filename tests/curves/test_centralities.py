@@ -1,5 +1,6 @@
 """The centralities against networkx."""
 
+import os
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,14 +11,13 @@ from helpers import add, exported, random_edges
 
 from pinf_tui.core.errors import PinfError
 from pinf_tui.core.settings import PATH_MEASURES, Settings
-from pinf_tui.curves.maths.centrality import changes, plan, sources
-from pinf_tui.curves.maths.centrality.changes import Run
-from pinf_tui.curves.maths.centrality.graphs import GrowingGraph
-from pinf_tui.curves.maths.centrality.measures import measure
-from pinf_tui.curves.maths.centrality.sources import Sources
+from pinf_tui.curves.maths import centrality
+from pinf_tui.curves.maths.centrality import Run, measure
+from pinf_tui.curves.maths.graphs import GrowingGraph, Sources, everyone
 from pinf_tui.curves.maths.resampling import cosines
 from pinf_tui.curves.result import Curve
 from pinf_tui.curves.stored import analyse
+from pinf_tui.datasets import managing
 
 NETWORKX = {
     "betweenness": lambda graph: nx.betweenness_centrality(graph, normalized=False),
@@ -77,7 +77,7 @@ def measured(name, graph, chosen, parts=1):
 def test_long_and_thin_graphs_equal_networkx_in_any_number_of_parts(name, graph):
     expected = NETWORKX[name](graph)
     for parts in (1, 3):
-        found = measured(name, graph, sources.everyone(len(graph)), parts)
+        found = measured(name, graph, everyone(len(graph)), parts)
         assert found.tolist() == pytest.approx([expected[node] for node in graph])
 
 
@@ -108,20 +108,20 @@ def test_too_many_shortest_paths_are_refused():
 
 def test_work_knows_that_searches_share_nothing_along_a_chain():
     chain, bush = (growing(graph) for graph in (nx.path_graph(1500), nx.full_rary_tree(6, 1500)))
-    work = [Run(measure("closeness"), graph, sources.everyone(1500)).work for graph in (chain, bush)]
+    work = [Run(measure("closeness"), graph, everyone(1500)).work for graph in (chain, bush)]
     assert work[0] == pytest.approx(1500 * 1500 * 3, rel=0.1) and work[1] < work[0] / 10
 
 
 def test_betweenness_needs_no_search_along_a_chain():
-    assert measure("betweenness").work(growing(nx.path_graph(1500)).at(0), sources.everyone(1500)) == 0
+    assert measure("betweenness").work(growing(nx.path_graph(1500)).at(0), everyone(1500)) == 0
 
 
 def test_samples_double_until_the_exact_run_is_cheaper(monkeypatch):
     graph, betweenness = growing(nx.barabasi_albert_graph(20_000, 2, seed=1), 10), measure("betweenness")
-    assert [run.is_exact for run in plan.runs(betweenness, graph, 0, exact=False)] == [True]
-    monkeypatch.setattr(plan, "EXACT_STEPS", 1000)
-    assert [run.is_exact for run in plan.runs(betweenness, graph, 0, exact=True)] == [True]
-    *samples, last = plan.runs(betweenness, graph, 0, exact=False)
+    assert [run.is_exact for run in centrality.runs(betweenness, graph, 0, exact=False)] == [True]
+    monkeypatch.setattr(centrality, "EXACT_STEPS", 1000)
+    assert [run.is_exact for run in centrality.runs(betweenness, graph, 0, exact=True)] == [True]
+    *samples, last = centrality.runs(betweenness, graph, 0, exact=False)
     assert [len(run.sources.nodes) for run in samples] == [256, 512, 1024, 2048, 4096] and last.is_exact
     spent = sum(run.work for run in samples)
     assert spent < last.work < spent + 2 * samples[-1].work
@@ -134,17 +134,17 @@ def test_every_estimator_must_agree():
 
     # The cosines to (1, 0) are 0.9806 and 0.9787.
     straight, near, far = [1, 0], [1, 0.2], [1, 0.21]
-    assert plan.agree(curves(straight, straight), curves(near, near))
-    assert not plan.agree(curves(straight, straight), curves(near, far))
-    assert not plan.agree(curves(straight, straight), curves(far, near))
-    assert not plan.agree({}, curves(near, near))
+    assert centrality.agree(curves(straight, straight), curves(near, near))
+    assert not centrality.agree(curves(straight, straight), curves(near, far))
+    assert not centrality.agree(curves(straight, straight), curves(far, near))
+    assert not centrality.agree({}, curves(near, near))
 
 
 @pytest.fixture
 def sampling(session, monkeypatch):
     """A network that counts as too large for an exact run."""
-    monkeypatch.setattr(plan, "EXACT_STEPS", 1000)
-    monkeypatch.setattr(plan, "_LEAST_IN_STRATUM", 1)
+    monkeypatch.setattr(centrality, "EXACT_STEPS", 1000)
+    monkeypatch.setattr(centrality, "_LEAST_IN_STRATUM", 1)
     add(session, "n", random_edges(1, 5000, nodes=1500))
     return Settings(12, influence="betweenness")
 
@@ -156,12 +156,12 @@ def test_agreeing_samples_are_recorded_and_close(session, sampling):
 
 
 def test_samples_that_never_agree_end_in_the_exact_run(session, sampling, monkeypatch):
-    monkeypatch.setattr(plan, "AGREEMENT", 1.1)
+    monkeypatch.setattr(centrality, "AGREEMENT", 1.1)
     assert analyse(session, "n", sampling).fit == analyse(session, "n", replace(sampling, exact=True)).fit
 
 
 def test_progress_rises_within_a_snapshot_and_can_cancel(session, monkeypatch):
-    monkeypatch.setattr(changes, "_STEPS_IN_PIECE", 500)
+    monkeypatch.setattr(centrality, "_STEPS_IN_PIECE", 500)
     add(session, "n", random_edges(1))
     fractions = []
 
@@ -174,3 +174,16 @@ def test_progress_rises_within_a_snapshot_and_can_cancel(session, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         analyse(replace(session, progress=cancel_near_the_end), "n", Settings(2, influence="betweenness"))
     assert all(0 < later - earlier < 0.1 for earlier, later in pairwise([0, *fractions]))
+
+
+def test_a_damaged_cache_of_machine_code_is_compiled_again(session, cli, tmp_path):
+    add(session, "n", random_edges(1))
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "numba")}
+    command = ("export", "curves", "--influence", "harmonic", "--snapshots", 5)
+    before = cli(*command, env=environment).stdout
+    cached = list((tmp_path / "numba").rglob("*.nb[ic]"))
+    for path in cached:
+        path.write_bytes(b"")
+    managing.prune(session)
+    assert cli(*command, env=environment).stdout == before
+    assert cached and all(path.stat().st_size for path in cached)
