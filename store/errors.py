@@ -1,6 +1,7 @@
 """What can go wrong in the store. Every message names the cause and the cure."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 Answers = Mapping[str, Mapping[str, object]]
 
@@ -21,10 +22,24 @@ class ReadError(StoreError):
     title = "Cannot read the file"
 
 
-class AmbiguousInput(ReadError):
-    """The input can be read in more than one way. `answers` maps each reading to its read options."""
+class Doubt(NamedTuple):
+    """One question about a file. Neither its text nor those of its answers name an option."""
 
-    title = "One question about the file"
+    text: str
+    answers: Answers
+
+
+class AmbiguousInput(ReadError):
+    """The input can be read in more than one way. `answers` maps each reading to its read options.
+
+    `others` are further doubts about the same input. `hint` says what else a command line could do.
+    """
+
+    def __init__(
+        self, text: str, answers: Answers, options: tuple[str, ...] = (), others: Sequence[Doubt] = (), hint: str = ""
+    ) -> None:
+        super().__init__(text, answers, options)
+        self.doubts, self.hint = [Doubt(text, answers), *others], hint
 
     @property
     def answers(self) -> Answers:

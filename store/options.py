@@ -1,50 +1,54 @@
-"""How to read a file. Every field is optional: what is left out is found from the data, or asked."""
+"""How to read a file. The command line's options, their help and the API's conversions all come from these fields."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import Field, dataclass, field, fields
 from os import PathLike
 from typing import Any
 
-_FLAGS = ("skip_bad_rows", "bipartite", "fold_case", "keep_ids", "merge_files")
-_REPEATABLE = ("where", "missing_ids")
-_COLUMN_LISTS = ("time", "node_columns", "replies")
+
+def _option(help_: str, metavar: str | None = None, *, default: Any = None, opposite: str | None = None) -> Any:
+    """An option without a `metavar` is a flag. `opposite` is the flag that says no, which gives False or ""."""
+    return field(default=default, metadata={"help": help_, "metavar": metavar, "opposite": opposite})
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    source: str | None = None
-    target: str | None = None
-    # One column, or several with commas between them.
-    time: str | None = None
-    time_format: str | None = None
+    """What is left out is found from the data, or asked. Fingerprints depend on the order: add new fields last."""
+
+    source: str | None = _option("A header name, or a position from 1.", "COL")
+    target: str | None = _option("The same, for the other end. The source's own column links co-authors.", "COL")
+    time: str | None = _option("The same, for the time; or several, as in day,clock.", "COL")
+    time_format: str | None = _option(
+        "day-first, month-first, a strptime pattern, or s, ms, us, ns, minutes, hours, days, year, "
+        "number, thousands, excel.",
+        "F",
+    )
     # A path, or a table in memory.
-    node_times: Any = None
-    node_columns: str | None = None
-    count: str | None = None
-    delimiter: str | None = None
-    encoding: str | None = None
-    skip_bad_rows: bool = False
-    # For these four, None means "ask if it matters", and False or "" means "no".
-    bipartite: bool | None = None
-    fold_case: bool | None = None
-    split_sources: str | None = None
-    split_targets: str | None = None
-    # "ID,PARENT": the rows are posts, and each reply is an edge to the author of its parent.
-    replies: str | None = None
-    # Each is "COL=VALUE" or "COL!=VALUE".
-    where: tuple[str, ...] = ()
-    # Ids that stand for nobody.
-    missing_ids: tuple[str, ...] = ()
-    # Take ids that look like placeholders, or rounded, for participants.
-    keep_ids: bool = False
-    # Join files whose layouts or time units disagree.
-    merge_files: bool = False
+    node_times: Any = _option("Date each edge by its source, from this table.", "FILE")  # noqa: RUF009
+    node_columns: str | None = _option("The columns of that table.", "ID,TIME")
+    count: str | None = _option("Each row stands for this many edges.", "COL")
+    delimiter: str | None = _option("One character, or tab or space.", "C")
+    encoding: str | None = _option("Such as cp1251.", "E")
+    skip_bad_rows: bool = _option("Drop and count unreadable rows.", default=False)
+    bipartite: bool | None = _option("Keep the two columns' ids apart.", opposite="--no-bipartite")
+    fold_case: bool | None = _option("Ignore letter case in names.", opposite="--no-fold-case")
+    split_sources: str | None = _option("A source cell holds several names.", "SEP", opposite="--no-split-sources")
+    split_targets: str | None = _option("A target cell holds several names.", "SEP", opposite="--no-split-targets")
+    replies: str | None = _option("The rows are posts: link each author to the parent's author.", "ID,PARENT[,WITHIN]")
+    where: tuple[str, ...] = _option("Keep only such rows; also with !=. Repeatable.", "COL=VALUE", default=())
+    missing_ids: tuple[str, ...] = _option("An id that stands for nobody. Repeatable.", "ID", default=())
+    keep_ids: bool = _option("Take placeholders, bots, rounded ids and records for participants.", default=False)
+    merge_files: bool = _option("Join files although their layouts or time units differ.", default=False)
+    sheet: str | None = _option("The sheet of a spreadsheet.", "NAME")
+    no_target: bool = _option("An activity log: each row is one gain of its source.", default=False)
+    merge_names: bool | None = _option(
+        "Merge doubtful spellings such as @ann and ann, or keep every spelling apart.", opposite="--no-merge-names"
+    )
+    drop_repeats: bool | None = _option("Count a row that repeats another once.", opposite="--keep-repeats")
 
     def __post_init__(self) -> None:
-        for name in _REPEATABLE:
-            object.__setattr__(self, name, _as_texts(getattr(self, name)))
-        if isinstance(self.node_times, str | PathLike):
-            object.__setattr__(self, "node_times", str(self.node_times) or None)
+        for option in fields(self):
+            object.__setattr__(self, option.name, _converted(option, getattr(self, option.name)))
 
     @property
     def has_node_times(self) -> bool:
@@ -55,21 +59,30 @@ class ReadOptions:
         """What stands between several names in a cell, for each end."""
         return {"source": self.split_sources, "target": self.split_targets}
 
+    def changed(self) -> dict[str, Any]:
+        """The values that differ from their defaults, by name."""
+        values = ((option, getattr(self, option.name)) for option in fields(self))
+        return {
+            option.name: value
+            for option, value in values
+            if value is not None and (option.default is None or value != option.default)
+        }
+
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> "ReadOptions":
-        """Takes its own fields from `values`, as a program may give them: `time=3`, `replies=("id", "parent")`."""
-        given = {each.name: values[each.name] for each in fields(cls) if values.get(each.name) is not None}
-        for name, value in given.items():
-            if name in _FLAGS:
-                given[name] = bool(value)
-            elif name in _COLUMN_LISTS:
-                given[name] = ",".join(_as_texts(value))
-            elif name not in (*_REPEATABLE, "node_times"):
-                given[name] = str(value)
-        return cls(**given)
+        """Takes its own fields from `values`, and leaves the rest."""
+        return cls(**{option.name: values[option.name] for option in fields(cls) if option.name in values})
 
 
-def _as_texts(value: object) -> tuple[str, ...]:
+def _converted(option: Field[Any], value: Any) -> Any:
+    """A value as a program may give it, such as `time=3` or `replies=("id", "parent")`, in the field's own type."""
     if value is None:
-        return ()
-    return tuple(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else (str(value),)
+        return option.default
+    if option.type is Any:
+        return (str(value) or None) if isinstance(value, str | PathLike) else value
+    if option.metadata["metavar"] is None:
+        return bool(value)
+    if value is False and option.metadata["opposite"]:
+        return ""
+    texts = tuple(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
+    return texts if option.default == () else ",".join(texts)

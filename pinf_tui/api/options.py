@@ -9,7 +9,8 @@ FilePath = str | os.PathLike[str]
 # A name, or a position from 1.
 Column = str | int
 Horizon = str | float
-Period = Literal["year", "quarter", "month"]
+# "year", "quarter", "month", a length such as "10y", or the dates at which cohorts start.
+Period = str | date | Sequence[str | date]
 Scale = Literal["auto", "linear", "log"]
 Measure = Literal["dtw", "dtw-avg", "cosine", "euclidean"]
 Way = Literal["model", "dtw"]
@@ -54,6 +55,10 @@ class ReadingOptions(TypedDict, total=False):
     missing_ids: str | int | Iterable[str | int]
     keep_ids: bool
     merge_files: bool
+    sheet: str
+    no_target: bool
+    merge_names: bool
+    drop_repeats: bool
 
 
 class ImportingOptions(TypedDict, total=False):

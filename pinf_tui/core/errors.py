@@ -1,10 +1,12 @@
 """The errors that users see. Every message names the cause and the cure."""
 
 import shlex
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 Remedies = Mapping[str, Mapping[str, Any]]
+# Any other option is turned off by its name after "no".
+_OPPOSITES = {"drop_repeats": "keep_repeats"}
 
 
 class PinfError(Exception):
@@ -50,20 +52,39 @@ class ChangedMeanwhile(PinfError):
     """Another process replaced, removed or pruned a network that this one was reading."""
 
 
-class Question(PinfError):
-    """A file can be read in several ways. `answers` maps each to the import options that choose it."""
+class Doubt(NamedTuple):
+    """One question in plain words. `answers` maps each answer, also in plain words, to its import options."""
 
-    def __init__(self, question: str, answers: Remedies) -> None:
-        lines = [question]
-        if answers:
-            lines.append("Answer with one of:")
-            lines += [f"  {answer}:  {shlex.join(as_options(options))}" for answer, options in answers.items()]
-        super().__init__("\n".join(lines), "One question about the file", answers)
-        self.question = question
-        self.answers = answers
+    text: str
+    answers: Remedies
+
+
+class Question(PinfError):
+    """A file can be read in several ways. `doubts` has all that is open; `question` and `answers` are the first's."""
+
+    def __init__(self, doubts: Iterable[tuple[str, Remedies]], hint: str = "", options: tuple[str, ...] = ()) -> None:
+        self.doubts, self._hint = [Doubt(*doubt) for doubt in doubts], hint
+        self.question, self.answers = self.doubts[0]
+        paragraphs = []
+        for text, answers in self.doubts:
+            lines = [f"  {answer}:  {shlex.join(as_options(values))}" for answer, values in answers.items()]
+            paragraphs.append("\n".join([text, "Answer with one of:", *lines] if lines else [text]))
+        count = "One question" if len(self.doubts) == 1 else f"{len(self.doubts)} questions"
+        super().__init__(
+            "\n\n".join(filter(None, [*paragraphs, hint])), f"{count} about the file", self.answers, options
+        )
+
+    def options_for(self, chosen: Iterable[str]) -> dict[str, Any]:
+        """The import options for one answer to each doubt, in their order."""
+        options: dict[str, Any] = {}
+        for doubt, answer in zip(self.doubts, chosen, strict=True):
+            for name, value in doubt.answers[answer].items():
+                is_repeatable = isinstance(value, tuple)
+                options[name] = tuple(dict.fromkeys([*options.get(name, ()), *value])) if is_repeatable else value
+        return options
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Question, (self.question, self.answers)
+        return Question, (self.doubts, self._hint, self.options)
 
 
 def as_options(values: Mapping[str, object]) -> list[str]:
@@ -71,7 +92,7 @@ def as_options(values: Mapping[str, object]) -> list[str]:
     words = []
     for name, value in values.items():
         if isinstance(value, bool) or value == "":
-            words.append(option_name(name if value else f"no_{name}"))
+            words.append(option_name(name if value else _OPPOSITES.get(name, f"no_{name}")))
         elif value is not None:
             for item in value if isinstance(value, tuple) else [value]:
                 words += [option_name(name), str(item)]

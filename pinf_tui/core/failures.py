@@ -21,7 +21,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except AmbiguousInput as error:
-        raise Question(str(error), error.answers) from None
+        raise Question(error.doubts, error.hint, error.options) from None
     except StoreError as error:
         kind = _KINDS.get(type(error), PinfError)
         raise kind(str(error), error.title, error.remedies, error.options) from None

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pinf_tui.core.errors import PinfError, Question
-from pinf_tui.core.failures import workflow
+from pinf_tui.core.errors import PinfError
+from pinf_tui.core.failures import plain_errors, workflow
 from pinf_tui.core.session import Session
 from pinf_tui.datasets import attributes
-from store.errors import AmbiguousInput, Damaged, ReadError
+from store.errors import Damaged
 from store.options import ReadOptions
 from store.workspace.files import without_packing
 from store.workspace.folder import check_name, name_taken, new_id
 from store.workspace.records import Network
 
-_FORMAT = r"(\.(txt|csv|tsv|psv|dat|edges|edgelist|parquet|json|jsonl|ndjson|xlsx|xls|ods|gexf))?"
+_FORMAT = r"(\.(txt|csv|tsv|psv|dat|edges|edgelist|parquet|json|jsonl|ndjson|xlsx|xls|ods|gexf|graphml|mbox))?"
 _KONECT_PREFIX = r"^(download\.tsv|out)\.(?=.)"
 
 
@@ -154,10 +154,9 @@ def preview(session: Session, path: str, options: ReadOptions) -> Preview:
         header = [table.column_name(index) for index in range(table.width)]
         rows = [(row + [""] * table.width)[: table.width] for row in table.sample[:20]]
         try:
-            part = source.parts()[0]
-        except AmbiguousInput as error:
-            return Preview(header, rows, {}, Question(str(error), error.answers))
-        except ReadError as error:
-            return Preview(header, rows, {}, PinfError(str(error), error.title, error.remedies, error.options))
+            with plain_errors():
+                part = source.parts()[0]
+        except PinfError as error:
+            return Preview(header, rows, {}, error)
     columns = {"source": part.source, "target": part.target, "time": part.time.indices[0] if part.time else None}
     return Preview(header, rows, {role: index for role, index in columns.items() if index is not None}, None)

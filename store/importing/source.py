@@ -22,7 +22,6 @@ _FINGERPRINTED = (
     *("source", "target", "time", "time_format", "node_columns", "count", "delimiter", "encoding"),
     *("skip_bad_rows", "bipartite", "fold_case", "split_targets"),
 )
-_UNSET = (None, False, ())
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -65,7 +64,8 @@ class Source:
             node_times = self._frame_digest(self.node_tables[0])
         values = {each.name: getattr(self.options, each.name) for each in fields(self.options)}
         del values["node_times"]
-        options = {name: value for name, value in values.items() if name in _FINGERPRINTED or value not in _UNSET}
+        changed = self.options.changed()
+        options = {name: value for name, value in values.items() if name in (*_FINGERPRINTED, *changed)}
         return files.text_digest(repr([*contents, node_times, options]))
 
     def _frame_digest(self, table: Table) -> list[object]:
