@@ -11,6 +11,7 @@ from store.errors import AmbiguousInput, Damaged, NameTaken, StoreError
 from store.workspace.files import SCRATCH_PREFIX
 
 _KINDS: dict[type, type[PinfError]] = {NameTaken: Exists, Damaged: SystemFault}
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _ATTEMPTS = 5
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -37,7 +38,7 @@ def plain_errors() -> Iterator[None]:
 
 def _explain(error: OSError) -> SystemFault:
     path = str(error.filename or "").partition(f"/{SCRATCH_PREFIX}")[0]
-    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if error.errno in DISK_FULL:
         return SystemFault(
             "The disk is full. Nothing stored was changed. Free some space (`pinf-tui prune` may help), "
             "or use --temp-dir or --home on a larger disk.",

@@ -1,6 +1,8 @@
 """Getting public networks: the paper's, by their catalogue, and those that a table lists."""
 
 import csv
+import os
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -8,10 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from pinf_tui.core.errors import PinfError
-from pinf_tui.core.failures import workflow
+from pinf_tui.core.failures import DISK_FULL, workflow
 from pinf_tui.core.session import Session
 from pinf_tui.datasets.importing import Imported, ImportRequest, import_network
+from pinf_tui.version import __version__
 from store.options import ReadOptions
+
+TIMEOUT_SECONDS = 30
+_ATTEMPTS = 3
+_CHUNK_BYTES = 2**16
+_LARGEST_DOWNLOAD = 2**30
 
 
 @dataclass(frozen=True)
@@ -64,14 +72,12 @@ def fetch(session: Session, entry: Download, folder: Path | None = None, *, repl
     counts = (entry.nodes, entry.edges)
     if existing and not folder and not replace and (existing.report.nodes, existing.report.edges) == counts:
         return Fetched(Imported(existing, is_new=False), None)
-    from pinf_tui.datasets import downloading
-
     with session.workspace.scratch() as scratch:
 
         def obtain(url: str, unpacked_name: str = "") -> Path:
             if folder:
                 return _find(folder, entry, url, unpacked_name)
-            return downloading.download(session, url, scratch)
+            return _download(session, url, scratch)
 
         path = obtain(entry.url, entry.unpacked_name)
         if entry.day_zero:
@@ -87,6 +93,43 @@ def fetch(session: Session, entry: Download, folder: Path | None = None, *, repl
         f"the paper's Table 1 has {entry.nodes:,} and {entry.edges:,}."
     )
     return Fetched(imported, None if (report.nodes, report.edges) == counts else difference)
+
+
+def _download(session: Session, url: str, folder: Path) -> Path:
+    """This is the only code that touches the network."""
+    from http.client import HTTPException
+
+    path = folder / url.rpartition("/")[2]
+    if mirror := os.environ.get("PINF_TUI_MIRROR"):
+        url = f"{mirror.rstrip('/')}/{path.name}"
+    for attempt in range(_ATTEMPTS):
+        time.sleep(attempt)
+        try:
+            _receive(session, url, path)
+            return path
+        except (OSError, HTTPException, ValueError) as error:
+            if isinstance(error, OSError) and error.errno in DISK_FULL:
+                raise
+            cause = str(error)
+    raise PinfError(
+        f"Could not download {url} ({cause}). Download it on another machine, then run fetch with --from DIR.",
+        "Download failed",
+    )
+
+
+def _receive(session: Session, url: str, path: Path) -> None:
+    from urllib.request import Request, urlopen
+
+    request = Request(url, headers={"User-Agent": f"pinf-tui/{__version__}"})
+    with urlopen(request, timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
+        size = int(response.headers.get("Content-Length", 0))
+        while chunk := response.read1(_CHUNK_BYTES):
+            file.write(chunk)
+            if max(size, file.tell()) > _LARGEST_DOWNLOAD:
+                raise PinfError(f"{path.name} is over 1 GiB, so it is not the expected file.", "Download failed")
+            session.progress(f"downloading {path.name}", file.tell() / size if size else None)
+        if file.tell() < size:
+            raise ConnectionError("the connection closed early")
 
 
 def _find(folder: Path, entry: Download, url: str, unpacked_name: str) -> Path:

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from pinf_tui.core.errors import PinfError
-from pinf_tui.datasets import downloading, fetching
+from pinf_tui.datasets import fetching
 
 EDGES = gzip.compress(b"1 2 10\n2 3 20\n")
 
@@ -37,7 +37,7 @@ def replies(monkeypatch):
         monkeypatch.setenv("PINF_TUI_MIRROR", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(time, "sleep", lambda _seconds: None)
-        monkeypatch.setattr(downloading, "TIMEOUT_SECONDS", 0.5)
+        monkeypatch.setattr(fetching, "TIMEOUT_SECONDS", 0.5)
         yield planned
         server.shutdown()
 
@@ -67,7 +67,7 @@ def test_an_oversized_download_is_refused_and_a_cancelled_one_ends(session, repl
     replies += [EDGES] * 3
     with pytest.raises(KeyboardInterrupt):
         fetching.fetch(replace(session, progress=cancel), *fetching.catalogue(["CollegeMsg"]))
-    monkeypatch.setattr(downloading, "_LARGEST_DOWNLOAD", len(EDGES) - 1)
+    monkeypatch.setattr(fetching, "_LARGEST_DOWNLOAD", len(EDGES) - 1)
     with pytest.raises(PinfError, match="not the expected file"):
         fetching.fetch(session, *fetching.catalogue(["CollegeMsg"]))
     assert replies == [EDGES] and not list(session.workspace.temp.iterdir())
