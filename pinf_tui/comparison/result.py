@@ -8,7 +8,7 @@ from pinf_tui.curves.result import Analysis
 
 @dataclass(frozen=True)
 class DomainTest:
-    """Whether curves are nearer within domains than between them, by dealing the domains out to whole families."""
+    """Whether curves are nearer within domains than between them, by permuting the domains of whole families."""
 
     # Mean distances, without pairs from one family.
     within: float
@@ -64,13 +64,15 @@ class Alignment:
 
 
 def distance_rows(comparison: Comparison) -> TextRows:
-    """The columns go by the numbers of the rows, since names would not fit."""
+    """The first two columns are text. The others go by the numbers of the rows, since names would not fit."""
     numbers = [str(place + 1) for place in range(len(comparison.names))]
     rows = [
-        [f"{number} {name}", *(f"{distance:.{comparison.digits}f}" for distance in distances)]
-        for number, name, distances in zip(numbers, comparison.names, comparison.distances, strict=True)
+        [f"{number:>{len(numbers[-1])}} {name}", group, *(f"{each:.{comparison.digits}f}" for each in distances)]
+        for number, name, group, distances in zip(
+            numbers, comparison.names, comparison.groups, comparison.distances, strict=True
+        )
     ]
-    return [[comparison.measure, *numbers], *rows]
+    return [[comparison.measure, "group" if comparison.clusters else "domain", *numbers], *rows]
 
 
 def comparison_notes(comparison: Comparison) -> list[str]:

@@ -60,9 +60,10 @@ def compare_analyses(session: Session, analyses: Sequence[Analysis], measure: st
 def align(session: Session, a: str, b: str, settings: Settings) -> Alignment:
     """Of the first role, where there are several."""
     analyses = analyse_all(session, [a, b], settings, resample=False)
-    from pinf_tui.comparison import compute
+    from pinf_tui.comparison import maths
 
-    return compute.alignment(analyses[0].h[0], analyses[-1].h[0])
+    first, second = maths.scaled(analyses[0].h[0]), maths.scaled(analyses[-1].h[0])
+    return Alignment(first.tolist(), second.tolist(), maths.warping_path(first, second))
 
 
 def distance_matrix(session: Session, analyses: Sequence[Analysis], measure: str) -> Table:
@@ -87,11 +88,13 @@ def distance_table(session: Session, left: Sequence[Analysis], right: Sequence[A
     rank = {each: (not analysis_of[each].in_atlas, -len(row), each) for each, row in rows.items()}
     unknown = ((a, b) for a in of_left for b in of_right if b not in rows[a] and a not in rows[b])
     if missing := list(dict.fromkeys((a, b) if rank[a] > rank[b] else (b, a) for a, b in unknown)):
-        curves = {digest: analysis.h for digest, analysis in analysis_of.items()}
-        from pinf_tui.comparison import compute
+        from pinf_tui.comparison import maths
 
-        for (a, b), distance in zip(missing, compute.distances(session, curves, missing, measure), strict=True):
-            rows[a][b] = distance
+        curves = {digest: maths.scaled(analysis.h) for digest, analysis in analysis_of.items()}
+        for done, (a, b) in enumerate(missing, 1):
+            # Always the same way round, since a warping path can depend on that.
+            rows[a][b] = maths.distance(curves[min(a, b)], curves[max(a, b)], measure)
+            session.progress(f"comparing by {measure}", done / len(missing))
         for changed in {a for a, _ in missing}:
             session.cache().put_if_possible(f"{measure}-{changed}", rows[changed])
     return [[rows[a][b] if b in rows[a] else rows[b][a] for b in of_right] for a in of_left]
@@ -117,9 +120,9 @@ def _domain_test(session: Session, analyses: Sequence[Analysis], matrix: Table) 
     stored_as = f"domains-{_digest(chain(*matrix), domains, families, seed)}"
     if stored := session.cache().get(stored_as):
         return DomainTest(**stored)
-    from pinf_tui.comparison import compute
+    from pinf_tui.comparison import maths
 
-    if test := compute.permute_families(matrix, domains, families, seed):
+    if test := maths.permute_families(matrix, domains, families, seed):
         session.cache().put_if_possible(stored_as, asdict(test))
     return test
 

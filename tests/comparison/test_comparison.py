@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import add, random_edges
@@ -14,18 +16,9 @@ FOUR = ["atlas:cit-HepPh", "atlas:cit-HepTh", "atlas:cora", "atlas:dnc-email"]
 @pytest.fixture
 def computed(monkeypatch):
     """The pairs of curves whose distance is computed."""
-    pairs, real = [], comparison_maths.distances
-    monkeypatch.setattr(comparison_maths, "distances", lambda some, *rest: pairs.extend(some) or real(some, *rest))
+    pairs, real = [], comparison_maths.distance
+    monkeypatch.setattr(comparison_maths, "distance", lambda *pair: pairs.append(pair) or real(*pair))
     return pairs
-
-
-@pytest.mark.parametrize("lengths", [(30, 30), (7, 19), (19, 7), (1, 4)])
-def test_many_distances_at_once_equal_the_librarys(lengths):
-    rng = np.random.default_rng(0)
-    pairs = [tuple(rng.random((1, length)) for length in lengths) for _ in range(20)]
-    assert list(comparison_maths.distances(pairs, "dtw", 1)) == [
-        [comparison_maths.distance(*pair, "dtw") for pair in pairs]
-    ]
 
 
 def test_a_new_network_costs_one_row_of_distances(session, computed):
@@ -85,3 +78,14 @@ def test_the_domain_test_finds_an_effect_and_is_not_fooled_by_families():
     tests = [permute_families(*world, seed=0) for world in worlds]
     assert sum(test.p < 0.05 for test in tests) <= 5 and 0.35 < np.mean([test.p for test in tests]) < 0.65
     assert "could be chance" in max(tests, key=lambda test: test.p).sentence()
+
+
+def test_comparing_reports_progress_and_can_be_cancelled(session, computed):
+    def cancel_half_way(stage, fraction):
+        if stage == "comparing by dtw" and fraction >= 0.5:
+            raise KeyboardInterrupt
+
+    add(session, "n", random_edges(1))
+    with pytest.raises(KeyboardInterrupt):
+        compare(replace(session, progress=cancel_half_way), [], Settings(), with_atlas=True)
+    assert len(computed) == 40

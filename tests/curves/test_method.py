@@ -188,14 +188,6 @@ def test_roles_are_matched_before_networks_are_compared():
     assert comparison_maths.distance(roles, roles[::-1].copy(), "dtw") == 0
 
 
-def test_distances_are_the_same_in_other_processes(monkeypatch):
-    curves = comparison_maths.scaled(np.random.default_rng(0).random((6, 1, 30)))
-    pairs = [(a, b) for a in curves for b in curves]
-    here = list(comparison_maths.distances(pairs, "dtw-avg", 1))
-    monkeypatch.setattr(comparison_maths, "_WORTH_PROCESSES", 0)
-    assert list(comparison_maths.distances(pairs, "dtw-avg", 2)) == here
-
-
 def test_clusters_follow_the_gaps():
     points = np.array([0, 10, 0.1, 10.2, 0.3, 20])
     order, labels = comparison_maths.clustered(np.abs(points[:, None] - points), None)
