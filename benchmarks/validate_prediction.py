@@ -2,7 +2,7 @@
 
 python benchmarks/validate_prediction.py [DATA]
 
-With DATA, the folder that the atlas was built from, it scores other writings of each network's edges instead.
+With DATA, the folder that the atlas was built from, it scores other forms of each network's edges instead.
 """
 
 import sys
@@ -23,11 +23,10 @@ from pinf_tui.curves.stored import shipped_analysis, shipped_analysis_for
 from pinf_tui.datasets.fetching import listed_networks
 from pinf_tui.datasets.importing import import_network
 from pinf_tui.lifetime.result import Ageing
-from pinf_tui.prediction import traits
 from pinf_tui.prediction.compute import as_known, evaluation
 from pinf_tui.prediction.maths import domains
 from pinf_tui.prediction.maths.statistics import measure
-from pinf_tui.prediction.profiles import Profile
+from pinf_tui.prediction.profiles import Profile, query_row
 from pinf_tui.prediction.words import evaluation_summary
 from store.queries import statistics
 
@@ -49,11 +48,11 @@ def lifetime_features(lifetime):
     return [*(np.log(max(fall.fold, 1)) if fall else 0 for fall in falls), np.log(stay + 1e-4), lifetime.share, *flags]
 
 
-def score(label, among, writings=None):
-    """With `writings`, also how many first choices differ from those of the first."""
-    writings = writings or {label: among.questions}
-    answers = domains.nested(among, list(writings.values()), lambda _done: None)
-    for name, found in zip(writings, answers, strict=True):
+def score(label, among, query_sets=None):
+    """With `query_sets`, also how many first choices differ from those of the first."""
+    query_sets = query_sets or {label: among.queries}
+    answers = domains.nested(among, list(query_sets.values()), lambda _done: None)
+    for name, found in zip(query_sets, answers, strict=True):
         changed = sum(a[0] != b[0] for a, b in zip(answers[0], found, strict=True))
         print(evaluation_summary(evaluation(name, among, found)), f"{changed} changed." if changed else "")
 
@@ -63,9 +62,9 @@ def what_the_curves_add():
     lifetimes = np.array([lifetime_features(shipped_analysis(entry.name).lifetime) for entry in entries])
     score("statistics", known)
     for label, extra in (("H", h), ("the lifetime", lifetimes)):
-        score(f"{label} alone", replace(known, examples=extra, questions=extra))
-        examples, questions = np.hstack([known.examples, extra]), np.hstack([known.questions, extra])
-        score(f"statistics and {label}", replace(known, examples=examples, questions=questions))
+        score(f"{label} alone", replace(known, training=extra, queries=extra))
+        training, queries = np.hstack([known.training, extra]), np.hstack([known.queries, extra])
+        score(f"statistics and {label}", replace(known, training=training, queries=queries))
 
 
 def distances_between_curves(session):
@@ -98,7 +97,7 @@ def unknown_domains():
         print(f"Without {label}: {(gaps > widest).sum()} are unlike all others (area under the ROC curve {area:.2f}).")
 
 
-def rewritings(source, target, time, seconds):
+def forms_of(source, target, time, seconds):
     """Each gives edges in time order, and the seconds in a unit of time."""
     both_ways = np.column_stack([source, target]).ravel(), np.column_stack([target, source]).ravel(), time.repeat(2)
     return {
@@ -110,29 +109,29 @@ def rewritings(source, target, time, seconds):
     }
 
 
-def other_writings(session, folder):
-    questions = {}
+def other_forms(session, folder):
+    queries = {}
     for listing in (folder, *sorted(each.parent for each in folder.glob("*/networks.csv"))):
         for request, _ in listed_networks(listing):
             network = import_network(session, request).network
             with session.reading(network) as engine:
                 found = statistics.beginning(engine, network)
             seconds = statistics.seconds_in(network.report.time_unit)
-            versions = rewritings(*found.edges, seconds)
+            versions = forms_of(*found.edges, seconds)
             for name, (edges, unit) in versions.items():
                 measured = measure(
                     [column[: statistics.MOST_EDGES] for column in edges], found.ids, np.ptp(edges[2]), unit
                 )
-                questions.setdefault(name, []).append(traits.as_question(measured))
+                queries.setdefault(name, []).append(query_row(measured))
             # As a network of ten times the limit is judged.
             tenth = measure([column[: len(column) // 10] for column in found.edges], found.ids, found.span, seconds)
-            questions.setdefault("the first tenth", []).append(traits.as_question(tenth))
-    score("", known, {name: np.array(rows) for name, rows in questions.items()})
+            queries.setdefault("the first tenth", []).append(query_row(tenth))
+    score("", known, {name: np.array(rows) for name, rows in queries.items()})
 
 
 with TemporaryDirectory() as home, threadpool_limits(1):
     if sys.argv[1:]:
-        other_writings(Session(Path(home)), Path(sys.argv[1]))
+        other_forms(Session(Path(home)), Path(sys.argv[1]))
     else:
         what_the_curves_add()
         distances_between_curves(Session(Path(home)))

@@ -65,7 +65,6 @@ def test_a_network_as_published(session, shared, expected_curves, name):
         assert profile(network).statistics == pytest.approx(shipped.statistics)
 
 
-@pytest.mark.thorough
 def test_bootstrap_gives_the_papers_cosines(session, shared):
     """benchmarks/reproduce_paper.py covers the other networks."""
     name = "CollegeMsg"
@@ -119,7 +118,6 @@ def test_small_awkward_files(session, shared):
         assert list(arrivals)[-1] == case["last_to_arrive"], case["file"]
 
 
-@pytest.mark.thorough
 def test_other_formats_are_read_as_listed_or_asked_about(session, shared):
     asked = []
     for row in rows_of(shared / "data" / "formats.csv"):

@@ -70,9 +70,8 @@ def _distances(session: Session, analyses: Sequence[Analysis], measure: str, est
         for each in analyses
         if estimator in each.fit.curves
     }
-    names = list(combinations(curves, 2))
-    batches = comparison_maths.distances([(curves[a], curves[b]) for a, b in names], measure, session.resources.threads)
-    return [(a, b, distance) for (a, b), distance in zip(names, chain(*batches), strict=True)]
+    session.progress(f"comparing by {measure}", None)
+    return [(a, b, comparison_maths.distance(curves[a], curves[b], measure)) for a, b in combinations(curves, 2)]
 
 
 def write(

@@ -12,12 +12,11 @@ from pinf_tui.core import atlas
 from pinf_tui.core.errors import PinfError
 from pinf_tui.core.session import Session
 from pinf_tui.core.workers import Array
-from pinf_tui.prediction import traits
 from pinf_tui.prediction.maths import domains
 from pinf_tui.prediction.maths.domains import DomainModel, Known, candidates, nearest_scores
-from pinf_tui.prediction.profiles import Profile
+from pinf_tui.prediction.maths.statistics import BUSIEST
+from pinf_tui.prediction.profiles import TRAITS, Profile, Trait, lacking, query_row, training_row
 from pinf_tui.prediction.result import Calibration, Evaluation, Neighbour, Prediction
-from pinf_tui.prediction.traits import BUSIEST, TRAITS, Trait
 from pinf_tui.prediction.words import lifetime_cell
 
 _NEIGHBOURS = 5
@@ -44,7 +43,7 @@ def evaluate(session: Session, profiles: Sequence[Profile]) -> list[Evaluation]:
     known = as_known(profiles)
     dtw = np.array(distance_matrix(session, [each.analysis(session) for each in profiles], "dtw"))
     with threadpool_limits(1):
-        by_model = domains.nested(known, [known.questions], lambda done: session.progress("holding out", done))[0]
+        by_model = domains.nested(known, [known.queries], lambda done: session.progress("holding out", done))[0]
     return [evaluation("model", known, by_model), evaluation("dtw", known, domains.nested_nearest(known, dtw))]
 
 
@@ -63,8 +62,8 @@ def calibrate(profiles: Sequence[Profile], dtw: Array) -> Calibration:
 
 def as_known(profiles: Sequence[Profile], families: Sequence[object] | None = None) -> Known:
     return Known.of(
-        np.array([traits.as_example(each.statistics) for each in profiles]),
-        np.array([traits.as_question(each.statistics) for each in profiles]),
+        np.array([training_row(each.statistics) for each in profiles]),
+        np.array([query_row(each.statistics) for each in profiles]),
         [each.domain for each in profiles],
         families or [each.family or each.name for each in profiles],
     )
@@ -73,9 +72,9 @@ def as_known(profiles: Sequence[Profile], families: Sequence[object] | None = No
 class _Vote:
     def __init__(self, session: Session, known: Sequence[Profile]) -> None:
         self._session = session
-        self._kinship = Kinship(session, known)
-        self._voters = [each for each, votes in zip(known, self._kinship.votes, strict=True) if votes]
-        self._known = as_known(self._voters, self._kinship.clans[self._kinship.votes].tolist())
+        self._relatives = Relatives(session, known)
+        self._voters = [each for each, votes in zip(known, self._relatives.votes, strict=True) if votes]
+        self._known = as_known(self._voters, self._relatives.components[self._relatives.votes].tolist())
         # Most targets have no relatives, and so share a model.
         self._model_of = lru_cache(2)(lambda places: DomainModel(self._known.only(np.array(places))))
         self._lifetime_of = cache(lambda voter: lifetime_cell(voter.lifetime(session)))
@@ -90,17 +89,17 @@ class _Vote:
             yield self._prediction(target, by, None if dtw is None else dtw[index])
 
     def _prediction(self, target: Profile, by: str, dtw: Array | None) -> Prediction:
-        is_related = self._kinship.relatives(target)[self._kinship.votes]
+        is_related = self._relatives.of(target)[self._relatives.votes]
         places = np.flatnonzero(~is_related)
         voters, names = [self._voters[place] for place in places], self._known.domain_names
         domains = {each.domain for each in voters}
         if len(domains) < 2:
             raise PinfError(f"Without the family of {target.name}, fewer than two domains are known.")
         model, calibration = self._model_of(tuple(places)), Calibration.from_json(atlas.calibration())
-        question = np.array(traits.as_question(target.statistics))
-        gaps = model.distances(question)
+        query = np.array(query_row(target.statistics))
+        gaps = model.distances(query)
         if dtw is None:
-            distances, scores = gaps, model.scores(question[None], [calibration.variant])[0, 0]
+            distances, scores = gaps, model.scores(query[None], [calibration.variant])[0, 0]
         else:
             distances, scores = dtw[places], nearest_scores(dtw[places], self._known.only(places))
         ranking = [domain for domain in np.argsort(-scores, kind="stable") if names[domain] in domains]
@@ -116,10 +115,10 @@ class _Vote:
         ]
         if dtw is None:
             winner, rival = ranking[:2]
-            evidence = model.evidence(question, winner, rival)
+            evidence = model.evidence(query, winner, rival)
             reasons = _reasons(evidence, target, voters, (names[winner], names[rival]))
         else:
-            reasons = [f"its paper curve is nearest to that of {nearest[0].network}"]
+            reasons = [f"its curve H is nearest in shape to that of {nearest[0].network}"]
         relatives = [self._voters[place].name for place in np.flatnonzero(is_related)]
         return Prediction(
             target.name,
@@ -134,31 +133,33 @@ class _Vote:
         )
 
 
-class Kinship:
+class Relatives:
+    """Which known networks must not vote on a target: its copies, its family, and theirs in turn."""
+
     def __init__(self, session: Session, known: Sequence[Profile]) -> None:
         self._known = known
         self._counts = np.array([_values(each, _COUNTS) for each in known])
         self._busiest = np.array([_values(each, BUSIEST) for each in known])
         self._graphs = np.array([_values(each, _GRAPH) for each in known])
         self._families = np.array([each.family for each in known])
-        self._direction = cache(lambda profile: _direction(session, profile))
-        # Related networks share a number.
-        self.clans = np.arange(len(known))
+        self._unit_curve = cache(lambda profile: _unit_curve(session, profile))
+        # The connected components of being a copy or of one family.
+        self.components = np.arange(len(known))
         # A labelled copy takes the place of the atlas's network, so that it does not vote twice.
         self.votes = np.array([bool(each.domain) for each in known])
         in_atlas = np.array([not each.own for each in known])
         for index, profile in enumerate(known):
             copies = self._copies(profile) if profile.own else np.zeros(len(known), bool)
-            self.clans[self._with_clans(copies | self._family(profile))] = self.clans[index]
+            self.components[self._with_components(copies | self._family(profile))] = self.components[index]
             if profile.domain:
                 self.votes[copies & in_atlas] = False
 
-    def relatives(self, target: Profile) -> Array:
+    def of(self, target: Profile) -> Array:
         """Of shape (known,), and true for the target itself where it is known."""
-        return self._with_clans(self._copies(target) | self._family(target))
+        return self._with_components(self._copies(target) | self._family(target))
 
-    def _with_clans(self, chosen: Array) -> Array:
-        return np.isin(self.clans, self.clans[chosen])
+    def _with_components(self, chosen: Array) -> Array:
+        return np.isin(self.components, self.components[chosen])
 
     def _family(self, profile: Profile) -> Array:
         return (self._families == profile.family) & bool(profile.family)
@@ -172,7 +173,7 @@ class Kinship:
         may_be_copy = (gaps <= _FAR) & (hub_gaps <= _HUB_SLACK + _HUB_GAP_PER_MISSING_EVENT * missing_events)
         is_copy = (may_be_copy & (gaps == 0)) | self._has_same_graph(profile)
         for index in np.flatnonzero(may_be_copy & ~is_copy).tolist():
-            cosine = self._direction(profile) @ self._direction(self._known[index])
+            cosine = self._unit_curve(profile) @ self._unit_curve(self._known[index])
             is_copy[index] = cosine > (_COSINE_IF_NEAR if gaps[index] <= _NEAR else _COSINE_IF_FAR)
         return is_copy
 
@@ -187,14 +188,14 @@ def _values(profile: Profile, names: Sequence[str]) -> Array:
     return np.array([profile.statistics[name] for name in names])
 
 
-def _direction(session: Session, profile: Profile) -> Array:
+def _unit_curve(session: Session, profile: Profile) -> Array:
     h = np.array(profile.analysis(session).h[0])
     return h / np.linalg.norm(h)
 
 
 def _in_common(model: DomainModel, target: Profile, neighbour: Profile) -> list[str]:
     """The traits in which both lie furthest to one side of the known networks, and close together."""
-    ours, theirs = (model.standard(np.array(traits.as_question(each.statistics))) for each in (target, neighbour))
+    ours, theirs = (model.standard(np.array(query_row(each.statistics))) for each in (target, neighbour))
     shared = np.minimum(np.abs(ours), np.abs(theirs))
     strength = np.where((ours * theirs > 0) & (shared >= _STANDS_OUT), shared - np.abs(ours - theirs), 0)
     strongest = _strongest(strength, [target, neighbour])
@@ -205,11 +206,11 @@ def _reasons(evidence: Array, target: Profile, voters: Sequence[Profile], rivals
     def typical(trait: Trait, domain: str) -> str:
         members = [each.statistics for each in voters if each.domain == domain]
         known = [statistics[trait.name] for statistics in members if trait.can_be_told(statistics)]
-        return f"{domain} {trait.shown(median(known)) if known else 'unknown'}"
+        return f"{domain}: {trait.shown(median(known)) if known else 'unknown'}"
 
     return [
         f"{trait.meaning}: {trait.shown(target.statistics[trait.name])} "
-        f"(typical: {', '.join(typical(trait, domain) for domain in rivals)})"
+        f"(usual for {'; for '.join(typical(trait, domain) for domain in rivals)})"
         for trait in (TRAITS[index] for index in _strongest(evidence, [target]))
     ]
 
@@ -217,12 +218,14 @@ def _reasons(evidence: Array, target: Profile, voters: Sequence[Profile], rivals
 def _notes(target: Profile, voters: Sequence[Profile], by: str) -> list[str]:
     found = []
     if by == "model":
-        if lacking := [f"{what} ({why})" for what, why in traits.lacking(target.statistics).items()]:
-            found.append(f"Not used: {', '.join(lacking)}.")
+        if unused := [f"{what} ({why})" for what, why in lacking(target.statistics).items()]:
+            found.append(f"Not used: {'; '.join(unused)}.")
         if target.own and target.statistics["edges"] < target.own.report.edges:
             found.append(f"Judged by its first {target.statistics['edges']:,.0f} edges.")
     if own := sum(1 for each in voters if each.own):
-        found.append(f"Of your labelled networks, {own} voted. How often the answer is right is known without them.")
+        found.append(
+            f"It was also compared with {own} of your labelled networks; the accuracy was measured without those."
+        )
     return found
 
 

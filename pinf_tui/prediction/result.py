@@ -12,7 +12,8 @@ COVERAGE = 0.9
 
 @dataclass(frozen=True)
 class Variant:
-    # How far the linear model's covariance is drawn towards a sphere, and the kernel model's share of the blend.
+    """The hyperparameters: the linear model's covariance shrinkage, and the kernel model's share of the blend."""
+
     shrinkage: float
     kernel: float
 

@@ -57,12 +57,18 @@ def _profiles(session: Session, names: Sequence[str]) -> tuple[list[Profile], li
     with profiling(session) as profile:
 
         def of_target(network: Network) -> Profile:
+            # An activity log is stored as edges from each participant to itself.
+            if network.report.self_loops == network.report.edges:
+                raise PinfError(
+                    f"Predicting a domain needs a graph, and {network.name} has no edge between two participants: "
+                    "it is an activity log (--no-target), or has only self-loops."
+                )
             if network.report.edges < _FEWEST_EDGES:
                 raise PinfError(
                     f"{network.name} has {network.report.edges} edges, and prediction needs at least {_FEWEST_EDGES}."
                 )
             if not (found := profile(network)).statistics:
-                raise PinfError(f"{network.name} has only self-loops, and prediction needs edges between participants.")
+                raise PinfError(f"{network.name} begins with only self-loops, and prediction needs a graph.")
             return found
 
         def of_known(network: Network) -> Profile | None:

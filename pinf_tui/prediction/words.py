@@ -42,24 +42,26 @@ def explanation(prediction: Prediction) -> list[str]:
         if each.in_common
     ]
     if prediction.is_unusual:
-        lines.append("Nine in ten known networks have a nearer neighbour, so its domain may be one that none has.")
+        lines.append("It is unusually far from every known network, so it may be of a kind that none of them is.")
     else:
-        lines.append("For networks of the known domains, the answer names the right one nine times in ten.")
+        lines.append("In tests on known networks, the right domain was among those named about nine times in ten.")
     if prediction.reasons:
         best, runner_up = list(prediction.scores)[:2]
-        lines.append(f"For {best} rather than {runner_up}:")
+        lines.append(f"Why {best} rather than {runner_up}:")
         lines += [BULLET + reason for reason in prediction.reasons]
     lines += prediction.notes
     if prediction.held_out:
-        lines.append(f"Left out as copies or family: {listed(prediction.held_out, most=_NAMED_RELATIVES)}.")
+        lines.append(
+            f"Left out, as copies or from the same source: {listed(prediction.held_out, most=_NAMED_RELATIVES)}."
+        )
     return lines
 
 
 def evaluation_summary(evaluation: Evaluation) -> str:
     return (
         f"{evaluation.way}: the first choice is right for {evaluation.right} of {len(evaluation.outcomes)}. "
-        f"The answer names the right domain for {evaluation.covered}, "
-        f"among {evaluation.mean_candidates:.2f} on average."
+        f"The right domain is among those named for {evaluation.covered}, "
+        f"and {evaluation.mean_candidates:.2f} are named on average."
     )
 
 

@@ -4,6 +4,9 @@ import sys
 import numpy as np
 import pytest
 from helpers import add, random_edges
+from scipy.special import softmax
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.kernel_ridge import KernelRidge
 
 from pinf_tui.core import atlas
 from pinf_tui.core.errors import PinfError
@@ -11,9 +14,9 @@ from pinf_tui.curves.stored import shipped_analysis
 from pinf_tui.datasets import synthetic
 from pinf_tui.prediction.compute import as_known
 from pinf_tui.prediction.maths import domains
-from pinf_tui.prediction.maths.domains import Known, nested
+from pinf_tui.prediction.maths.domains import DomainModel, Known, nested
 from pinf_tui.prediction.profiles import Profile
-from pinf_tui.prediction.result import WAYS, Calibration
+from pinf_tui.prediction.result import WAYS, Calibration, Variant
 from pinf_tui.prediction.stored import evaluate, predict
 
 
@@ -59,7 +62,7 @@ def test_domains_are_found_where_they_exist_and_twins_cannot_fake_them():
 def test_one_file_gets_an_answer_and_a_repeat_loads_no_heavy_library(cli, session):
     add(session, "papers", generated("citation", 1))
     shown = cli("predict").stdout
-    assert shown.startswith("papers: citation") and "For citation rather than" in shown
+    assert shown.startswith("papers: citation") and "Why citation rather than" in shown
     assert "ages: " in shown and all(shipped_analysis(name).lifetime for name in atlas.entries())
     assert shown.index("nearest known") < shown.index("In common with atlas:") < shown.index("Not used: ")
     best, *_, worst = cli("export", "predictions").rows()
@@ -151,6 +154,37 @@ def test_a_network_with_too_little_to_go_on_is_refused(session):
     add(session, "loops", [(step % 2, step % 2, step) for step in range(500)], domain="mine")
     with pytest.raises(PinfError, match="at least 400"):
         predict(session, ["tiny"])
-    with pytest.raises(PinfError, match="only self-loops"):
+    with pytest.raises(PinfError, match=r"needs a graph.*activity log"):
         predict(session, ["loops"])
     assert "mine" not in predict(session, ["atlas:cora"])[0].scores
+
+
+def test_a_family_counts_once_and_a_domain_by_the_root_of_its_families():
+    """Domain a has one family of two networks, and b has four families of one: 1/2 each, and 1/sqrt(4) each.
+
+    Domain c has a family of three and one of one: 1/3 and 1, both over sqrt(2).
+    """
+    points = np.zeros((10, 1))
+    known = Known.of(points, points, list("aabbbbcccc"), [0, 0, 1, 2, 3, 4, 5, 5, 5, 6])
+    by_hand = np.array([*[1 / 2] * 6, *[1 / 3 / 2**0.5] * 3, 1 / 2**0.5])
+    assert domains._family_weights(known) == pytest.approx(by_hand / by_hand.mean())
+
+
+def test_both_models_equal_scikit_learns_and_twins_add_nothing():
+    rng = np.random.default_rng(0)
+    labels = np.repeat([0, 1, 2], 8)
+    points = rng.normal(size=(24, 4)) + np.eye(4)[labels]
+    points = (points - points.mean(axis=0)) / points.std(axis=0)
+    asked, variants = points[:5] / 2, [Variant(0, 0), Variant(0, 1)]
+
+    def scores(rows):
+        return DomainModel(Known.of(points[rows], points[rows], labels[rows].astype(str), list(rows))).scores(
+            asked, variants
+        )
+
+    linear, kernel = scores(np.arange(24))
+    discriminants = LinearDiscriminantAnalysis(solver="lsqr").fit(points, labels).decision_function(asked)
+    assert linear == pytest.approx(softmax(discriminants / 4, axis=1))
+    ridge = KernelRidge(alpha=0.1, kernel="rbf", gamma=1 / 8).fit(points, np.eye(3)[labels])
+    assert kernel == pytest.approx(softmax(7 * ridge.predict(asked), axis=1))
+    assert scores(np.array([*range(24), 0, 0, 0]))[0] == pytest.approx(linear)

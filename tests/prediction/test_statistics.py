@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from helpers import add, random_edges
 
-from pinf_tui.prediction import traits
-from pinf_tui.prediction.profiles import profiling
+from pinf_tui.prediction.maths.statistics import BUSIEST
+from pinf_tui.prediction.profiles import DIRECTION, SELF_LOOPS, TIME_UNIT, TRAITS, profiling, query_row
 from store.queries import statistics
 
 UNIX = 1_600_000_000
@@ -52,7 +52,7 @@ def literal_statistics(edges):
         return np.mean([combine(holds(end, time) for end in ends) for time, *ends in events])
 
     return {
-        **dict(zip(traits.BUSIEST, sorted(activity.values(), reverse=True), strict=False)),
+        **dict(zip(BUSIEST, sorted(activity.values(), reverse=True), strict=False)),
         "edges": len(edges),
         "self_loops": np.mean([a == b for a, b, _ in edges]),
         "participants": len(graph),
@@ -120,15 +120,15 @@ def test_row_order_changes_nothing_even_in_samples(session, monkeypatch, most_ed
 
 
 def test_a_rewriting_only_takes_away_the_traits_that_it_spoils(session):
-    rewritings = [
-        (traits.DIRECTION, EDGES + [(b, a, time) for a, b, time in EDGES]),
-        (traits.DIRECTION, [(min(a, b), max(a, b), time) for a, b, time in EDGES]),
-        (traits.SELF_LOOPS, [edge for edge in EDGES if edge[0] != edge[1]]),
-        (traits.TIME_UNIT, [(a, b, (time - UNIX) // 60) for a, b, time in EDGES]),
+    forms_of = [
+        (DIRECTION, EDGES + [(b, a, time) for a, b, time in EDGES]),
+        (DIRECTION, [(min(a, b), max(a, b), time) for a, b, time in EDGES]),
+        (SELF_LOOPS, [edge for edge in EDGES if edge[0] != edge[1]]),
+        (TIME_UNIT, [(a, b, (time - UNIX) // 60) for a, b, time in EDGES]),
         ("nothing", [(b, a, time) for a, b, time in EDGES]),
     ]
-    original, *others = map(traits.as_question, measured(session, EDGES, *(edges for _, edges in rewritings)))
+    original, *others = map(query_row, measured(session, EDGES, *(edges for _, edges in forms_of)))
     assert not np.isnan(original).any()
-    for (lost, _), found in zip(rewritings, others, strict=True):
-        expected = np.where([trait.needs == lost for trait in traits.TRAITS], np.nan, original)
+    for (lost, _), found in zip(forms_of, others, strict=True):
+        expected = np.where([trait.needs == lost for trait in TRAITS], np.nan, original)
         np.testing.assert_allclose(found, expected, rtol=0.01)

@@ -32,9 +32,8 @@ def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.thorough
 def test_a_short_stress_run_loses_nothing(tmp_path):
-    stress(tmp_path, kills=6, processes=3, seed=1)
+    stress(tmp_path, kills=3, processes=2, seed=1)
     assert Session(tmp_path / "home").workspace.find("shared").domain == "survivor"
 
 

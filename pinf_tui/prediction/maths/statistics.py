@@ -1,12 +1,16 @@
-"""The statistics that a domain is predicted from. `model.traits` says in words what each one is."""
+"""The statistics that a domain is predicted from. `profiles.TRAITS` says in words what each one is.
+
+An event is a distinct (pair of participants, time), and a link is a distinct pair.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from pinf_tui.core.workers import Array
-from pinf_tui.prediction.traits import BUSIEST
 
+# Not traits, but a fingerprint that tells copies: the events of the most active participants.
+BUSIEST = tuple(f"busiest_{rank}" for rank in range(1, 11))
 _SAMPLED_LINKS = 3_000
 # Bounds the memory of the search for triangles.
 _WEDGES_AT_ONCE = 250_000
@@ -56,7 +60,10 @@ class Events:
 
 
 class Visits:
-    """A visit is a participant at a time. Ordered by participant and then by time, of shape (visits,)."""
+    """A visit is a distinct (participant, time), and a batch is a visit with several events.
+
+    Ordered by participant and then by time, of shape (visits,).
+    """
 
     def __init__(self, events: Events) -> None:
         keys = np.concatenate([pair_keys(events.low, events.step), pair_keys(events.high, events.step)])
@@ -166,6 +173,7 @@ def _triangles(events: Events) -> Statistics:
     batches = min(len(drawn), 1 + degree[small].sum() // _WEDGES_AT_ONCE)
     common = np.concatenate([common_partners(links) for links in np.array_split(np.arange(len(drawn)), batches)])
     possible = degree[small] - 1
+    # The configuration model's expected number of common partners: k_a k_b (<k²> - <k>) / (<k> 2m) (Newman 2018).
     by_chance = (degree[low] * degree[high]).sum() * _mean(degree * (degree - 1)) / degree.mean() / degree.sum()
     return {
         "triangles": _mean(common > 0),
@@ -246,6 +254,7 @@ def _mean(values: Array) -> float:
 
 
 def _gini(values: Array) -> float:
+    """G = 2 Σ (i - 1/2) x_i / (n Σ x) - 1, for x_1 ≤ ... ≤ x_n."""
     ranks = np.arange(len(values)) + 0.5
     return float(2 * (ranks * np.sort(values)).sum() / values.sum() / len(values) - 1)
 
