@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,10 +38,9 @@ def write_origin(
     undirected: bool = False,
 ) -> None:
     """The engine must be writing the network."""
-    given = {each.name: getattr(options, each.name) for each in fields(options)}
-    if (table := given["node_times"]) is not None:
-        given["node_times"] = Path(table).name if isinstance(table, str | Path) else "NODE_TIMES.csv"
-    changed = {name: value for name, value in given.items() if value != getattr(ReadOptions, name)}
+    changed = options.changed()
+    if (table := options.node_times) is not None:
+        changed["node_times"] = Path(table).name if isinstance(table, str | Path) else "NODE_TIMES.csv"
     origin = Origin(changed, id_types, [os.path.basename(os.path.abspath(path)) for path in paths], undirected)
     engine.run(f"create table network.origin as select {literal(json.dumps(asdict(origin)))} as json")
 

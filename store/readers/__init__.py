@@ -1,24 +1,35 @@
 """From files to tables of text cells.
 
-`unpack` and `decompress` give plain files, and `survey` looks at their bytes once. Then each format has a reader
-that gives a `table`. For text, that runs `decoding`, `dialect`, `preamble` and `text`. `headings` and `cell_types`
-say what names and values look like.
+`unpack` gives plain files, and `survey` looks at their bytes once. Then the reader of each format gives a `table`:
+`text`, `typed` (Parquet and data in memory), `json`, `xlsx`, `graph_xml` or `mbox`. `layout` finds the delimiter and
+the header, and `headings` and `cell_types` say what names and values look like.
 """
 
+import re
 from importlib import import_module
 from itertools import groupby
+from pathlib import Path
+from typing import Any
 
 from store.engine import Engine
-from store.errors import ReadError
 from store.options import ReadOptions
-from store.readers.table import Table
+from store.readers import json, typed
+from store.readers.table import Table, is_among, needed_names
 from store.readers.unpack import Member
 
-_SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
-_SUFFIXES = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".gexf": "gexf", ".parquet": "parquet"}
+_SIGNATURES = {b"PAR1": "typed", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
+_SUFFIXES = {
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json"),
+    **dict.fromkeys([".gexf", ".graphml"], "graph_xml"),
+    ".parquet": "typed",
+    ".mbox": "mbox",
+}
+# The line that starts a mail in an mbox, and the first of its headers (RFC 4155).
+_FIRST_MAIL = rb"From .*\d:\d\d.*\n[\w-]+:"
 _HEAD_BYTES = 2048
+_LISTED_FILES = 20
 # These read a run of files that are laid out alike as one table.
-_JOINING = ("text", "parquet")
+_JOINING = ("text", "typed", "json", "mbox")
 
 
 def read_tables(engine: Engine, members: list[Member], options: ReadOptions, needed: int) -> list[Table]:
@@ -31,23 +42,52 @@ def read_tables(engine: Engine, members: list[Member], options: ReadOptions, nee
             tables += reader.read(engine, list(run), options, needed)
         else:
             tables += filter(None, (reader.read(engine, member, options, needed) for member in run))
-    return tables
+    for table in tables:
+        json.add_inner_fields(table, options)
+    return _with_named_columns(tables, options, {member.label for member in members if member.is_found})
+
+
+def read_frame(engine: Engine, data: Any, label: str = typed.LABEL, options: ReadOptions | None = None) -> Table | None:
+    table = typed.read_in_memory(engine, data, label)
+    if table and options:
+        json.add_inner_fields(table, options)
+    return table
 
 
 def _format_of(member: Member, options: ReadOptions) -> str:
     with member.path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     start = head.removeprefix(b"\xef\xbb\xbf").translate(None, b" \t\r\n")
-    format_ = _SIGNATURES.get(head[:4]) or _SUFFIXES.get(member.suffix)
     if not start:
         return "text"
-    if format_ is None and start.startswith((b'{"', b'[{"', b"[[")) and not options.delimiter:
+    if start.lower().startswith((b"<?xml", b"<gexf", b"<graphml", b"<!doctype", b"<!--", b"<html")):
+        return "graph_xml"
+    if format_ := _SIGNATURES.get(head[:4]) or _SUFFIXES.get(member.suffix):
+        return format_
+    if start.startswith((b'{"', b'[{"', b"[[")) and not options.delimiter:
         return "json"
-    if start.lower().startswith((b"<?xml", b"<gexf", b"<!doctype", b"<html")):
-        if b"<gexf" not in start and format_ != "gexf":
-            raise ReadError(
-                f"{member.label} is a web page or XML, not an edge list. "
-                "If it was downloaded, fetch the raw file again; otherwise save it as CSV or GEXF."
-            )
-        return "gexf"
-    return format_ or "text"
+    return "mbox" if re.match(_FIRST_MAIL, head) else "text"
+
+
+def _with_named_columns(tables: list[Table], options: ReadOptions, found: set[str]) -> list[Table]:
+    """An export holds more than its edges. Of the files `found` in one, those that lack a named column are left out."""
+
+    def lacking(table: Table) -> int:
+        return sum(not is_among(name, table.header or []) for name in needed_names(options))
+
+    widths = {table.width for table in tables if not lacking(table)}
+    if not widths:
+        # The error that follows should be about the file that comes closest.
+        return sorted(tables, key=lacking)
+
+    def is_other(table: Table) -> bool:
+        # Of a table that was cut into several files, only the first has the header.
+        is_a_piece = table.header is None and table.width in widths
+        return lacking(table) > 0 and not is_a_piece and found.issuperset(table.labels)
+
+    kept = [table for table in tables if not is_other(table)]
+    if others := [Path(label).name for table in tables if is_other(table) for label in table.labels]:
+        more = f" and {len(others) - _LISTED_FILES:,} more" if len(others) > _LISTED_FILES else ""
+        listed = ", ".join(others[:_LISTED_FILES]) + more
+        kept[0].notes.append(f"Left out {len(others):,} file(s) that lack the named columns: {listed}.")
+    return kept

@@ -1,178 +1,323 @@
-"""JSON and JSON Lines: records that are objects or arrays, alone, under a key such as "edges", or as pandas writes."""
+"""JSON and JSON Lines: records that are objects or arrays, alone, as a list inside one object, or as pandas writes.
+
+DuckDB reads the records. Python parses a sample of them, and finds them inside an object, which DuckDB does slowly.
+"""
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from store import engine, limits
-from store.engine import Engine
+from store import limits
+from store.engine import Engine, is_the_machines
 from store.errors import ReadError
 from store.options import ReadOptions
-from store.quoting import exact_path, literal
+from store.quoting import literal
 from store.readers import headings
-from store.readers.table import SAMPLE_ROWS, Table, check_width, from_query
+from store.readers.table import (
+    SAMPLE_ROWS,
+    WHOLE_NAMES,
+    Table,
+    all_names,
+    check_width,
+    choose_sheet,
+    file_list,
+    from_query,
+    is_among,
+    needed_names,
+)
 from store.readers.unpack import Member
 
-_EDGE_WRAPPERS = ("edges", "links", "elements", "data", "records", "rows")
-_NODE_WRAPPERS = ("nodes", "elements", "data", "records", "rows")
+# Where an object has several lists, these keys say which one is meant, best first.
+_EDGE_KEYS = ("edges", "links", "elements", "data", "records", "rows")
+_NODE_KEYS = ("nodes", "elements", "data", "records", "rows")
 # Where an object that stands for a participant or a date has its value.
-_INNER_KEYS = ("id", "$date", "$oid")
-_MOST_KEYS = limits.COLUMNS + 1
+_VALUE_KEYS = ("id", "$date", "$oid")
+_LOGIN_KEYS = ("login", "username", "screen_name", "name", "email")
 _HEAD_BYTES = 4096
 _LEAST_BUFFER_BYTES = 1 << 20
+_SPACE = re.compile(r"[\s,:]*")
+_LIST_OF_RECORDS = re.compile(r"\[\s*[\[{]")
+# It keeps nothing of what it parses, since only the end of a value is wanted.
+_SKIPPING = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len)
+KeyPath = tuple[str, ...]
 
 
-def read(engine: Engine, member: Member, options: ReadOptions, _needed: int) -> Table | None:
-    def refuse(_table: Table | None, error: Exception) -> None:
-        raise _explain(member.label, error) from None
+@dataclass(frozen=True)
+class _Records:
+    """A file that holds nothing but records: in one array, or one after another."""
 
-    wrappers = _NODE_WRAPPERS if member.lists_participants else _EDGE_WRAPPERS
-    try:
-        table = _Reader(engine, member.label, wrappers).table(_records(engine, member, options.encoding))
-    except (duckdb.Error, ValueError, LookupError, TypeError, RecursionError) as error:
-        raise _explain(member.label, error) from None
-    if table:
-        table.repair = refuse
-    return table
+    path: Path
+    format: str = "auto"
+    # For records that are arrays: the names of their cells.
+    header: tuple[str, ...] = ()
+    is_graph: bool = False
+    is_undirected: bool = False
 
 
-def _records(engine: Engine, member: Member, encoding: str | None) -> str:
+@dataclass(frozen=True)
+class _File:
+    label: str
+    records: _Records
+    # By its key or its place, where a column's value may be, best first.
+    pointers: dict[str, list[str]]
+    has_keys: bool
+
+
+def read(engine: Engine, members: list[Member], options: ReadOptions, _needed: int) -> Iterator[Table]:
+    """Files with the same keys are one table. So are those that have the named columns, whatever else they have."""
+    names = needed_names(options)
+    are_ends_named = options.source in names and (options.target in names or options.replies or options.no_target)
+
+    def kind(file: _File) -> object:
+        has_all = are_ends_named and all(_holder(name, file.pointers) for name in names)
+        return replace(file.records, path=Path()), has_all or list(file.pointers)
+
+    files = (_opened(engine, member, options) for member in members)
+    for _, run in groupby(filter(None, files), kind):
+        if table := _table(engine, list(run)):
+            yield table
+
+
+def add_inner_fields(table: Table, options: ReadOptions) -> None:
+    """Adds a column for each name such as `user.login`, which reaches into the records of the column `user`."""
+    for name in all_names(options):
+        holder = _holder(name, table.header or [])
+        if holder is None or is_among(name, [holder]):
+            continue
+        index = (table.header or []).index(holder)
+        # For each row, the values reached so far. A list of records gives one for each.
+        reached, path = [[_parsed(cell)] for cell in table.column(index)], "$"
+        for key in name[len(holder) + 1 :].split("."):
+            if any(isinstance(value, list) for values in reached for value in values):
+                path += "[*]"
+            path += "." + json.dumps(key, ensure_ascii=False)
+            reached = [_fields(values, key) for values in reached]
+        cells = [_as_cell(values if "[*]" in path else values[0]) if values else "" for values in reached]
+        # Only a sample that is the whole table shows that no record has the field.
+        if any(cells) or len(cells) >= SAMPLE_ROWS:
+            value = f"json_extract_string(c{index}, {literal(path)})"
+            value = f"to_json({value})::varchar" if "[*]" in path else value
+            table.add_column(name, f"case when json_valid(c{index}) then {value} end", cells)
+
+
+def _holder(name: str, keys: Collection[str]) -> str | None:
+    """The key that a name means, or that it reaches into."""
+    meant = (key for key in keys if is_among(name, [key]))
+    return next(meant, None) or next((key for key in keys if name.startswith(f"{key}.")), None)
+
+
+def _parsed(cell: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    return None
+
+
+def _fields(values: list[Any], key: str) -> list[Any]:
+    records = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return [record[key] for record in records if isinstance(record, dict) and record.get(key) is not None]
+
+
+def _as_cell(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _find_records(engine: Engine, member: Member, options: ReadOptions) -> _Records:
     path = member.path
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    encoding = encoding or json.detect_encoding(head)
+    encoding = options.encoding or json.detect_encoding(head)
     if encoding != "utf-8":
-        path = engine.new_path(".json")
-        path.write_text(member.path.read_text(encoding), "utf-8")
-    lines_of_arrays = re.match(rb"\s*\[[^\[{\n]*\]\s*\n\s*\[", head)
-    is_one_object = head.lstrip().startswith(b"{") and not re.search(rb"\}\s*\n\{", head)
-    limit = limits.JSON_DOCUMENT_BYTES if is_one_object else limits.JSON_RECORD_BYTES
-    largest = min(max(path.stat().st_size, _LEAST_BUFFER_BYTES), limit)
-    return _read_json(path, "newline_delimited" if lines_of_arrays else "auto", largest)
+        path = _saved(engine, path.read_text(encoding))
+    with path.open("rb") as file:
+        head = file.read(limits.JSON_RECORD_BYTES).lstrip()
+    if re.match(rb"\[[^\[{\n]*\]\s*\n\s*\[", head):
+        return _Records(path, "newline_delimited")
+    if not head.startswith(b"{") or re.search(rb"\}[ \t\r]*\n\s*\{", head):
+        return _Records(path)
+    if path.stat().st_size > limits.JSON_DOCUMENT_BYTES:
+        raise _too_large(member.label)
+    return _inside_object(engine, member, path.read_text("utf-8"), options) or _Records(path)
 
 
-def _read_json(path: Path, format_: str, largest: int) -> str:
-    return f"""select json from read_json_objects({exact_path(path)}, hive_partitioning = false,
-        format = '{format_}', compression = 'uncompressed', maximum_object_size = {largest})"""
+def _inside_object(engine: Engine, member: Member, text: str, options: ReadOptions) -> _Records | None:
+    """None where the object is itself a record."""
+    spans, end = _spans(text, text.index("{"))
+    if text[end:].strip():
+        return None
+    top = list(dict.fromkeys(path[0] for path in spans if path))
+    if ("columns",) in spans and ("data",) in spans:
+        header = tuple(map(str, json.loads(text[spans["columns",]])))
+        return _Records(_saved(engine, text[spans["data",]]), header=header)
+    names = needed_names(options)
+    has_columns = headings.names_two_ends(top) or (names and all(_holder(name, top) for name in names))
+    lists = {".".join(path): path for path, span in spans.items() if _LIST_OF_RECORDS.match(text, span.start)}
+    known = _NODE_KEYS if member.is_about_nodes else _EDGE_KEYS
+    if lists and not has_columns:
+        by_key = ([name for name, path in lists.items() if path[-1] == key] for key in known)
+        others = [name for name, path in lists.items() if path[-1] != "nodes"]
+        likely = next(filter(None, by_key), others or list(lists))
+        path = lists[choose_sheet(member, list(lists), likely, options, "lists of records")]
+        # As networkx and the JSON Graph Format write a graph.
+        directed = text[spans.get((*path[:-1], "directed"), slice(0))]
+        is_graph = path[-1] in ("edges", "links") and (*path[:-1], "nodes") in spans
+        return _Records(_saved(engine, text[spans[path]]), is_graph=is_graph, is_undirected=directed == "false")
+    whole = json.loads(text, parse_float=str)
+    while wrapper := next((key for key in known if isinstance(whole.get(key), dict)), None):
+        whole = whole[wrapper]
+    return _as_pandas_writes(engine, whole)
 
 
-def _explain(label: str, error: Exception) -> Exception:
-    if engine.is_the_machines(error):
-        return error
-    if isinstance(error, RecursionError):
-        return ReadError(f"{label} is nested too deeply to be an edge list. Save one flat record for each edge.")
-    if "maximum_object_size" in str(error):
-        return ReadError(
-            f"{label} has a JSON value past the limit: {limits.JSON_RECORD_BYTES >> 20} MiB for a record, and "
-            f"{limits.JSON_DOCUMENT_BYTES >> 20} MiB for one object around all edges. Save it as JSON Lines or CSV."
-        )
-    where = re.search(r"in (line \d+|record/value \d+)", str(error))
-    place = f"{label}, {where[1]}" if where else label
-    return ReadError(f"{place}: this is not valid JSON with one record for each edge. Fix it, or save it as CSV.")
+def _spans(text: str, start: int, path: KeyPath = ()) -> tuple[dict[KeyPath, slice], int]:
+    """Where the value at `start` lies, or each value inside it if it is an object; and its end."""
+    if text[start] == "{" and len(path) < limits.JSON_WRAPPERS:
+        spans: dict[KeyPath, slice] = {}
+        at = _after_space(text, start + 1)
+        # An object with more keys than that is data, and no wrapper.
+        for _ in range(limits.COLUMNS + 1):
+            if text[at] == "}":
+                return spans, at + 1
+            key, at = _SKIPPING.raw_decode(text, at)
+            inner, at = _spans(text, _after_space(text, at), (*path, str(key)))
+            spans |= inner
+            at = _after_space(text, at)
+    end = _SKIPPING.raw_decode(text, start)[1]
+    return {path: slice(start, end)}, end
 
 
-@dataclass
-class _Reader:
-    """A record is a row of a query with the one column `json`. Python only ever parses a sample of them."""
+def _after_space(text: str, start: int) -> int:
+    return match.end() if (match := _SPACE.match(text, start)) else start
 
-    engine: Engine
-    label: str
-    wrappers: tuple[str, ...]
-    depth: int = 0
 
-    def table(self, records: str) -> Table | None:
-        self.depth += 1
-        if self.depth > limits.JSON_WRAPPERS:
-            raise RecursionError
-        top = self._hold(f"{records} limit {SAMPLE_ROWS}")
-        if self.engine.value(f"select count(*) = 1 and bool_and(prefix(json, '{{')) from {top}"):
-            return self._unwrapped(top)
-        return self._by_record(records, top)
+def _as_pandas_writes(engine: Engine, whole: dict[str, Any]) -> _Records | None:
+    """An array or an object for each column, or with orient="index" an object for each row."""
+    keys, values = list(whole), list(whole.values())
+    types = set(map(type, values))
+    if types == {dict} and _is_by_row(keys, list(values[0])):
+        return _Records(_saved(engine, json.dumps(values)))
+    if len(keys) < 2 or types not in ({dict}, {list}):
+        return None
+    rows = zip(*(column.values() if types == {dict} else column for column in values), strict=True)
+    return _Records(_saved(engine, json.dumps(list(rows))), header=tuple(keys))
 
-    def _hold(self, query: str) -> str:
-        name = f"json_{self.engine.new_path().name}"
-        self.engine.run(f"create temp table {name} as {query}", "reading")
-        return name
 
-    def _as_lines(self, whole: str, path: str) -> str:
-        """The values at a path, as records. DuckDB's unnest would take time in the square of their number."""
-        copy = self.engine.new_path(".jsonl")
-        lines = f"select array_to_string(json_extract(json, {literal(path)}), chr(10)) from {whole}"
-        self.engine.run(f"copy ({lines}) to {literal(copy)} (format csv, header false, quote '', escape '')", "reading")
-        largest = min(max(copy.stat().st_size, _LEAST_BUFFER_BYTES), limits.JSON_RECORD_BYTES)
-        return _read_json(copy, "newline_delimited", largest)
+def _is_by_row(outer: list[str], inner: list[str]) -> bool:
+    outer_names_ends, inner_names_ends = (headings.names_two_ends(keys[: limits.COLUMNS]) for keys in (outer, inner))
+    if outer_names_ends != inner_names_ends:
+        return inner_names_ends
+    outer_is_numbered, inner_is_numbered = (all(map(str.isdigit, keys)) for keys in (outer, inner))
+    return outer_is_numbered if outer_is_numbered != inner_is_numbered else len(outer) > len(inner)
 
-    def _unwrapped(self, whole: str) -> Table | None:
-        """One object holds everything."""
-        keys, types = self.engine.row(
-            f"select json_keys(json)[:{_MOST_KEYS}], json_type(json, '$.*')[:{_MOST_KEYS}] from {whole}"
-        )
-        type_of = dict(zip(keys, types, strict=True))
-        if type_of.get("columns") == type_of.get("data") == "ARRAY":
-            names = self.engine.value(f"select json ->> '$.columns[*]' from {whole}")
-            return self._by_record(self._as_lines(whole, "$.data[*]"), names=names)
-        for key in self.wrappers:
-            if type_of.get(key) == "ARRAY":
-                return self._by_record(self._as_lines(whole, f"$.{key}[*]"))
-            if type_of.get(key) == "OBJECT":
-                return self.table(f"select json -> '{key}' as json from {whole}")
-        if set(types) == {"OBJECT"} and self._is_by_row(whole, keys):
-            return self._by_record(self._as_lines(whole, "$.*"))
-        if len(keys) > 1 and set(types) in ({"ARRAY"}, {"OBJECT"}):
-            return self._by_column(whole, keys, "[*]" if types[0] == "ARRAY" else ".*")
-        return self._by_record(f"from {whole}", whole)
 
-    def _is_by_row(self, whole: str, keys: list[str]) -> bool:
-        """pandas writes an object for each column, or with orient="index" for each row."""
-        inner = self.engine.value(f"select json_keys(json, {literal(_pointer(keys[0]))})[:{_MOST_KEYS}] from {whole}")
-        if headings.names_two_ends(inner) != headings.names_two_ends(keys):
-            return headings.names_two_ends(inner)
-        are_numbered = [all(map(str.isdigit, names)) for names in (keys, inner)]
-        return are_numbered[0] if are_numbered[0] != are_numbered[1] else len(keys) > len(inner)
+def _saved(engine: Engine, text: str) -> Path:
+    path = engine.new_path(".json")
+    path.write_text(text, "utf-8")
+    return path
 
-    def _by_column(self, whole: str, keys: list[str], each: str) -> Table | None:
-        check_width(self.label, len(keys))
-        columns = []
-        for index, key in enumerate(keys):
-            column = f"(select json_extract(json, {literal(_pointer(key))}) as json from {whole})"
-            columns.append(self._hold(f"select json ->> '$' as c{index} from ({self._as_lines(column, f'${each}')})"))
-        if len({self.engine.value(f"select count(*) from {column}") for column in columns}) > 1:
-            raise ValueError("the columns differ in length")
-        return from_query(
-            self.engine, self.label, f"from {self._hold('from ' + ' positional join '.join(columns))}", keys
-        )
 
-    def _by_record(self, records: str, top: str | None = None, names: list[str] | None = None) -> Table | None:
-        """`top` is a table of the first records."""
-        top = top or self._hold(f"{records} limit {SAMPLE_ROWS}")
-        sample = [json.loads(text) for (text,) in self.engine.rows(f"from {top}")]
+def _relation(run: list[_Records]) -> str:
+    """A record is a row with the one column `json`."""
+    largest = min(max(_LEAST_BUFFER_BYTES, *(each.path.stat().st_size for each in run)), limits.JSON_RECORD_BYTES)
+    return f"""read_json_objects({file_list([each.path for each in run])}, hive_partitioning = false,
+        format = '{run[0].format}', compression = 'uncompressed', maximum_object_size = {largest})"""
+
+
+def _opened(engine: Engine, member: Member, options: ReadOptions) -> _File | None:
+    """With the columns of its first records, and any named one that comes later. None if it has no records."""
+    engine.progress("reading", None)
+    with _blaming(member.label):
+        records = _find_records(engine, member, options)
+        relation = _relation([records])
+        sample = [json.loads(text) for (text,) in engine.rows(f"select json from {relation} limit {SAMPLE_ROWS}")]
         if not sample:
             return None
-        # Cytoscape wraps each edge.
-        if all(isinstance(each, dict) and isinstance(each.get("data"), dict) and len(each) < 3 for each in sample):
-            return self.table(f"select json -> 'data' as json from ({records})")
         objects = [record for record in sample if isinstance(record, dict)]
-        keys = list(dict.fromkeys(key for record in objects for key in record))
-        if keys:
-            cells = [_cell(key, [record.get(key) for record in objects]) for key in keys]
-        else:
-            cells = [_cell(str(index), []) for index in range(len(sample[0]) if isinstance(sample[0], list) else 1)]
-        check_width(self.label, len(cells))
-        columns = ", ".join(f"{cell} as c{index}" for index, cell in enumerate(cells))
-        if table := from_query(self.engine, self.label, f"select {columns} from {top}", keys or names):
-            table.scan = f"select {columns} from ({records})"
-        return table
+        if not any(objects):
+            places = map(str, range(len(sample[0]) if isinstance(sample[0], list) else 1))
+            return _File(member.label, records, {place: [_pointer(place)] for place in places}, has_keys=False)
+        root, names = "", all_names(options)
+        # Cytoscape wraps each edge.
+        if all(isinstance(record.get("data"), dict) and len(record) < 3 for record in objects):
+            root, objects = "/data", [record["data"] for record in objects]
+        pointers = _columns_of(objects, root, names)
+        for key in [name.partition(".")[0] for name in names if not _holder(name, pointers)]:
+            later = f"from {relation} where json_exists(json, {literal(root + _pointer(key))}) limit 1"
+            if len(sample) == SAMPLE_ROWS and engine.rows(later):
+                pointers[key] = [root + _pointer(key)]
+        return _File(member.label, records, pointers, has_keys=True)
+
+
+def _columns_of(objects: list[dict[str, Any]], root: str, names: list[str]) -> dict[str, list[str]]:
+    """A record inside a record stands for its id. If it has a login too, either could be meant, so both are columns."""
+    inner_keys: dict[str, set[str]] = {}
+    for record in objects:
+        for key, value in record.items():
+            inner_keys.setdefault(key, set()).update(value if isinstance(value, dict) else ())
+    columns, logins = {}, {}
+    for key, inner in inner_keys.items():
+        pointer = root + _pointer(key)
+        is_opened = any(name.startswith(f"{key}.") for name in names)
+        columns[key] = [*(f"{pointer}/{each}" for each in _VALUE_KEYS if each in inner and not is_opened), pointer]
+        logins |= {f"{key}.{each}": [f"{pointer}/{each}"] for each in _LOGIN_KEYS if each in inner}
+    return columns if headings.names_two_ends(list(columns)) else columns | logins
+
+
+def _table(engine: Engine, run: list[_File]) -> Table | None:
+    first, relation = run[0], _relation([file.records for file in run])
+    label = first.label if len(run) == 1 else f"{first.label}, or a file after it"
+
+    def refuse(_table: Table, error: Exception) -> None:
+        with _blaming(label):
+            raise error
+
+    pointers: dict[str, list[str]] = {}
+    for file in run:
+        pointers |= {key: max(pointers.get(key, []), own, key=len) for key, own in file.pointers.items()}
+    check_width(first.label, len(pointers))
+    values = [", ".join(f"json_extract_string(json, {literal(each)})" for each in own) for own in pointers.values()]
+    columns = ", ".join(f"coalesce({value}) as c{index}" for index, value in enumerate(values))
+    header = list(pointers if first.has_keys else first.records.header) or None
+    with _blaming(label):
+        table = from_query(engine, first.label, f"select {columns} from {relation}", header)
+    if table:
+        table.labels, table.scan = [file.label for file in run], f"select {columns}, file_index from {relation}"
+        table.repair, table.is_undirected = refuse, first.records.is_undirected
+        table.implied = WHOLE_NAMES if first.records.is_graph else {}
+    return table
 
 
 def _pointer(key: str) -> str:
+    """As RFC 6901 writes a key."""
     return "/" + key.replace("~", "~0").replace("/", "~1")
 
 
-def _cell(key: str, values: list[Any]) -> str:
-    pointer = _pointer(key)
-    pointers = [f"{pointer}/{inner}" for inner in _INNER_KEYS if any(isinstance(value, dict) for value in values)]
-    return f"coalesce({', '.join(f'json_extract_string(json, {literal(each)})' for each in [*pointers, pointer])})"
+@contextmanager
+def _blaming(label: str) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        message = f"{label} is nested too deeply to be an edge list. Save one flat record for each edge."
+        raise ReadError(message) from None
+    except (duckdb.Error, ValueError, LookupError, TypeError) as error:
+        if is_the_machines(error):
+            raise
+        if "maximum_object_size" in str(error):
+            raise _too_large(label) from None
+        where = re.search(r"(?:in|:) (line \d+|record/value \d+)", str(error))
+        place = f"{label}, {where[1]}" if where else label
+        raise ReadError(
+            f"{place}: this is not valid JSON with one record for each edge. Fix it, or save it as CSV."
+        ) from None
+
+
+def _too_large(label: str) -> ReadError:
+    return ReadError(
+        f"{label} has a JSON value past the limit: {limits.JSON_RECORD_BYTES >> 20} MiB for a record, and "
+        f"{limits.JSON_DOCUMENT_BYTES >> 20} MiB for one object around all edges. Save it as JSON Lines or CSV."
+    )

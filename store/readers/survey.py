@@ -1,7 +1,9 @@
-"""One pass over a file's bytes: its digest, and the facts that choose the quickest safe way to read it."""
+"""A file's bytes: one pass for its digest and for the facts that choose how to read it, and its text as plain UTF-8."""
 
+import codecs
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -10,10 +12,15 @@ import xxhash
 
 from store import limits
 from store.engine import Engine
+from store.errors import ReadError
+from store.workspace import files
 
 _CHUNK_BYTES = 1 << 18
-_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{2,}")
-_ENOUGH_WORDS = 1000
+_NOT_ASCII = re.compile(rb"[\x80-\xff]+")
+_ENOUGH_RUNS = 1000
+
+UTF_8 = "utf-8"
+_ENCODINGS = [UTF_8, "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 @dataclass
@@ -26,9 +33,8 @@ class Survey:
     has_quotes: bool = False
     # A line ends inside quotes: a cell of several lines, or a stray quote that swallows rows.
     has_open_quotes: bool = False
-    # The first stretch that is not plain ASCII, and the first runs of several such bytes.
-    foreign: bytes = b""
-    foreign_words: list[bytes] = field(default_factory=list)
+    # The first runs of bytes that are not ASCII.
+    other_runs: list[bytes] = field(default_factory=list)
     # The first lines are judged later, once it is known where the data starts. These are about the rest.
     head_bytes: int = 0
     rest_may_be_aligned: bool = False
@@ -59,9 +65,8 @@ def _inspect(lines: bytes, found: Survey) -> None:
     if b'"' in lines:
         found.has_quotes = True
         found.has_open_quotes = found.has_open_quotes or _has_open_quotes(lines)
-    if len(found.foreign_words) < _ENOUGH_WORDS and not lines.isascii():
-        found.foreign = found.foreign or lines
-        found.foreign_words += [word[0] for word in islice(_FOREIGN_WORD.finditer(lines), _ENOUGH_WORDS)]
+    if len(found.other_runs) < _ENOUGH_RUNS and not lines.isascii():
+        found.other_runs += [run[0] for run in islice(_NOT_ASCII.finditer(lines), _ENOUGH_RUNS)]
     if found.head_bytes:
         # Spaces hardly ever separate text with commas, and assuming runs is always safe.
         found.rest_may_be_aligned = found.rest_may_be_aligned or b"," in lines or has_runs_of_space(lines)
@@ -92,3 +97,66 @@ def _has_open_quotes(lines: bytes) -> bool:
     codes = np.frombuffer(lines, np.uint8)
     quotes, line_ends = np.flatnonzero(codes == ord('"')), np.flatnonzero(codes == ord("\n"))
     return bool((np.searchsorted(quotes, line_ends) % 2).any())
+
+
+@dataclass(frozen=True)
+class Text:
+    label: str
+    path: Path
+    survey: Survey
+    saved_as: str
+
+
+def decode(engine: Engine, label: str, saved: Path, found: Survey, encoding: str | None) -> Text:
+    """Text as saved, turned into the UTF-8 with plain line ends that DuckDB reads."""
+    path = saved
+    if encoding is None and (found.other_runs or found.has_nul):
+        import chardet
+
+        # The median run, since chardet takes all of a UTF-8 text with one stray byte for Windows-1252.
+        runs = sorted(found.other_runs, key=len)
+        sample = next(files.chunks(saved)) if found.has_nul else runs[len(runs) // 2] + b"\n"
+        encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+    try:
+        encoding = codecs.lookup(encoding or UTF_8).name
+        if encoding != UTF_8 or (found.has_returns and not found.has_nul):
+            path = _plain_copy(engine, saved, encoding)
+            found = survey(engine, path)
+    except LookupError:
+        message = f"--encoding {encoding} is unknown. Try utf-8, utf-16, cp1252 or latin-1."
+        raise ReadError(message, options=("encoding",)) from None
+    except UnicodeError:
+        raise undecodable(label, saved, encoding or UTF_8) from None
+    if found.has_nul:
+        raise ReadError(
+            f"{label} has NUL characters: it is damaged, or in a binary format that is not supported. "
+            "Save it as CSV or Parquet."
+        )
+    if found.has_long_line:
+        raise ReadError(
+            f"{label} has a line longer than the limit of {limits.LINE_BYTES >> 20} MiB. "
+            "An edge list has one edge to a line."
+        )
+    return Text(label, path, found, encoding)
+
+
+def _plain_copy(engine: Engine, path: Path, encoding: str) -> Path:
+    plain = engine.new_path(".txt")
+    with path.open(encoding=encoding) as saved, plain.open("w", encoding=UTF_8) as copy:
+        for piece in iter(partial(saved.read, _CHUNK_BYTES), ""):
+            engine.progress("reading", None)
+            copy.write(piece)
+    return plain
+
+
+def undecodable(label: str, path: Path, encoding: str) -> ReadError:
+    with path.open(encoding=encoding, errors="replace") as file:
+        try:
+            line = next((number for number, line in enumerate(file, 1) if "\ufffd" in line), 1)
+        except UnicodeError:
+            line = 1
+    return ReadError(
+        f"{label}, line {line}: this is not {encoding} text. "
+        "Fix the line, or name the file's encoding with --encoding; if it is damaged, copy it again.",
+        options=("encoding",),
+    )

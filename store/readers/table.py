@@ -3,15 +3,17 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from store import limits
 from store.engine import Engine
-from store.errors import ReadError
+from store.errors import AmbiguousInput, ReadError
+from store.options import ReadOptions
 from store.quoting import exact_path, literal
+from store.readers.unpack import Member
 
 SAMPLE_ROWS = 1000
 _SHOWN_COLUMNS = 24
@@ -20,6 +22,8 @@ _BUFFERS_PER_THREAD = 32
 _BUFFER_MARGIN = 1 << 12
 _ROWS_BETWEEN_REPORTS = 20_000
 Row = list[str]
+# A graph's node is one participant, whatever its name looks like.
+WHOLE_NAMES = {"split_sources": "", "split_targets": ""}
 
 
 @dataclass
@@ -50,6 +54,8 @@ class Table:
     repair: Callable[["Table", Exception], None] | None = None
     # Columns that are not in the files, by index: one value for each file.
     constants: dict[int, list[str]] = field(default_factory=dict)
+    # Columns that are computed from others, by index: SQL.
+    computed: dict[int, str] = field(default_factory=dict)
     # Whether the input says that edges have no direction, so that the order of their ends means nothing.
     is_undirected: bool = False
     # The read options that the format itself settles.
@@ -69,6 +75,7 @@ class Table:
     @property
     def query(self) -> str:
         added = [f"{literal(values)}[{self.file_index} + 1] as c{index}" for index, values in self.constants.items()]
+        added += [f"{sql} as c{index}" for index, sql in self.computed.items()]
         return f"select *, {', '.join(added)} from ({self.scan})" if added else self.scan
 
     @property
@@ -79,6 +86,22 @@ class Table:
         whole = [row for row in self.sample[:20] if len(row) >= 3]
         rows = whole if 2 * len(whole) > len(self.sample[:20]) else self.sample
         return len(self.header or (rows[0] if rows else []))
+
+    def completed(self, options: ReadOptions) -> ReadOptions:
+        """The options, with what the format settles wherever the user has not chosen."""
+        chosen = {name for name in self.implied if getattr(options, name) is not None}
+        if options.target or options.replies or options.no_target:
+            chosen |= {"target", "replies"}
+        if options.has_node_times:
+            chosen.add("time")
+        return replace(options, **{name: value for name, value in self.implied.items() if name not in chosen})
+
+    def add_column(self, name: str, sql: str, cells: list[str]) -> None:
+        """`cells` are its values in the sample. The table must have a header."""
+        index = self.width
+        self.header, self.computed[index] = [*(self.header or []), name], sql
+        for row, cell in zip(self.sample, cells, strict=True):
+            row[:] = [*row[:index], *[""] * (index - len(row)), cell]
 
     def column(self, index: int) -> list[str]:
         return [row[index] if index < len(row) else "" for row in self.sample]
@@ -125,8 +148,47 @@ class Table:
         return words[1:] if words[:2] in (["%", "sym"], ["%", "asym"], ["%", "bip"]) else []
 
 
+def needed_names(options: ReadOptions) -> list[str]:
+    """The columns that the options name by their header, and that every edge needs."""
+    post_id = (options.replies or "").partition(",")[0]
+    return _names(options.source, options.target, options.time, options.count, options.node_columns, post_id)
+
+
+def all_names(options: ReadOptions) -> list[str]:
+    """Also the columns that may be empty: a post's parent, and those of --where."""
+    filters = [re.split("!?=", condition)[0] for condition in options.where]
+    return list(dict.fromkeys(needed_names(options) + _names(options.replies, *filters)))
+
+
+def _names(*texts: str | None) -> list[str]:
+    names = [name.strip() for text in texts if text for name in text.split(",")]
+    return [name for name in names if name and not name.isdecimal()]
+
+
+def is_among(name: str, header: Iterable[str]) -> bool:
+    return _letters_and_digits(name) in {_letters_and_digits(part) for each in header for part in each.split(",")}
+
+
 def _letters_and_digits(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.casefold())
+
+
+def choose_sheet(member: Member, names: list[str], likely: list[str], options: ReadOptions, kind: str) -> str:
+    """One of the several tables in a file: the one that --sheet names or numbers, else the only likely one."""
+    if options.sheet is not None:
+        numbered = {str(number): name for number, name in enumerate(names, 1)}
+        known = numbered | {name.strip().casefold(): name for name in names}
+        if chosen := known.get(options.sheet.strip().casefold()):
+            return chosen
+        problem, likely = f"has no data under {options.sheet!r}. Its {kind} are", names
+    elif len(likely) == 1:
+        return likely[0]
+    else:
+        problem = f"has several {kind} that could be meant"
+    message = f"{member.label} {problem}: {', '.join(likely)}."
+    if member.is_about_nodes:
+        raise ReadError(f"{message} Save the right one as its own file.")
+    raise AmbiguousInput(message, {name: {"sheet": name} for name in likely})
 
 
 def check_width(label: str, width: int) -> None:

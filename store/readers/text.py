@@ -1,5 +1,6 @@
 """Delimited text. Python reads the top to learn the layout; DuckDB's parallel reader takes the bulk."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,37 +11,56 @@ from store import limits
 from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
-from store.readers import attribute_lines, cell_types, decoding, dialect, survey
-from store.readers.decoding import Text
-from store.readers.preamble import aligned_header, comments_only, find_preamble
-from store.readers.table import SAMPLE_ROWS, Row, Table, check_width, read_csv, spool
+from store.quoting import literal
+from store.readers import cell_types, layout, survey
+from store.readers.survey import Text
+from store.readers.table import SAMPLE_ROWS, Row, Table, check_width, from_query, read_csv, spool
 from store.readers.unpack import Member
 
 # No text has it, so a line is one cell.
 _NO_DELIMITER = "\x1f"
+# How the plain text of Web of Science starts, with or without its first two lines; then RIS, and PubMed.
+_TAGGED_RECORDS = r"FN .*\nVR \d|PT [A-Z]\n[A-Z]{2} |TY  - [A-Z]+\s*\n|PMID- \d"
+
+# The parts of a line such as `a b {'time': 1}`.
+_KEY = r"[{ ]'([^']+)': "
+# Text, a list, or a number; perhaps inside a call, as in Timestamp('2020-01-31') or np.int64(3).
+_VALUE = r"""(?:[\w.]+\()?(?:'([^']*)'|"([^"]*)"|(\[[^\]]*\])|([^,})]*))"""
+_DATETIME = r"datetime\.date(?:time)?\((\d+), (\d+), (\d+)(?:, (\d+), (\d+))?(?:, (\d+))?"
+# The separator is a tab, a comma or a semicolon if one stands before the brace, and else a space.
+_LINE = r"^([^{]+?)(?:[\t,;]([^{]+)[\t,;]| ([^ ]+) )(\{(?:'.*)?\})\s*$"
 
 
 def read(engine: Engine, members: list[Member], options: ReadOptions, needed: int) -> Iterator[Table]:
-    waiting = deque(decoding.decode(engine, member, options.encoding) for member in members)
+    waiting = deque(
+        survey.decode(engine, each.label, each.path, each.surveyed(engine), options.encoding) for each in members
+    )
     while waiting:
-        if table := _next_table(engine, waiting, options, needed):
+        if table := _next_table(engine, waiting, options, needed, members[0].lists_participants):
             yield table
 
 
-def _next_table(engine: Engine, waiting: deque[Text], options: ReadOptions, needed: int) -> Table | None:
+def _next_table(
+    engine: Engine, waiting: deque[Text], options: ReadOptions, needed: int, lists_participants: bool
+) -> Table | None:
     """Takes the first file, and those after it that are laid out alike."""
     text = waiting.popleft()
     lines = _top_lines(text.path, SAMPLE_ROWS)
-    if attribute_lines.fits(lines):
-        return attribute_lines.read(engine, text.label, read_csv(engine, [text.path], 1, _NO_DELIMITER), lines)
+    if re.match(_TAGGED_RECORDS, "".join(lines[:3]).lstrip()):
+        raise ReadError(
+            f"{text.label} is a bibliography in tagged text, with one field to a line. Export it again as a table: "
+            "from Web of Science as a tab-delimited file with full records and cited references, else as CSV."
+        )
+    if _is_networkx_list(lines):
+        return _read_networkx_list(engine, text.label, read_csv(engine, [text.path], 1, _NO_DELIMITER), lines)
     if options.delimiter:
-        delimiter = dialect.given_delimiter(options.delimiter)
+        delimiter = layout.given_delimiter(options.delimiter)
     else:
-        delimiter = dialect.find_delimiter(lines, needed, options.separators.values())
-    rows = [dialect.split(line, delimiter) for line in lines]
+        delimiter = layout.find_delimiter(lines, needed, options.separators.values())
+    rows = [layout.split(line, delimiter) for line in lines]
     # Where spaces separate, a long comment is many cells.
-    check_width(text.label, max(map(len, rows[-1:] if delimiter == dialect.WHITESPACE else rows), default=0))
-    preamble = comments_only(rows) if text.member.lists_participants else find_preamble(rows, options, needed)
+    check_width(text.label, max(map(len, rows[-1:] if delimiter == layout.WHITESPACE else rows), default=0))
+    preamble = layout.comments_only(rows) if lists_participants else layout.find_preamble(rows, options, needed)
     start = preamble.first_data_row
     files = _Files(engine, [text], delimiter, lines[:start], options.skip_bad_rows)
     if text.survey.has_quotes:
@@ -53,12 +73,15 @@ def _next_table(engine: Engine, waiting: deque[Text], options: ReadOptions, need
         if len(sample) < SAMPLE_ROWS:
             sample += _data_rows([row or [] for _, row in islice(files.records(files.texts[-1]), SAMPLE_ROWS)])
 
-    header = aligned_header(preamble.header, sample)
+    header = layout.aligned_header(preamble.header, sample)
     table = Table([each.label for each in files.texts], "", header, sample, files.locate, files.above, delimiter)
-    table.is_as_wide_as_any_row = text.member.lists_participants
+    table.is_as_wide_as_any_row = lists_participants
     table.repair, table.notes = files.repair, preamble.notes(rows)
-    for encoding in sorted({each.saved_as for each in files.texts} - {decoding.UTF_8, "utf-8-sig"}):
+    for encoding in sorted({each.saved_as for each in files.texts} - {survey.UTF_8, "utf-8-sig"}):
         table.notes.append(f"Read as {encoding}; --encoding names another encoding.")
+    table.is_undirected = table.konect_format[:1] == ["sym"]
+    if table.konect_format[:1] == ["bip"]:
+        table.implied = {"bipartite": True}
     files.choose_scan(table, lines)
     return table
 
@@ -100,12 +123,12 @@ class _Files:
         lines = _top_lines(text.path, start)
         if len(lines) <= start or lines[:start] != self.above:
             return False
-        first_row = dialect.split(lines[start], self.delimiter)
+        first_row = layout.split(lines[start], self.delimiter)
         return any(map(cell_types.is_time, first_row)) and kinds(first_row) == kinds(model)
 
     def choose_scan(self, table: Table, top: list[str]) -> None:
         self.width = table.width
-        spaced = self.delimiter == dialect.WHITESPACE
+        spaced = self.delimiter == layout.WHITESPACE
         surveys = [text.survey for text in self.texts]
         has_odd_quotes = spaced or '"' in "".join(self.above[:-1]) or f'{self.delimiter} "' in "".join(top)
         has_odd_header = any(line.count('"') % 2 for line in self.above)
@@ -139,7 +162,7 @@ class _Files:
         with text.path.open(encoding="utf-8-sig", errors=errors) as file:
             for _ in self.above:
                 file.readline()
-            for number, row in dialect.records(file, self.delimiter):
+            for number, row in layout.records(file, self.delimiter):
                 if number % SAMPLE_ROWS == 0:
                     self.engine.progress("reading", None)
                 yield len(self.above) + number, row
@@ -193,4 +216,30 @@ class _Files:
                         {"leave such rows out": {"skip_bad_rows": True}},
                     )
         except UnicodeError:
-            raise decoding.undecodable(text.label, text.path, decoding.UTF_8) from None
+            raise survey.undecodable(text.label, text.path, survey.UTF_8) from None
+
+
+def _is_networkx_list(lines: list[str]) -> bool:
+    """networkx's default edge list has two names, then the attributes as Python prints a dict."""
+    data = [line for line in lines if line.strip() and not line.startswith("#")]
+    return cell_types.mostly(data[:20], lambda line: line.rstrip().endswith("}") and re.match(_LINE, line), 1.0)
+
+
+def _read_networkx_list(engine: Engine, label: str, relation: str, top: list[str]) -> Table | None:
+    """`relation` has each line as its one column."""
+    keys = list(dict.fromkeys(re.findall(_KEY, "".join(top))))
+    check_width(label, len(keys))
+    parts = f"regexp_extract(c0, {literal(_LINE)}, ['source', 'target', 'spaced_target', 'attributes'])"
+    attributes = rf"regexp_replace(line.attributes, {literal(_DATETIME)}, 'date(''\1-\2-\3 \4:\5:\6''', 'g')"
+    attributes = f"regexp_replace({attributes}, ' ?:+''([,)])', '''\\1', 'g')"
+    # Twice, because the minutes and the seconds share a colon.
+    for _ in range(2):
+        attributes = rf"regexp_replace({attributes}, '(\d:)(\d[:''])', '\10\2', 'g')"
+    columns = ["if(line.source = '', text, line.source)", "concat(line.target, line.spaced_target)"]
+    for key in keys:
+        pattern = literal(f"^.*?[{{ ]'{re.escape(key)}': {_VALUE}.*$|^.*$")
+        columns.append(rf"regexp_replace(attributes, {pattern}, '\1\2\3\4')")
+    query = f"""select {", ".join(f"{column} as c{index}" for index, column in enumerate(columns))} from (
+        select *, {attributes} as attributes from (
+            select c0 as text, {parts} as line from {relation} where not prefix(c0, '#')))"""
+    return from_query(engine, label, query, ["source", "target", *keys])

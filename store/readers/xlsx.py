@@ -1,4 +1,4 @@
-"""Spreadsheets. Every sheet with data must be the only one, or the choice would be a guess."""
+"""Spreadsheets: the sheet that --sheet names, else the only one that looks like edges."""
 
 from itertools import islice
 
@@ -8,8 +8,8 @@ from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
 from store.readers import cell_types, headings
-from store.readers.preamble import comments_only, find_preamble
-from store.readers.table import SAMPLE_ROWS, Row, Table, spooled_query
+from store.readers.layout import TITLE_ROWS, comments_only, find_preamble
+from store.readers.table import SAMPLE_ROWS, Row, Table, choose_sheet, is_among, needed_names, spooled_query
 from store.readers.unpack import Member
 
 # A spreadsheet keeps 15 digits. Longer numbers are given with an exponent, which shows that they were rounded.
@@ -20,7 +20,7 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
     sheets = {name: rows for name, rows in _sheets(member).items() if any(map(any, rows))}
     if not sheets:
         return None
-    name = _sheet_of_edges(member.label, sheets, needed)
+    name = choose_sheet(member, list(sheets), _likely_sheets(sheets, options, needed), options, "sheets")
     rows = sheets[name]
     preamble = comments_only(rows) if member.lists_participants else find_preamble(rows[:SAMPLE_ROWS], options, needed)
     start = preamble.first_data_row
@@ -33,8 +33,8 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
 
     table = Table([member.label], "", preamble.header, sample, locate, comments=[], notes=preamble.notes(rows))
     table.scan, table.is_quick = spooled_query(engine, rows[start:], table.width), True
-    if len(sheets) > 1:
-        table.notes.append(f"Read the sheet {name!r}, the only one that looks like edges.")
+    if len(sheets) > 1 and options.sheet is None:
+        table.notes.append(f"Read the sheet {name!r}, the only one that looks like edges; --sheet names another.")
     return table
 
 
@@ -56,15 +56,14 @@ def _sheets(member: Member) -> dict[str, list[Row]]:
         raise ReadError(f"{member.label} is not a readable spreadsheet ({error}). Save it as CSV.") from None
 
 
-def _sheet_of_edges(label: str, sheets: dict[str, list[Row]], needed: int) -> str:
+def _likely_sheets(sheets: dict[str, list[Row]], options: ReadOptions, needed: int) -> list[str]:
+    names = needed_names(options)
+
+    def is_header(row: Row) -> bool:
+        return all(is_among(name, row) for name in names) if names else headings.names_two_ends(row)
+
     wide = [name for name, rows in sheets.items() if len(rows[0]) >= needed] or list(sheets)[:1]
-    named = [name for name in wide if any(map(headings.names_two_ends, sheets[name][:30]))]
-    if len(named or wide) > 1:
-        raise ReadError(
-            f"{label} has several sheets that could hold the edges: {', '.join(named or wide)}. "
-            "Save the right one as its own file; several files with one --name become one network."
-        )
-    return (named or wide)[0]
+    return [name for name in wide if any(map(is_header, sheets[name][:TITLE_ROWS]))] or wide
 
 
 def _as_text(cell: object) -> str:

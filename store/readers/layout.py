@@ -1,14 +1,125 @@
-"""Where the data starts: comments, titles and a header may stand above it."""
+"""How a text or a sheet is laid out: what separates its cells, and which rows are comments, titles and the header."""
 
+import csv
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import TextIO
 
+from store import limits
+from store.errors import ReadError
 from store.options import ReadOptions
 from store.readers import cell_types, headings
-from store.readers.table import Row
+from store.readers.table import Row, needed_names
 
-_TITLE_ROWS = 30
+WHITESPACE = " "
+# A comma can be part of a cell in any of the formats before it.
+_BY_PRIORITY = ("\t", ";", "|", ",", WHITESPACE)
+_NAMED = {
+    "tab": "\t",
+    "\\t": "\t",
+    "space": " ",
+    "whitespace": " ",
+    "comma": ",",
+    "semicolon": ";",
+    "pipe": "|",
+}
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+
+TITLE_ROWS = 30
 _CLOCK_SUFFIX = re.compile(cell_types.CLOCK_SUFFIX, re.IGNORECASE)
+
+
+def given_delimiter(text: str) -> str:
+    delimiter = _NAMED.get(text.lower(), text)
+    if len(delimiter) != 1 or delimiter in '"\r\n\0':
+        raise ReadError(f"--delimiter takes one character, or tab or space, not {text!r}.", options=("delimiter",))
+    return delimiter
+
+
+def find_delimiter(lines: list[str], needed: int, within_cells: Collection[str | None]) -> str:
+    """The first separator under which nearly as many lines look like data as under the best one."""
+    data = [line for line in lines if line.strip() and not cell_types.is_comment(line.strip())][:200]
+    by_priority = sorted(_BY_PRIORITY, key=lambda delimiter: (delimiter == WHITESPACE, delimiter in within_cells))
+    for delimiter in by_priority[:-1]:
+        header = split(data[0], delimiter) if data else []
+        if len(header) >= needed and len(split(data[-1], delimiter)) >= needed and headings.names_two_ends(header):
+            return delimiter
+    for least, timed in ((needed, needed > 2), (needed, False), (2, False)):
+        fits = {
+            delimiter: sum(_fits(split(line, delimiter), least, timed) for line in data) for delimiter in _BY_PRIORITY
+        }
+        if best := max(fits.values()):
+            chosen = next(delimiter for delimiter in by_priority if fits[delimiter] >= 0.6 * best)
+            all_numbers = sum(all(map(cell_types.is_number, line.split())) for line in data) >= 0.6 * len(data)
+            inner_spaces = any(re.search(r"\d +\d", line) for line in data)
+            return WHITESPACE if chosen == "\t" and all_numbers and inner_spaces else chosen
+    return WHITESPACE
+
+
+def _fits(row: Row, least: int, timed: bool) -> bool:
+    return len(row) >= least and (not timed or any(map(cell_types.is_time, row)))
+
+
+def split(line: str, delimiter: str) -> Row:
+    if '"' in line:
+        return _tidy(next(_csv_reader(iter([line]), delimiter, strict=False), []))
+    return re.findall(r"[^ \t\n]+", line) if delimiter == WHITESPACE else _tidy(line.split(delimiter))
+
+
+def records(file: TextIO, delimiter: str) -> Iterator[tuple[int, Row | None]]:
+    """Each row with its first line's number. A row with broken quotes is None, and costs only that line."""
+    taken: list[str] = []
+    returned: list[str] = []
+
+    def lines() -> Iterator[str]:
+        while line := returned.pop() if returned else file.readline():
+            taken.append(line)
+            yield line
+
+    number = 1
+    while True:
+        try:
+            for row in _csv_reader(lines(), delimiter, strict=True):
+                if len(taken) > 1 and _are_whole_rows(unquoted := [_tidy(line.split(delimiter)) for line in taken]):
+                    yield from enumerate(unquoted, number)
+                else:
+                    yield number, _tidy(row)
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            yield number, _without_padding(taken[0], delimiter)
+            number += 1
+            returned.extend(reversed(taken[1:]))
+            taken.clear()
+
+
+def _are_whole_rows(rows: list[Row]) -> bool:
+    """A writer that never quotes can still start one cell, and end a later one, with a quotation mark."""
+    return len(set(map(len, rows))) == 1 and all(_fits(row, 3, timed=True) for row in rows)
+
+
+def _without_padding(line: str, delimiter: str) -> Row | None:
+    """The csv module takes spaces after a closing quote for an error, and knows no comments."""
+    if cell_types.is_comment(line.lstrip()):
+        return []
+    unpadded = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
+    try:
+        return _tidy(next(_csv_reader(iter([unpadded]), delimiter, strict=True)))
+    except csv.Error:
+        return None
+
+
+def _csv_reader(lines: Iterator[str], delimiter: str, *, strict: bool) -> Iterator[Row]:
+    if delimiter == WHITESPACE:
+        lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _tidy(row: Row) -> Row:
+    return [cell.strip() for cell in row]
 
 
 @dataclass(frozen=True)
@@ -33,7 +144,7 @@ def find_preamble(rows: list[Row], options: ReadOptions, needed: int) -> Preambl
     filled = [index for index, row in enumerate(rows) if any(row) and not cell_types.is_comment(row[0])]
     if not filled:
         return Preamble(None, len(rows))
-    body = [rows[index] for index in filled[min(len(filled) // 2, _TITLE_ROWS) :][:60]]
+    body = [rows[index] for index in filled[min(len(filled) // 2, TITLE_ROWS) :][:60]]
     width = sorted(map(len, body))[len(body) // 2]
     columns = [[row[index] for row in body if index < len(row)] for index in range(width)]
     times = [index for index, column in enumerate(columns) if cell_types.holds_times(column)]
@@ -45,16 +156,20 @@ def find_preamble(rows: list[Row], options: ReadOptions, needed: int) -> Preambl
         fits = all(cell_types.is_time(cell) or cell_types.is_missing(cell) for cell in timed)
         return fits and sum(map(bool, row)) >= 2
 
-    top = filled[:_TITLE_ROWS]
+    top = filled[:TITLE_ROWS]
     for index in top:
-        if _has_known_names(rows[index], options):
+        if _has_known_names(rows[index], options) and not (times and is_data(rows[index])):
             return Preamble(_unmarked(rows[index]), index + 1)
     start = next((index for index in top if is_data(rows[index]) and len(rows[index]) >= needed), top[0])
     above = [index for index in top if index < start]
-    if above and _is_words_above_times(rows[above[-1]], times, needed):
-        if _is_mistyped_edge(rows[above[-1]], [rows[index] for index in filled if index >= start], times):
-            return Preamble(None, above[-1])
-        return Preamble(_unmarked(rows[above[-1]]), above[-1] + 1)
+    data = [rows[index] for index in filled if index >= start]
+    wordy = [index for index in above if _is_words_above_times(rows[index], times, needed)]
+    if headers := [index for index in wordy if not _is_mistyped_edge(rows[index], data, times)]:
+        # Whatever follows the header is data, however odd it looks.
+        header = max(headers, key=lambda index: _likeness_to_header(rows[index], width))
+        return Preamble(_unmarked(rows[header]), header + 1)
+    if wordy:
+        return Preamble(None, wordy[0])
     if not above and _is_column_numbers(rows[start], columns):
         return Preamble([cell and f"({cell})" for cell in rows[start]] if not rows[start][0] else None, start + 1)
     if rows[0][:1] == ["%%MatrixMarket"]:
@@ -85,9 +200,7 @@ def aligned_header(header: Row | None, sample: list[Row]) -> Row | None:
 
 
 def _has_known_names(row: Row, options: ReadOptions) -> bool:
-    lists = (options.time, options.node_columns, options.replies)
-    asked = [options.source, options.target, *(name for text in lists if text for name in text.split(","))]
-    names = [name.strip().casefold() for name in asked if name and not name.strip().isdigit()]
+    names = [name.casefold() for name in needed_names(options)]
     if len(row) >= 2 and names and {cell.casefold() for cell in _unmarked(row)}.issuperset(names):
         return True
     return headings.names_two_ends(row) and not any(map(cell_types.is_time, row[:3])) and "@" not in "".join(row)
@@ -96,6 +209,13 @@ def _has_known_names(row: Row, options: ReadOptions) -> bool:
 def _is_words_above_times(row: Row, times: list[int], needed: int) -> bool:
     words = [index for index in times if index < len(row) and not cell_types.is_missing(row[index])]
     return sum(map(bool, row)) >= max(2, needed - 1) and bool(words) and not any(map(cell_types.is_time, row))
+
+
+def _likeness_to_header(row: Row, width: int) -> tuple[int, bool]:
+    """A header names every column, and one of them as a time. A title seldom does either."""
+    names_a_time = headings.named(row, "time", exactly=False) or any(headings.hints_at(cell, "period") for cell in row)
+    # R and pandas leave the first name empty.
+    return -abs(1 + sum(map(bool, row[1:])) - width), bool(names_a_time)
 
 
 def _is_mistyped_edge(row: Row, body: list[Row], times: list[int]) -> bool:
