@@ -186,9 +186,10 @@ def _ask_about_lone_clock(table: Table, clock: int) -> None:
     if days and cell_types.holds_clock_times(table.column(clock)):
         raise AmbiguousInput(
             f"{table.label}: column {table.column_name(clock)} has only the time of day, and {days[0]} is not read as "
-            "a date. Name both with --time, and give their pattern with --time-format, as in '%d_%m_%Y %H:%M'.",
+            "a date. Is the time of day all that counts?",
             {"the time of day is the whole time": {"time": table.reference(clock)}},
             ("time_format",),
+            hint="If not, name both with --time, and give their pattern with --time-format, as in '%d_%m_%Y %H:%M'.",
         )
 
 

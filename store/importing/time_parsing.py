@@ -155,7 +155,7 @@ def _settle_order(engine: Engine, label: str, sample: list[str], texts: str) -> 
     if all(match[2] == "-" and len(match[4]) == 2 and int(match[4]) <= 31 and int(match[3]) <= 12 for match in found):
         clock = _CLOCKS[min(example.count(":"), 2)]
         raise AmbiguousInput(
-            f"{label}: in dates such as {example!r} the year could come first or last. Say which with --time-format.",
+            f"{label}: in dates such as {example!r} the year could come first or last. Which is it?",
             {"year first": {"time_format": f"%y-%m-%d{clock}"}, **_order_answers(_ORDERS[:1] if days[0] else _ORDERS)},
         )
     if not any(days):
@@ -166,8 +166,7 @@ def _settle_order(engine: Engine, label: str, sample: list[str], texts: str) -> 
                     from ({texts})))""")
         if differ and not any(days):
             raise AmbiguousInput(
-                f"{label}: dates such as {example!r} fit both day-first and month-first order. "
-                "Say which with --time-format.",
+                f"{label}: dates such as {example!r} fit both day-first and month-first order. Which is it?",
                 _order_answers(_ORDERS),
             )
     return days[0] >= days[1]
@@ -214,7 +213,7 @@ def fractional_reading(engine: Engine, label: str, sample: list[str], texts: str
         )
     if plain and example and not surely_decimal and format_ is None:
         raise AmbiguousInput(
-            f"{label}: in times such as {example!r}, does the mark group thousands? Say with --time-format.",
+            f"{label}: in times such as {example!r}, does the mark group thousands?",
             {"yes": {"time_format": "thousands"}, "no, it is a decimal mark": {"time_format": "number"}},
         )
     return _any_number(_POINTED)
@@ -258,7 +257,7 @@ def _ask_about_bare_dates(label: str, sample: list[str]) -> None:
     if fitting and len(set(sample)) > 1:
         answers = {f"dates as {name}": {"time_format": name} for name in fitting}
         raise AmbiguousInput(
-            f"{label}: are times such as {sample[0]!r} dates or numbers? Say with --time-format.",
+            f"{label}: are times such as {sample[0]!r} dates or numbers?",
             {**answers, "numbers": {"time_format": "number"}},
         )
 
