@@ -252,9 +252,12 @@ def _refines(table: Table, kind: str, index: int, first: int, last: int) -> bool
     # `sent_hour` and `hour` both refine `sent_date`; `read_hour` does not.
     if words.isdisjoint(_PIECES[kind].names.split()) or not words - _UNIT_WORDS - _NEUTRAL_WORDS <= first_words:
         return False
-    # Beside `started`, a number called `time` may be a duration.
-    is_doubtful = "time" in words and kind != "clock" and first_words.isdisjoint(_UNIT_WORDS)
-    return not is_doubtful and _fits(table, kind, index)
+    if "time" in words and kind != "clock":
+        # A number called `time` may be a duration beside `started`, or the whole time beside a `day` that rows lack.
+        days, times = (len(cell_types.present(table.column(each))) for each in (first, index))
+        if first_words.isdisjoint(_UNIT_WORDS) or days < _FITTING_SHARE * times:
+            return False
+    return _fits(table, kind, index)
 
 
 def _joined(pieces: list[tuple[str, int]], format_: str | None) -> TimeColumns:

@@ -259,7 +259,8 @@ def _columns_of(objects: list[dict[str, Any]], root: str, names: list[str]) -> d
     for record in objects:
         for key, value in record.items():
             inner_keys.setdefault(key, set()).update(value if isinstance(value, dict) else ())
-    columns, logins = {}, {}
+    columns: dict[str, list[str]] = {}
+    logins: dict[str, list[str]] = {}
     for key, inner in inner_keys.items():
         pointer = root + _pointer(key)
         is_opened = any(name.startswith(f"{key}.") for name in names)
