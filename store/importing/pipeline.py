@@ -38,7 +38,13 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
     engine.run("set max_vacuum_tasks = 0")
     with attached_for_writing(engine, path):
         report = _build(engine, source, parts, options)
-        write_origin(engine, options, _id_types(parts[0]), source.paths)
+        write_origin(
+            engine,
+            options,
+            _id_types(parts[0]),
+            source.paths,
+            undirected=any(part.table.is_undirected for part in parts),
+        )
     return report
 
 

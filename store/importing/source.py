@@ -12,7 +12,7 @@ from store.errors import ReadError
 from store.importing.file_agreement import agreeing_parts
 from store.importing.parts import Part
 from store.options import ReadOptions
-from store.readers import cell_types, frame, headings, read_tables
+from store.readers import cell_types, headings, read_frame, read_tables, typed
 from store.readers.table import Table
 from store.readers.unpack import Member, unpack
 from store.workspace import files
@@ -33,7 +33,7 @@ class InMemory:
 def open_participants(engine: Engine, given: Any, options: ReadOptions) -> list[Table]:
     """A table of attributes, from a path or from memory. A header that its format does not declare is its first row."""
     if not isinstance(given, str | PathLike):
-        return _not_empty([frame.read_frame(engine, frame.with_index(given))], "The table of attributes")
+        return _not_empty([read_frame(engine, typed.with_index(given))], "The table of attributes")
     members = [replace(member, lists_participants=True) for member in unpack(engine, [str(given)])]
     return _not_empty(read_tables(engine, members, options, needed=2), str(given))
 
@@ -46,11 +46,13 @@ class Source:
         node_path = options.node_times if isinstance(options.node_times, str) else None
         not_edges = [str(path) for path in (node_path, attributes) if isinstance(path, str | PathLike)]
         self._members = [] if isinstance(given, InMemory) else unpack(engine, given, not_edges)
-        self._node_members = unpack(engine, [node_path]) if node_path else []
+        self._node_members = (
+            [replace(m, dates_participants=True) for m in unpack(engine, [node_path])] if node_path else []
+        )
         self.paths = [] if isinstance(given, InMemory) else given
         self.node_label = node_path or "a table in memory"
         if isinstance(given, InMemory):
-            self.label = frame.LABEL
+            self.label = typed.LABEL
         elif len(self._members) == 1:
             self.label = self._members[0].label
         else:
@@ -90,7 +92,7 @@ class Source:
     @cached_property
     def tables(self) -> list[Table]:
         if isinstance(self._given, InMemory):
-            return _not_empty([frame.read_frame(self._engine, self._given.data)], "The data")
+            return _not_empty([read_frame(self._engine, self._given.data, options=self.options)], "The data")
         needed = 2 if self.options.has_node_times else 3
         tables = _not_empty(read_tables(self._engine, self._members, self.options, needed), self._members[0].label)
         for table in tables:
@@ -101,18 +103,16 @@ class Source:
     def node_tables(self) -> list[Table]:
         options = ReadOptions(node_columns=self.options.node_columns, skip_bad_rows=self.options.skip_bad_rows)
         if not self._node_members:
-            table = frame.read_frame(self._engine, frame.with_index(self.options.node_times), "node_times")
+            table = read_frame(self._engine, typed.with_index(self.options.node_times), "node_times")
             return _not_empty([table], "node_times")
         return _not_empty(read_tables(self._engine, self._node_members, options, needed=2), self.options.node_times)
 
     def parts(self) -> list[Part]:
-        return agreeing_parts(self.tables, self.options)
+        return agreeing_parts(self.tables, self.declared_options())
 
     def declared_options(self) -> ReadOptions:
         """The options, with what the file itself declares."""
-        if self.options.bipartite is None and self.tables[0].konect_format[:1] == ["bip"]:
-            return replace(self.options, bipartite=True)
-        return self.options
+        return self.tables[0].completed(self.options)
 
 
 def _not_empty(tables: list[Table] | list[Table | None], label: str) -> list[Table]:
