@@ -1,4 +1,4 @@
-"""Generated networks for the demo. Times run from 0 to 1 until `generate` turns them into Unix times."""
+"""Generated networks with a known truth. Times run from 0 to 1 until `generate` turns them into Unix times."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ import numpy as np
 
 from pinf_tui.core.workers import Array
 
-KINDS = ("citation", "email", "social", "growing")
 _START, _SPAN = 1.6e9, 1e8
 _STEPS = 300
 _PAPERS, _CITATIONS = 4000, 24_000
@@ -16,43 +15,65 @@ _NOTICED, _FORGOTTEN = 0.03, 0.2
 _MEAN_WAIT_FOR_A_REPLY = 2e-5
 _MOST_RECIPIENTS = 5
 _RECENT_PARTNERS = 30
+# From ages (steps x participants), levels (one for each participant) and a generator to activity at those ages.
+_Career = Callable[[Array, Array, np.random.Generator], Array]
 
 
 @dataclass(frozen=True)
 class _Community:
+    career: _Career
     participants: int
     conversations: int
-    # The share who are there from the start. The others arrive evenly.
-    founders: float
     # The standard deviation of the log of their levels.
     inequality: float
-    # Takes ages and levels.
-    activity_at: Callable[[Array, Array], Array]
+    # The share who are there from the start. The others arrive evenly.
+    founders: float = 0
     # The chances of writing to an earlier partner, of a reply, and of one more recipient.
-    loyalty: float
-    replies: float
-    copies: float
+    loyalty: float = 0
+    replies: float = 0
+    copies: float = 0
 
 
-def _growing_into_a_job(age: Array, level: Array) -> Array:
+def _rising_in_a_job(age: Array, level: Array, _rng: np.random.Generator) -> Array:
     """Everyone starts alike, and the mail gathers round those who rise."""
     return 1 + 2 * level * age
 
 
-def _warming_up_and_drifting_off(age: Array, level: Array) -> Array:
-    return (1 + level * (age / 0.1) ** 2) * np.exp(-age / 0.08)
+def _leaving(age: Array, level: Array, rng: np.random.Generator) -> Array:
+    """One pace, until the end of a stay of random length."""
+    return level * (age < rng.exponential(0.12, len(level)))
 
 
-def _one_rate_for_life(age: Array, level: Array) -> Array:
+def _slowing(age: Array, level: Array, _rng: np.random.Generator) -> Array:
+    """Nobody leaves, but the pace sinks to a tenth of the first."""
+    return level * (0.1 + 0.9 * np.exp(-age / 0.1))
+
+
+def _slowing_and_leaving(age: Array, level: Array, rng: np.random.Generator) -> Array:
+    return _slowing(age, level, rng) * (age < rng.exponential(0.2, len(level)))
+
+
+def _spells(age: Array, level: Array, rng: np.random.Generator) -> Array:
+    """Each stretch of time is busy with one chance in five, whatever the age. Their length differs by participant."""
+    stretch = (age / rng.uniform(0.02, 0.06, len(level)) + rng.random(len(level))).astype(int)
+    is_busy = rng.random((stretch.max() + 1, len(level))) < 0.2
+    return level * np.take_along_axis(is_busy, stretch, axis=0)
+
+
+def _one_pace_for_life(age: Array, level: Array, _rng: np.random.Generator) -> Array:
     """H falls all the same if the network grows."""
     return np.broadcast_to(level, age.shape)
 
 
 _COMMUNITIES = {
-    "email": _Community(150, 24_000, 1, 1.2, _growing_into_a_job, loyalty=0.75, replies=0.45, copies=0.35),
-    "social": _Community(2500, 30_000, 0.1, 1.4, _warming_up_and_drifting_off, loyalty=0.1, replies=0.35, copies=0),
-    "growing": _Community(3000, 40_000, 0, 1.3, _one_rate_for_life, loyalty=0, replies=0, copies=0),
+    "email": _Community(_rising_in_a_job, 150, 24_000, 1.2, founders=1, loyalty=0.75, replies=0.45, copies=0.35),
+    "social": _Community(_slowing_and_leaving, 2000, 20_000, 1.2, founders=0.1, loyalty=0.1, replies=0.35),
+    "growing": _Community(_one_pace_for_life, 3000, 40_000, 1.3),
+    "leaving": _Community(_leaving, 2000, 20_000, 1.2, founders=0.1, loyalty=0.1, replies=0.35),
+    "slowing": _Community(_slowing, 1200, 20_000, 1.2, founders=0.1, loyalty=0.1, replies=0.35),
+    "spells": _Community(_spells, 1200, 20_000, 1.2, founders=0.1, loyalty=0.1, replies=0.35),
 }
+KINDS = ("citation", *_COMMUNITIES)
 
 
 def generate(kind: str, seed: int) -> tuple[Array, Array, Array]:
@@ -83,7 +104,7 @@ def _messages(community: _Community, rng: np.random.Generator) -> tuple[Array, A
     starts = np.arange(_STEPS) / _STEPS
     age = starts[:, None] - birth
     level = rng.lognormal(0, community.inequality, count)
-    activity = np.where(age >= 0, community.activity_at(np.maximum(age, 0), level), 0)
+    activity = np.where(age >= 0, community.career(np.maximum(age, 0), level, rng), 0)
     per_step = rng.multinomial(community.conversations, activity.sum(axis=1) / activity.sum())
     partners: list[list[int]] = [[] for _ in range(count)]
     messages = []
@@ -94,6 +115,9 @@ def _messages(community: _Community, rng: np.random.Generator) -> tuple[Array, A
             for stranger in strangers[: rng.geometric(1 - community.copies)]:
                 known = partners[sender][-_RECENT_PARTNERS:]
                 recipient = known[rng.integers(len(known))] if known and rng.random() < community.loyalty else stranger
+                # An edge is a gain for both ends, so whoever is away must get none.
+                if not chances[recipient]:
+                    continue
                 partners[sender].append(recipient)
                 partners[recipient].append(sender)
                 messages.append((sender, recipient, time))
