@@ -5,6 +5,7 @@ from fractions import Fraction
 
 DATE = "date"
 YEAR = "year"
+DAYS_IN_A_YEAR = Fraction("365.25")
 MICROSECONDS: dict[str | None, Fraction] = {
     DATE: Fraction(1),
     "s": Fraction(10**6),
@@ -19,18 +20,24 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def show(time: float, unit: str | None) -> str:
-    if unit in MICROSECONDS:
-        try:
-            moment = _EPOCH + timedelta(microseconds=round(Fraction(time) * MICROSECONDS[unit]))
-            return moment.isoformat().replace("+00:00", "Z")
-        except OverflowError:
-            pass
+    if unit in MICROSECONDS and (moment := to_date(time, unit)):
+        return moment.isoformat().replace("+00:00", "Z")
     return str(time).removesuffix(".0")
 
 
 def show_day(time: float, unit: str | None) -> str:
     """Without the time of day, where there is one."""
     return show(time, unit).partition("T")[0]
+
+
+def to_date(time: float, unit: str | None) -> datetime | None:
+    """None for a plain number, or for a time outside the calendar."""
+    try:
+        if unit == YEAR:
+            return datetime(int(time), 1, 1, tzinfo=UTC)
+        return _EPOCH + timedelta(microseconds=round(Fraction(time) * MICROSECONDS[unit])) if unit else None
+    except (OverflowError, ValueError):
+        return None
 
 
 def from_date(moment: datetime, unit: str | None) -> int | float:

@@ -11,6 +11,7 @@ from pinf_tui.core.settings import MOST_SNAPSHOTS, Settings
 from pinf_tui.core.workers import Array, Workers, start_workers
 from store.engine import Engine
 from store.errors import Impossible
+from store.queries.reading import Reading, read_log
 from store.queries.selection import Edges, select_edges
 from store.queries.snapshots import Slicing, Snapshots, take_snapshots
 from store.queries.spool import write_table
@@ -30,7 +31,19 @@ class Job:
         return self.session.results(self.network)
 
     def select(self, settings: Settings) -> Edges:
-        return select_edges(self.engine, self.network, settings.since, settings.until, settings.exclude)
+        edges = select_edges(self.engine, self.network, settings.since, settings.until, settings.exclude)
+        if edges.is_activity and settings.influence not in ("degree", "out-degree"):
+            message = f"This is an activity log, and {settings.influence} needs edges between participants."
+            raise PinfError(f"{message} Leave out --influence.", options=("influence",))
+        if not (edges.has_direction or edges.is_activity) and settings.influence in ("in-degree", "out-degree"):
+            message = f"This network is undirected, so it has no {settings.influence}."
+            raise PinfError(f"{message} Leave out --influence.", options=("influence",))
+        return edges
+
+    def read(self, settings: Settings, edges: Edges | None = None) -> Reading:
+        """`edges` are those that `select` gave, where the caller has them already."""
+        columns = self.network.report.columns
+        return read_log(self.engine, edges or self.select(settings), settings.asked("influence"), columns)
 
     def snapshots(self, edges: Edges, settings: Settings) -> Snapshots:
         slicing = Slicing(settings.snapshots, settings.split, settings.ties, MOST_SNAPSHOTS)

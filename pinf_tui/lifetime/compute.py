@@ -16,7 +16,7 @@ from pinf_tui.lifetime.maths.tally import Digest, Frame, PartTally, Tally
 from pinf_tui.lifetime.result import LEAST_GAINS, LEAST_NEWCOMERS, LEAST_SHARE, AgeBin, Lack, Lifetime, is_finding
 from store import timeline
 from store.queries import ageing
-from store.queries.births import Births, find_births
+from store.queries.reading import Reading as Births
 from store.queries.selection import Edges
 from store.workspace.records import Network
 
@@ -30,7 +30,7 @@ _TOGETHER = 0.05
 
 
 def measure_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
-    births = find_births(job.engine, edges, settings.influence)
+    births = job.read(settings, edges)
     edges = births.edges
     unit, unit_length = timeline.age_unit(edges.unit)
     tally = _tally(job, births, _frame(job, births), settings.seed)
@@ -166,11 +166,9 @@ def round_ages(births: Births, shortest: Fraction, longest: Fraction) -> list[Fr
 
 
 def on_a_step(births: Births, age: Fraction) -> Fraction:
-    """Where dates go by weeks or months, a bin must hold whole ticks, or its exposure would not match its gains."""
-    if not births.edges.grain:
-        return age
-    tick = Fraction(births.tick) / timeline.age_unit(births.edges.unit)[1]
-    return round(age / tick) * tick
+    """A bin must hold whole steps, or its exposure would not match its gains. From 100 steps on that is lost in it."""
+    step = Fraction(births.tick) / timeline.age_unit(births.edges.unit)[1]
+    return round(age / step) * step if births.edges.step and age < 100 * step else age
 
 
 def compute_lifetime(session: Session, network: Network, settings: Settings) -> Lifetime:

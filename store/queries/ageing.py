@@ -11,8 +11,8 @@ from itertools import pairwise
 import numpy as np
 
 from store.engine import Engine
-from store.queries.births import Births
 from store.queries.gains import OrderedMap
+from store.queries.reading import Reading
 from store.queries.selection import Edges, name_ranks
 from store.queries.spool import Array
 from store.resources import LEAST_BYTES_FOR_A_PARTICIPANT
@@ -41,9 +41,9 @@ class GainBatch:
 class Part:
     """Some of the participants. Only the largest networks have more than one part."""
 
-    def __init__(self, engine: Engine, births: Births, ids: range, born_from: float) -> None:
-        self._engine, self._births = engine, births
-        self.ids, self.births, self.name_ranks = _born(engine, births, ids, born_from)
+    def __init__(self, engine: Engine, reading: Reading, ids: range, born_from: float) -> None:
+        self._engine, self._reading = engine, reading
+        self.ids, self.births, self.name_ranks = _born(engine, reading, ids, born_from)
         self._rows = RowFinder(self.ids)
 
     def __len__(self) -> int:
@@ -51,11 +51,11 @@ class Part:
 
     def gains(self, batch: tuple[int, int], *, from_age: float = 0) -> GainBatch:
         """Those of this part's participants in a range of positions."""
-        edges, ends = self._births.edges, self._births.ends
+        edges, ends = self._reading.edges, self._reading.ends
         *columns, times = self._engine.arrays(
             f"select {', '.join(ends)}, {edges.since_first('time')} from {edges.between(*batch)}"
         )
-        # Sorted as one integer each. Births are then read in their own order, which is far quicker.
+        # Sorted as one integer each. Reading are then read in their own order, which is far quicker.
         packed = np.stack([self._rows.of(ids) for ids in columns], dtype=np.int64)
         packed <<= _EDGE_BITS
         packed |= np.arange(len(times))
@@ -96,7 +96,7 @@ class RowFinder:
         return np.where(self._sorted[places] == ids, self._order[places], self._missing)
 
 
-def parts(engine: Engine, births: Births, born_from: float = 0) -> Iterator[Part]:
+def parts(engine: Engine, reading: Reading, born_from: float = 0) -> Iterator[Part]:
     participants, lowest, highest = engine.row("select count(*), min(id), max(id) from network.participants")
     table_bytes = np.int32().itemsize * min(highest - lowest, _SPARSEST_IDS * participants)
     room = participants * LEAST_BYTES_FOR_A_PARTICIPANT + engine.resources.memory // 4
@@ -107,7 +107,7 @@ def parts(engine: Engine, births: Births, born_from: float = 0) -> Iterator[Part
         cuts = engine.value(f"select approx_quantile(id, {shares}) from network.participants")
     for start, stop in pairwise([lowest, *cuts, highest + 1]):
         engine.progress("finding births", None)
-        yield Part(engine, births, range(start, stop), born_from)
+        yield Part(engine, reading, range(start, stop), born_from)
 
 
 def batches(edges: Edges) -> list[tuple[int, int]]:
@@ -136,11 +136,11 @@ def edges_before(engine: Engine, edges: Edges, moments: list[Array], in_parallel
     return [np.maximum.accumulate(count) for count in counts]
 
 
-def _born(engine: Engine, births: Births, ids: range, born_from: float) -> tuple[Array, Array, Array]:
+def _born(engine: Engine, reading: Reading, ids: range, born_from: float) -> tuple[Array, Array, Array]:
     """The ids, the births and the ranks of the names, the earliest birth first."""
-    edges = births.edges
-    own = f"(from {births.first_edges or births.relation} where id >= {ids.start} and id < {ids.stop})"
-    when = "position::integer" if births.first_edges else edges.since_first("birth")
+    edges = reading.edges
+    own = f"(from {reading.dates or reading.first_edges} where id >= {ids.start} and id < {ids.stop})"
+    when = edges.since_first("birth") if reading.dates else "position::integer"
     if edges.integer_ids:
         found, born = engine.arrays(f"select id, {when} from {own}")
         ranks = None
@@ -149,7 +149,7 @@ def _born(engine: Engine, births: Births, ids: range, born_from: float) -> tuple
             f"select id, {when}, rank from {own} join {name_ranks(engine, edges)} using (id)"
         )
     order = np.argsort(born)
-    born = _times_at(engine, edges, born[order]) if births.first_edges else born[order]
+    born = born[order] if reading.dates else _times_at(engine, edges, born[order])
     first = np.searchsorted(born, born_from)
     found = found[order[first:]]
     return found, born[first:], found if ranks is None else ranks[order[first:]]

@@ -14,7 +14,6 @@ from store.queries.snapshots import Snapshots
 from store.queries.spool import Array, Spilled, Spool
 from store.quoting import parquet
 
-DEGREE_ENDS = {"degree": ("source", "target"), "in-degree": ("target",), "out-degree": ("source",)}
 # A cell travels as one integer that holds its id, its snapshot and its count, because that sorts fastest.
 _SNAPSHOT_BITS = 12
 _COUNT_BITS = 20
@@ -79,7 +78,7 @@ def places_by_name(engine: Engine, snapshots: Snapshots, ids: Array) -> Array | 
 def degree_blocks(
     engine: Engine, snapshots: Snapshots, participants: Participants, influence: str, in_parallel: OrderedMap
 ) -> list[RowBlock]:
-    ends = DEGREE_ENDS[influence]
+    ends = snapshots.assignment.edges.ends(influence)
     row_ranges = _row_ranges(len(participants.ids), len(ends) * sum(snapshots.edges))
     first_ids = participants.ids[[rows.start for rows in row_ranges]]
     block_keys = np.append(first_ids.astype(np.int64) << _ID_SHIFT, np.iinfo(np.int64).max)

@@ -1,19 +1,32 @@
 """Choosing the edges to analyse. The choice is a relation, so one engine can make several."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import count
 
 from store import timeline
 from store.engine import Engine
 from store.errors import Impossible
+from store.origin import Origin, read_origin
 from store.queries.window import Window, read_window
 from store.quoting import literal
 from store.workspace.records import Network
 
 _STORED = "network.edges"
-_FIRST_LOOK = 20_000
+_DEGREE_ENDS = {"degree": ("source", "target"), "in-degree": ("target",), "out-degree": ("source",)}
+_ENDS_EDGES = 20_000
 _table_numbers = count(1)
 _RANKS = "name_ranks"
+
+
+@dataclass(frozen=True)
+class Step:
+    """Equal steps of time, as stored. The first edge comes `lead` after the start of its step."""
+
+    length: float
+    lead: float
+    # The time that the first step stands for.
+    calendar_start: float
 
 
 @dataclass(frozen=True)
@@ -32,10 +45,23 @@ class Edges:
     is_whole: bool
     # For how long the network had been logged before the first of them.
     history: float
-    # Where set, times since the first are rounded to multiples of it.
-    grain: float | None = None
-    # What a reader should know about these edges, beside the window.
+    origin: Origin
+    # Where set, times since the first are whole steps.
+    step: Step | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def is_activity(self) -> bool:
+        """Whether they are the rows of an activity log, each stored with its source as its target."""
+        return bool(self.origin.options.get("no_target"))
+
+    @property
+    def has_direction(self) -> bool:
+        return not self.is_activity and (not self.origin.undirected or bool(self.origin.options.get("bipartite")))
+
+    def ends(self, degree: str) -> tuple[str, ...]:
+        """The columns of an edge that gain by it."""
+        return ("source",) if self.is_activity else _DEGREE_ENDS[degree]
 
     @property
     def relation(self) -> str:
@@ -67,11 +93,16 @@ class Edges:
     def since_first(self, time: str) -> str:
         """Subtracted before it becomes a double, which could not hold a time in nanoseconds."""
         exact = f"({self.widened(time)} - {literal(self.first)})::double"
-        return f"(round({exact} / {self.grain}::double) * {self.grain}::double)" if self.grain else exact
+        return (
+            f"(floor(({exact} + {literal(step.lead)}) / {literal(step.length)}) * {literal(step.length)})"
+            if (step := self.step)
+            else exact
+        )
 
     def elapsed(self, time: float) -> float:
         """What `since_first` gives for one time."""
-        return round((time - self.first) / self.grain) * self.grain if self.grain else time - self.first
+        exact, step = time - self.first, self.step
+        return math.floor((exact + step.lead) / step.length) * step.length if step else exact
 
     def times_at(self, engine: "Engine", positions: list[int]) -> dict[int, float]:
         rows = ", ".join(str(self.start + position) for position in set(positions))
@@ -83,10 +114,11 @@ class Edges:
         window = self.window.describe()
         return [f"Window: the {self.count:,} edges {window}.", *self.notes] if window else [*self.notes]
 
-    def head(self, engine: "Engine", edges: int) -> "Edges":
-        """The earliest of these."""
-        last = self.times_at(engine, [edges - 1])[edges - 1]
-        return replace(self, count=edges, last=last, is_whole=self.is_whole and edges == self.count)
+    def part(self, engine: "Engine", start: int, end: int) -> "Edges":
+        """Those in a range of positions."""
+        first, last = _time_range(engine, self.table, self.start + start, self.start + end)
+        is_whole = self.is_whole and end - start == self.count
+        return replace(self, start=self.start + start, count=end - start, first=first, last=last, is_whole=is_whole)
 
 
 def new_table(engine: "Engine", query: str, stage: str | None = None) -> str:
@@ -115,23 +147,32 @@ def select_edges(
         first, last = _time_range(engine, table, start, end)
     is_whole = end - start == report.edges
     return Edges(
-        table, start, end - start, first, last, report.time_unit, report.integer_ids, window, is_whole, first - opened
+        table,
+        start,
+        end - start,
+        first,
+        last,
+        report.time_unit,
+        report.integer_ids,
+        window,
+        is_whole,
+        first - opened,
+        read_origin(engine) or Origin(),
     )
 
 
 def tick(engine: "Engine", edges: Edges) -> float:
-    """The least gap between two distinct times: how finely they were recorded."""
+    """How finely times were recorded: the least gap between two distinct ones, at both ends of a long log."""
     if edges.unit == timeline.YEAR and isinstance(edges.first, int):
         return 1
 
-    def least_gap(count: int) -> float | None:
-        gaps = f"select {edges.widened('time')} - lag(time) over () as gap from {edges.between(0, count)}"
+    def least_gap(start: int, end: int) -> float | None:
+        gaps = f"select {edges.widened('time')} - lag(time) over () as gap from {edges.between(start, end)}"
         return engine.value(f"select min(gap) from ({gaps}) where gap > 0")
 
-    # Whole numbers can have no smaller gap, so the rest need not be read.
-    if isinstance(edges.first, int) and least_gap(min(edges.count, _FIRST_LOOK)) == 1:
-        return 1
-    return least_gap(edges.count) or 1
+    count = edges.count
+    ends = [least_gap(0, _ENDS_EDGES), least_gap(count - _ENDS_EDGES, count)] if count > 2 * _ENDS_EDGES else [None]
+    return min(filter(None, ends), default=None) or least_gap(0, count) or 1
 
 
 def end_of_coverage(engine: "Engine", edges: Edges) -> float:

@@ -61,7 +61,7 @@ def calendar_periods(engine: Engine, edges: Edges, period: str, most: int) -> In
             f"The last {period}, from {bounds[-2]}, is left out of H, with {edges.count - whole:,} of the edges: "
             f"the data covers only {int(covered * 100)}% of it."
         )
-        edges, bounds = edges.head(engine, whole), bounds[:-1]
+        edges, bounds = edges.part(engine, 0, whole), bounds[:-1]
     return Intervals(edges, periods_since_first("time"), bounds, tuple(notes))
 
 
