@@ -1,4 +1,4 @@
-"""Axes of age and of height, whose ticks a reader need not decode."""
+"""The scales, limits and tick labels of the figures' axes."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from pinf_tui.core import durations
 from pinf_tui.core.settings import CALENDAR_SPLITS, Settings
@@ -16,7 +16,7 @@ FEW_AGES = 40
 _LOG_AGES = (0, 1, 3, 10, 30, 100, 300, 1000, 3000)
 # A peak this many times the usual height would flatten the rest of a curve.
 _FLATTENING_PEAK = 8
-# Further below its own peak than this, a curve is rounding error.
+# Values this many times smaller than their curve's peak are rounding error, and may run off the axis.
 _DEEPEST_FALL = 1e6
 _MARGIN, _LINEAR_MARGIN = 1.3, 1.05
 # Real ages that span less than this factor fit on a linear axis.
@@ -27,7 +27,7 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def snapshot_ages(axes: Axes, ages: int, settings: Settings, scale: str = "auto") -> None:
-    """For H. The log scale is linear near 0, so that it has room for that age."""
+    """An x axis of ages in snapshots. The log scale is asinh, which is linear near 0 and so can show that age."""
     if scale == "log" or (scale == "auto" and ages > FEW_AGES):
         axes.set_xscale("asinh")
         axes.set_xticks(_LOG_AGES, [f"{age:,}" for age in _LOG_AGES])
@@ -41,7 +41,7 @@ def snapshot_ages(axes: Axes, ages: int, settings: Settings, scale: str = "auto"
 def real_ages(
     axes: Axes, youngest: float, oldest: float, unit: str, scale: str = "auto", letters: int = _LETTERS_ALONG
 ) -> None:
-    """For points from `youngest`, which is above 0, to `oldest`. On a log scale the ticks read "1 day", "1 week"."""
+    """An x axis of ages in real time, with ticks such as "1 day". `youngest` must be above 0."""
     if scale == "linear" or (scale == "auto" and oldest < _NARROW_SPAN * youngest):
         _linear_ages(axes, oldest, unit)
         return
@@ -75,7 +75,7 @@ def _linear_ages(axes: Axes, oldest: float, unit: str) -> None:
 
 
 def height_scale(curves: Sequence[Sequence[float]], asked: str) -> str:
-    """Unless told, logarithmic where a linear axis would hide a curve's shape."""
+    """Resolves "auto": logarithmic where a linear axis would hide a curve's shape."""
     if asked != "auto":
         return asked
     shown = _above_zero(curves)
@@ -83,7 +83,7 @@ def height_scale(curves: Sequence[Sequence[float]], asked: str) -> str:
 
 
 def heights(axes: Axes, curves: Sequence[Sequence[float]], scale: str = "auto") -> None:
-    """Call it after drawing. `curves` are the lines, which must all be in view."""
+    """A y axis that has all of `curves` in view, and the top of every band. Call it after drawing them."""
     shown = _above_zero(curves)
     highest_band = max(each.dataLim.y1 for each in axes.get_shared_y_axes().get_siblings(axes))
     highest = max([highest_band, *map(max, shown)]) if shown else 1
@@ -103,7 +103,8 @@ def heights(axes: Axes, curves: Sequence[Sequence[float]], scale: str = "auto") 
     if top / bottom < 100:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter(FuncFormatter(number))
-    axes.yaxis.set_minor_formatter(NullFormatter())
+    # Minor ticks would take a third of the time to draw.
+    axes.yaxis.set_minor_locator(NullLocator())
 
 
 def _above_zero(curves: Sequence[Sequence[float]]) -> list[list[float]]:

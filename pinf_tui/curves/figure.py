@@ -68,16 +68,18 @@ def curves(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: str =
 
 @styled
 def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: str = "auto") -> Figure:
-    """The estimators side by side. Of several roles, the first is drawn."""
+    """The estimators side by side, with the same axes in every panel. Of several roles, the first is drawn."""
     estimators = [name for name in ESTIMATORS if any(name in each.fit.curves for each in analyses)]
     estimators.sort(key=lambda name: name != analyses[0].settings.estimator)
-    rows, y_scale = _domain_rows(analyses), _common_scale(analyses, y_scale)
+    rows = _domain_rows(analyses)
     row_heights = [max(_PLOT_HEIGHT, (len(members) + 3) * LINE_HEIGHT) for _, members in rows]
     figure = StyledFigure(figsize=(TWO_COLUMNS, sum(row_heights)), layout="constrained")
-    grid = figure.subplots(len(rows), len(estimators), squeeze=False, sharey="row", height_ratios=row_heights)
+    grid = figure.subplots(
+        len(rows), len(estimators), squeeze=False, sharex=True, sharey=True, height_ratios=row_heights
+    )
     role = ", role 1" if analyses[0].settings.roles > 1 else ""
+    drawn = []
     for (domain, members), row in zip(rows, grid, strict=True):
-        drawn = []
         for estimator, axes in zip(estimators, row, strict=True):
             drawn += [
                 _draw(axes, each, estimator, 0, line_style(index))
@@ -85,8 +87,7 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
                 if estimator in each.fit.curves
             ]
             axes.set_title(f"{plain(domain, 16) or 'no domain'}: {estimator}{role}", fontweight="bold")
-        for axes in row:
-            _finish(axes, members, drawn, age_scale, y_scale)
+            axes.tick_params(labelbottom=True)
         row[0].set_ylabel(_height_label(members[0]))
         row[-1].legend(
             [Line2D([], [], **line_style(index)) for index in range(len(members))],
@@ -96,6 +97,8 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
             fontsize=SMALL_TYPE - 1,
             labelspacing=0.4,
         )
+    for axes in grid[-1]:
+        _finish(axes, analyses, drawn, age_scale, y_scale)
     footnote(
         figure,
         f"{_method(analyses)} After each name: the verdict on {', then '.join(estimators)}.",

@@ -74,6 +74,16 @@ def test_domains_have_both_estimators_and_a_band_for_each_network():
     assert first.get_color() != second.get_color() and first.get_linestyle() != second.get_linestyle()
 
 
+def test_domains_share_their_axes():
+    steep, short = analysis([4000, *[1] * 99], "steep"), replace(analysis([3, 2, 1], "short"), domain="chat")
+    panels = curve_figure.by_domain([steep, short]).axes
+    [(x_scale, x_limits, y_scale, (low, high))] = {
+        (each.get_xscale(), each.get_xlim(), each.get_yscale(), each.get_ylim()) for each in panels
+    }
+    assert (len(panels), x_scale, x_limits, y_scale) == (4, "asinh", (0, 99), "log")
+    assert low < min(steep.h[0]) and max(steep.h[0]) < high
+
+
 def test_a_lifetime_has_both_views_on_real_ages():
     measured = lifetime([0, 1, 4, 30, 183, 730])
     (axes,) = lifetime_figure.lifetimes({"n": measured}, Settings()).axes
