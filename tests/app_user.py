@@ -17,7 +17,6 @@ from pinf_tui.comparison.stored import compare
 from pinf_tui.core.session import Session
 from pinf_tui.core.settings import Settings
 from pinf_tui.curves.stored import analyse
-from pinf_tui.datasets.managing import load_preferences, save_preferences
 from pinf_tui.ui import input_order
 from pinf_tui.ui.app import PinfApp
 
@@ -88,8 +87,8 @@ class User:
 
 
 @asynccontextmanager
-async def using(session, size=LARGE, *, atlas=False, imports=(), settings=None, term="xterm-256color", **options):
-    save_preferences(session, {**load_preferences(session), "atlas": atlas})
+async def using(session, size=LARGE, *, imports=(), settings=None, term="xterm-256color", **options):
+    session.workspace.create()
     terminal = {"TERM": term, "COLORTERM": ""}
     with patch.object(input_order, "_LONGEST_WAIT", _PATIENCE), patch.dict(os.environ, terminal):
         async with PinfApp(session, settings or Settings(), imports, **options).run_test(size=size) as pilot:

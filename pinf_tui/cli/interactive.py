@@ -19,6 +19,7 @@ from pinf_tui.cli.output import tell
 from pinf_tui.comparison.stored import compare
 from pinf_tui.core.errors import PinfError
 from pinf_tui.core.settings import Settings
+from pinf_tui.core.wording import listed
 from pinf_tui.curves.stored import analyse
 from pinf_tui.datasets.demo import NETWORKS, demo_session, generate
 
@@ -32,7 +33,6 @@ def _has_terminal() -> bool:
 @with_options(SETTINGS_OPTIONS, IMPORT_OPTIONS, MACHINE_OPTIONS)
 def open_app(files: tuple[str, ...], **options: Any) -> None:
     """Open the app, and import and analyse FILES."""
-    estimator_given = options["estimator"] is not None
     settings = take_settings(options)
     check_import_options(files, options)
     if not _has_terminal():
@@ -42,7 +42,8 @@ def open_app(files: tuple[str, ...], **options: Any) -> None:
         )
     from pinf_tui.ui.launch import launch
 
-    launch(chosen_session(), settings, import_requests(files or (), options), estimator_given=estimator_given)
+    if unfinished := launch(chosen_session(), settings, import_requests(files or (), options)):
+        tell(f"Not imported: {listed(unfinished)}.")
 
 
 @click.command()

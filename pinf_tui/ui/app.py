@@ -1,6 +1,5 @@
 """The app: starting up, passing changes to the screen, and remembering preferences."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -14,6 +13,7 @@ from textual.screen import Screen
 
 from pinf_tui.core.session import Session
 from pinf_tui.core.settings import Settings
+from pinf_tui.core.wording import is_utf8_terminal
 from pinf_tui.datasets import demo
 from pinf_tui.datasets.importing import ImportRequest
 from pinf_tui.datasets.managing import load_preferences, save_preferences
@@ -42,18 +42,11 @@ class PinfApp(App[None]):
     ALLOW_SELECT = False
 
     def __init__(
-        self,
-        session: Session,
-        settings: Settings,
-        imports: Sequence[ImportRequest] = (),
-        *,
-        is_demo: bool = False,
-        estimator_given: bool = False,
+        self, session: Session, settings: Settings, imports: Sequence[ImportRequest] = (), *, is_demo: bool = False
     ) -> None:
         super().__init__()
         self.animation_level = "none"
         self.shown = ShownNetworks(session, settings, self._note_change)
-        self.shown.estimator_given = estimator_given
         self.frontend = Frontend(self, self.shown)
         self.main = MainScreen(self.frontend, demo.BANNER if is_demo else "")
         self.input_queue = InputQueue(self, super().on_event)
@@ -63,8 +56,8 @@ class PinfApp(App[None]):
         self._saved = load_preferences(session)
         # A sync can take long while an import keeps the disk busy. One thread keeps the saves in order.
         self._saver = ThreadPoolExecutor(1)
-        self._ascii = bool(self._saved.get("ascii", not sys.stdout.encoding.lower().startswith("utf")))
-        self.shown.shows_atlas = bool(self._saved.get("atlas", not is_demo))
+        self._prefers_ascii = bool(self._saved.get("ascii"))
+        self._ascii = self._prefers_ascii or not is_utf8_terminal()
         self.shown.selected = str(self._saved.get("selected"))
         theme = str(self._saved.get("theme"))
         # A theme that was chosen in a richer terminal keeps only its darkness in one with 16 colours.
@@ -86,9 +79,11 @@ class PinfApp(App[None]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         yield SystemCommand("Choose a theme", "", self.search_themes)
+        yield SystemCommand("Plain ASCII glyphs on or off", "For fonts without braille", self._toggle_ascii)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.InputEvent | events.Paste) and not event.is_forwarded:
+            self.frontend.key_count += isinstance(event, events.Key | events.MouseDown)
             self.input_queue.put(event)
         else:
             await super().on_event(event)
@@ -123,8 +118,8 @@ class PinfApp(App[None]):
     def action_toggle_dark(self) -> None:
         self.theme = self._plain_theme(dark=not self.current_theme.dark)
 
-    def action_toggle_ascii(self) -> None:
-        self._ascii = not self._ascii
+    def _toggle_ascii(self) -> None:
+        self._ascii = self._prefers_ascii = not self._ascii
         for widget in self.main.query("*"):
             widget.refresh()
         self._note_change(Change.ALL)
@@ -133,8 +128,7 @@ class PinfApp(App[None]):
         self.run_worker(self.shown.jobs.serve())
         if self._is_demo:
             importing.generate_demo(self.frontend)
-        for request in self._imports:
-            importing.queue(self.frontend, request, announce=False)
+        self.main.imports.queue(*self._imports)
         self.frontend.reload()
         self.run_worker(self.input_queue.serve())
         self.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_around)
@@ -155,7 +149,7 @@ class PinfApp(App[None]):
 
     def _remember(self) -> None:
         shown = self.shown
-        values = {"theme": self.theme, "ascii": self._ascii, "atlas": shown.shows_atlas, "selected": shown.selected}
+        values = {"theme": self.theme, "ascii": self._prefers_ascii, "selected": shown.selected}
         if shown.is_loaded and values != self._saved:
             self._saved = values
             self._saver.submit(save_preferences, shown.session, values)

@@ -10,7 +10,6 @@ from pinf_tui.forecast.result import BY_AGE, Trajectory
 from pinf_tui.groups import words as group_words
 from pinf_tui.groups.result import Group, Groups
 from pinf_tui.lifetime.result import Lifetime
-from pinf_tui.ui.shown_networks import CurveColours
 from pinf_tui.ui.widgets.chart import Chart, Series
 
 _OWN_SMOOTHING, _OVERLAY_SMOOTHING = 2, 4
@@ -35,12 +34,12 @@ def h_chart(analysis: Analysis) -> Chart:
     def describe(age: float) -> str:
         return f"age {age:g}, {analysis.fit.observed[int(age)]:,} observed"
 
-    return Chart(_h_title(analysis.settings), series, "90% band", describe=describe, smoothing=_OWN_SMOOTHING)
+    return Chart(h_title(analysis.settings), series, "90% band", describe=describe, smoothing=_OWN_SMOOTHING)
 
 
-def h_overlay(analyses: list[Analysis], colours: CurveColours) -> Chart:
-    series = [Series(each.network, each.h[0], colours.of(each.network)) for each in analyses]
-    return Chart(_h_title(analyses[0].settings), series, smoothing=_OVERLAY_SMOOTHING)
+def h_overlay(analyses: list[Analysis], colours: Mapping[str, int]) -> Chart:
+    series = [Series(each.network, each.h[0], colours[each.network]) for each in analyses]
+    return Chart(h_title(analyses[0].settings), series, smoothing=_OVERLAY_SMOOTHING)
 
 
 def lifetime_chart(lifetime: Lifetime) -> Chart:
@@ -52,23 +51,23 @@ def lifetime_chart(lifetime: Lifetime) -> Chart:
         bin_ = lifetime.bins[rate.ages.index(age)]
         return f"{_range(bin_.age_from, bin_.age_to, lifetime.unit)}, {bin_.reached:,} observed"
 
-    chart = _real_time_chart([replace(rate, band=band), replace(same_time, colour=1)], lifetime.unit)
+    chart = real_time_chart([replace(rate, band=band), replace(same_time, colour=1)], lifetime.unit)
     return replace(chart, band_name="95% band", describe=describe)
 
 
-def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: CurveColours, *, same_time: bool) -> Chart:
+def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: Mapping[str, int], *, same_time: bool) -> Chart:
     """Days and years share an axis. Times without a unit cannot, and are drawn only among themselves."""
     units = {lifetime.unit for lifetime in by_name.values() if lifetime.bins}
     unit = next(each for each in (durations.DAYS, durations.YEARS, durations.PLAIN) if each in units)
     drawn, only_named = [], []
     for name, lifetime in by_name.items():
         if not lifetime.bins:
-            only_named.append(Series(f"{name}: unknown", [], colours.of(name)))
+            only_named.append(Series(f"{name} (unknown)", [], colours[name]))
         elif lifetime.unit == durations.PLAIN != unit:
-            only_named.append(Series(f"{name}: no time unit", [], colours.of(name)))
+            only_named.append(Series(f"{name} (no time unit)", [], colours[name]))
         else:
-            drawn.append(replace(_rate_series(name, lifetime, unit, same_time=same_time), colour=colours.of(name)))
-    chart = _real_time_chart(drawn, unit)
+            drawn.append(replace(_rate_series(name, lifetime, unit, same_time=same_time), colour=colours[name]))
+    chart = real_time_chart(drawn, unit)
     view = _SAME_TIME if same_time else _SAME_PARTICIPANTS
     return replace(chart, title=f"{chart.title}, {view}", series=[*drawn, *only_named])
 
@@ -76,11 +75,11 @@ def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: CurveColours, *, 
 def groups_chart(found: Groups, drawn: Sequence[Group], *, of_h: bool) -> Chart:
     if of_h:
         series = [Series(group.name, group.h, colour) for colour, group in enumerate(drawn) if group.h]
-        return Chart(_h_title(found.settings), series, smoothing=_OVERLAY_SMOOTHING)
+        return Chart(h_title(found.settings), series, smoothing=_OVERLAY_SMOOTHING)
     ages = list(map(durations.middle_age, found.ages, found.ages[1:]))
     series = [Series(group.name, group.rates, colour, at=ages) for colour, group in enumerate(drawn) if group.rates]
     title = f"{group_words.gains_noun(found)} {durations.per_unit(found.unit)} per member, by age"
-    return replace(_real_time_chart(series, found.unit), title=title) if series else Chart(title, [])
+    return replace(real_time_chart(series, found.unit), title=title) if series else Chart(title, [])
 
 
 def trajectory_chart(participant: str, found: Trajectory, settings: Settings) -> Chart:
@@ -92,7 +91,7 @@ def trajectory_chart(participant: str, found: Trajectory, settings: Settings) ->
     return Chart(f"{participant}: {measure}, by age in {age_unit(settings)}", series)
 
 
-def _h_title(settings: Settings) -> str:
+def h_title(settings: Settings) -> str:
     return f"H, the share of gain, by age in {age_unit(settings)}"
 
 
@@ -103,7 +102,7 @@ def _rate_series(label: str, lifetime: Lifetime, unit: str, *, same_time: bool) 
     return Series(label, rates, at=ages)
 
 
-def _real_time_chart(series: list[Series], unit: str) -> Chart:
+def real_time_chart(series: list[Series], unit: str) -> Chart:
     youngest, oldest = min(each.ages[0] for each in series), max(each.ages[-1] for each in series)
     return Chart(
         f"links gained {durations.per_unit(unit)}",

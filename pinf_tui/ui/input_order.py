@@ -5,11 +5,14 @@ through other widgets. In a burst, as after a stalled SSH link, `down d y` would
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 
 from textual import events
+from textual._xterm_parser import FOCUSIN, XTermParser
 from textual.app import App
+from textual.message import Message
 from textual.message_pump import MessagePump
 
 # The group of workers that finish what a key began, such as saving a new name. The next key waits for them.
@@ -17,6 +20,19 @@ BEFORE_NEXT_KEY = "before the next key"
 # So that `q` still works while another process holds the workspace's lock.
 _LONGEST_WAIT = 5
 _SECONDS_BETWEEN_CHECKS = 0.005
+
+
+class ParserWithoutAlt(XTermParser):
+    """Textual reads Escape and a quick next key as Alt with that key, and so loses the Escape. The app has no Alt keys.
+
+    A report that the terminal has the focus, which changes nothing, is put between the two.
+    """
+
+    _last = ""
+
+    def feed(self, data: str) -> Iterable[Message]:
+        last, self._last = self._last, data[-1:]
+        return super().feed(re.sub(r"(?<=\x1b)(?=[^\[O])", FOCUSIN, last + data)[len(last) :])
 
 
 class InputQueue:

@@ -13,12 +13,14 @@ from contextlib import suppress
 from typing import NoReturn
 
 from rich.console import Console
+from textual.drivers import linux_driver
 
 from pinf_tui.core.session import Session, abandon_work
 from pinf_tui.core.settings import Settings
 from pinf_tui.datasets import managing
 from pinf_tui.datasets.importing import ImportRequest
 from pinf_tui.ui.app import PinfApp
+from pinf_tui.ui.input_order import ParserWithoutAlt
 
 # Mouse, focus, paste and resize reports off; line wrap on; keyboard, screen and cursor as they were.
 _RESTORE = b"\x1b[?1000;1003;1006;1015;1004;2004;2048l\x1b[?7h\x1b[<u\x1b[?1049l\x1b[?25h"
@@ -42,13 +44,9 @@ def _shorten_collections() -> None:
 
 
 def launch(
-    session: Session,
-    settings: Settings,
-    imports: Sequence[ImportRequest],
-    *,
-    is_demo: bool = False,
-    estimator_given: bool = False,
-) -> None:
+    session: Session, settings: Settings, imports: Sequence[ImportRequest], *, is_demo: bool = False
+) -> list[str]:
+    """Gives the files that were still to be imported when the user quit."""
     managing.last_change(session)
     modes = termios.tcgetattr(0)
 
@@ -72,10 +70,12 @@ def launch(
         signal.signal(number, leave)
     threading.Thread(target=leave_when_terminal_closes, daemon=True).start()
     threading.Thread(target=_shorten_collections, daemon=True).start()
-    app = PinfApp(session, settings, imports, is_demo=is_demo, estimator_given=estimator_given)
+    linux_driver.XTermParser = ParserWithoutAlt  # type: ignore[attr-defined]
+    app = PinfApp(session, settings, imports, is_demo=is_demo)
     # Textual prints a crash's traceback there. It belongs in the log.
     crash_report = io.StringIO()
     app.error_console = Console(file=crash_report, color_system=None, width=_REPORT_WIDTH)
     app.run()
     if app.return_code:
         raise AppCrash(crash_report.getvalue())
+    return app.main.imports.unfinished()

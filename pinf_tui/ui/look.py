@@ -1,7 +1,8 @@
 """What the terminal can show, and the colours and glyphs that follow from that."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -10,7 +11,9 @@ from rich.text import Text
 from textual.color import Color
 from textual.filter import LineFilter
 
+from pinf_tui.core.settings import SETTING_FIELDS
 from pinf_tui.core.wording import ASCII_BLOCKS, BLOCKS, aligned, printable
+from pinf_tui.datasets.result import ReadOptions
 
 _ON_DARK = (
     *("#5fafff", "#ffaf00", "#5fd787", "#ff87d7", "#d7d75f", "#5fd7d7"),
@@ -24,7 +27,13 @@ _BASIC = ("cyan", "yellow", "green", "magenta", "red", "blue", "default")
 # From near to far. Each is one of the 256 colours, so none is rounded to its neighbour.
 HEAT = ("#ffff5f", "#afd75f", "#5fd75f", "#00af87", "#008787", "#005f87", "#5f0087", "#00005f")
 COLOURS = len(_ON_DARK)
+# In place of a colour's number: the line under the cursor, and the many lines behind it.
+BRIGHT, GREY = -1, -2
 _SHORTEST_ELIDED = 5
+_FIELDS = [each.name for each in (*SETTING_FIELDS, *fields(ReadOptions))]
+_FIELDS += ["name", "domain", "family", "attributes", "horizon", "cohorts", "group", "measure"]
+# Not inside a quoted command, which is meant for a shell.
+_FLAG_OF_A_FIELD = re.compile(rf"`[^`]*`|(?<![^ (])--({'|'.join(_FIELDS).replace('_', '-')})(?![\w-])")
 
 
 @dataclass(frozen=True)
@@ -53,15 +62,12 @@ class Look:
         return "#2b4562" if self.dark else "#afd7ff"
 
     def colour(self, index: int) -> str:
-        colours = _ON_DARK if self.dark else _ON_LIGHT
-        if self.few_colours:
-            return _BASIC[index % len(_BASIC)]
+        if index == BRIGHT:
+            return "bold" if self.few_colours else "#ffffff" if self.dark else "#000000"
+        if index == GREY:
+            return "dim" if self.few_colours else "#626262" if self.dark else "#b2b2b2"
+        colours = _BASIC if self.few_colours else _ON_DARK if self.dark else _ON_LIGHT
         return colours[index % len(colours)]
-
-    def grade(self, grade: str) -> str:
-        good, middling = self.colour(2), self.colour(1)
-        bad = "red" if self.few_colours else self.colour(6)
-        return "bold " + {"stable": good, "fairly stable": middling}.get(grade, bad)
 
 
 class AsciiOnly(LineFilter):
@@ -75,7 +81,7 @@ class AsciiOnly(LineFilter):
         ord("░"): ":",
         ord("🔎"): "> ",
         **{ord(block): plain for block, plain in zip(BLOCKS, ASCII_BLOCKS, strict=True)},
-        **{ord(symbol): plain for symbol, plain in zip("·…●○▼▲←→↑↓×÷±", ".~*ov^<>^vx/~", strict=True)},
+        **{ord(symbol): plain for symbol, plain in zip("·…●○▼▲▶←→↑↓×÷±“”", '.~*ov^><>^vx/~""', strict=True)},
     }
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
@@ -85,6 +91,11 @@ class AsciiOnly(LineFilter):
 def plain(text: str, style: str = "") -> Text:
     """Users' text, safe from markup and control characters."""
     return Text(printable(text, keep="\n"), style)
+
+
+def explained(message: object, style: str = "") -> Text:
+    """A message that was worded for the command line too, with the app's fields in place of their flags."""
+    return plain(_FLAG_OF_A_FIELD.sub(lambda found: f"“{found[1]}”" if found[1] else found[0], str(message)), style)
 
 
 def one_line(text: str, width: int | None = None, style: str = "") -> Text:
@@ -117,7 +128,3 @@ def topics(rows: Sequence[tuple[str, Text]]) -> Table:
     for topic, text in rows:
         grid.add_row(topic, text)
     return grid
-
-
-def sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."

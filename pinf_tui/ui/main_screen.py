@@ -35,11 +35,13 @@ from pinf_tui.ui.worker import Call
 MAIN_KEYS: list[BindingType] = [
     Binding("i", "import", "import", tooltip="Import files, a folder or an archive"),
     Binding("e", "export", "export", tooltip="Export results or a report to a file"),
+    Binding("g,b", "page('Groups')", "groups", tooltip="Compare cohorts or groups, and add attributes"),
+    Binding("f", "page('Forecast')", "forecast", tooltip="Forecast who gains next"),
     Binding("s", "settings", "settings", tooltip="Change the settings of the analysis"),
-    Binding("a", "atlas", "atlas", tooltip="Show or hide the atlas"),
-    Binding("z", "zoom", "zoom", tooltip="Zoom this pane in or out"),
+    Binding("a", "atlas", "atlas", tooltip="Show or hide the atlas of real networks"),
     Binding("question_mark", "help", "help", tooltip="Explain what is on screen"),
     Binding("q", "app.quit", "quit", tooltip="Quit"),
+    Binding("z", "zoom", "zoom", tooltip="Zoom this pane in or out"),
     Binding("j", "jobs", "jobs", tooltip="Show the jobs"),
     Binding("J", "cancel_all", "cancel all", tooltip="Cancel all jobs"),
     Binding("U", "undo", "undo", tooltip="Undo the last removal"),
@@ -47,8 +49,6 @@ MAIN_KEYS: list[BindingType] = [
     Binding("enter", "page", "Open this network's page", show=False),
     Binding("p", "page('Nearest')", "Predict the domain, from the nearest known networks", show=False),
     Binding("w", "page('Participants')", "Rank the participants", show=False),
-    Binding("b", "page('Groups')", "Compare cohorts or groups, and add attributes", show=False),
-    Binding("f", "page('Forecast')", "Forecast who gains next", show=False),
     Binding("v", "next_view", "Draw the lifetime or the curve H", show=False),
     Binding("R", "report", "Write a report as one web page", show=False),
     Binding("k", "roles", "Scan the number of roles", show=False),
@@ -64,7 +64,6 @@ MAIN_KEYS: list[BindingType] = [
     Binding("u", "retry", "Analyse this network, or try again what was cancelled", show=False),
     Binding("A", "analyse_all", "Analyse all networks with these settings", show=False),
     Binding("t", "app.toggle_dark", "Light or dark theme", show=False),
-    Binding("g", "app.toggle_ascii", "Plain ASCII glyphs on or off", show=False),
     Binding("colon", "app.command_palette", "Search the commands", show=False),
     Binding("tab", "next_pane(1)", "Next pane (or 1 to 4)", show=False),
     Binding("shift+tab", "next_pane(-1)", show=False),
@@ -153,14 +152,14 @@ class MainScreen(Screen[None]):
     def __init__(self, frontend: Frontend, banner: str) -> None:
         super().__init__()
         self.frontend, self.shown = frontend, frontend.shown
-        self.editing = Editing(frontend)
+        self.editing, self.imports = Editing(frontend), importing.Imports(frontend)
         self.panes = PaneLayout(self.shown)
         self._status = StatusLine(self.shown, banner)
         self._look = Look()
         self._footer_state: object = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.panes.answers, self.panes, self.frontend.messages, self._status)
+        yield from (self.panes.answers, self.panes, self._status, self.frontend.messages)
         yield Footer(compact=True, show_command_palette=False)
 
     def show(self, change: Change, look: Look) -> None:
@@ -174,7 +173,9 @@ class MainScreen(Screen[None]):
         if change & Change.ROWS:
             self.panes.arrange_panes()
         self._status.show()
-        if (state := [self.check_action(each, ()) for each in ("export", "cancel_all", "undo")]) != self._footer_state:
+        if (
+            state := [self.check_action(each, ()) for each in ("export", "page", "cancel_all", "undo")]
+        ) != self._footer_state:
             self._footer_state = state
             self.refresh_bindings()
 
@@ -191,19 +192,23 @@ class MainScreen(Screen[None]):
             case "cancel_all":
                 return bool(shown.jobs.active)
             case "export" | "report":
+                return bool(shown.networks)
+            case "copy":
+                return bool(shown.chosen)
+            case "page":
                 return bool(shown.rows)
-            case "copy" | "page":
-                return shown.current is not None
             case "roles" | "rename":
                 return bool(shown.current and shown.current.network)
-            case "label" | "remove":
+            case "label":
                 return bool(self._own_chosen())
+            case "remove":
+                return bool(self._own_chosen() or (shown.current and shown.current.parked))
             case "unmark":
                 return bool(shown.marked)
             case "undo":
-                return self.editing.can_undo
+                return self.editing.removals.can_undo
             case "analyse_all":
-                return any(row.state is not RowState.READY for row in shown.rows.values())
+                return any(row.state is not RowState.READY for row in shown.networks)
         return True
 
     def action_pane(self, number: int) -> None:
@@ -261,10 +266,12 @@ class MainScreen(Screen[None]):
                 self.shown.next_settings = settings
                 self.frontend.reload()
 
-        self.app.push_screen(SettingsDialog(self.shown.settings, self.shown.selected), apply)
+        self.app.push_screen(
+            SettingsDialog(self.shown.settings, next((row.name for row in self.shown.chosen), None)), apply
+        )
 
     def action_import(self) -> None:
-        importing.ask_what(self.frontend)
+        self.imports.ask_what()
 
     def action_export(self) -> None:
         suggesting = self.panes.curve if self.panes.active is self.panes.networks else self.panes.active
@@ -277,8 +284,10 @@ class MainScreen(Screen[None]):
         exporting.copy(self.frontend, self.panes.active.table())
 
     def action_page(self, section: str = "Answers") -> None:
-        if self.shown.current:
-            self.app.push_screen(NetworkPage(self.frontend, self._look, self.shown.current, section))
+        if (row := self.shown.current) and row.parked:
+            self.imports.attend_to(row)
+        elif row:
+            self.app.push_screen(NetworkPage(self.frontend, self._look, row, section))
 
     def action_roles(self) -> None:
         _scan_roles(self.frontend, self.shown.selected or "")
@@ -290,7 +299,10 @@ class MainScreen(Screen[None]):
         self.editing.label([row.network for row in self._own_chosen() if row.network])
 
     def action_remove(self) -> None:
-        self.editing.remove([row.name for row in self._own_chosen()])
+        if (row := self.shown.current) and row.parked:
+            self.imports.attend_to(row)
+        else:
+            self.editing.remove([row.name for row in self._own_chosen()])
 
     def action_undo(self) -> None:
         self.editing.undo_removal()
@@ -309,7 +321,7 @@ class MainScreen(Screen[None]):
         self.shown.retry()
 
     def action_analyse_all(self) -> None:
-        self.shown.analyse(self.shown.rows.values())
+        self.shown.analyse(self.shown.networks)
 
     def _own_chosen(self) -> list[Row]:
         return [row for row in self.shown.chosen if row.network]

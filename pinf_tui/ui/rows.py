@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from enum import Flag, StrEnum, auto
 
+from pinf_tui.core.errors import Exists, PinfError, Question
 from pinf_tui.curves.result import Analysis
+from pinf_tui.datasets.importing import ImportRequest
 from pinf_tui.datasets.result import Network
 from pinf_tui.lifetime.result import Lifetime
 from pinf_tui.ui.jobs import Job, JobState
@@ -23,6 +25,20 @@ class RowState(StrEnum):
     NOT_STARTED = "not started"
     CANCELLED = auto()
     FAILED = auto()
+    NEEDS_ANSWER = "needs an answer"
+    NOT_IMPORTED = "not imported"
+
+
+@dataclass(frozen=True)
+class Parked:
+    """An import that stopped, and waits in the list until the user turns to it."""
+
+    request: ImportRequest
+    error: PinfError
+
+    @property
+    def is_question(self) -> bool:
+        return isinstance(self.error, Question | Exists) or bool(self.error.remedies)
 
 
 @dataclass(eq=False)
@@ -30,14 +46,17 @@ class Row:
     name: str
     domain: str
     edges: int
-    # None for a network of the atlas.
+    # None for a network of the atlas, and for a parked import.
     network: Network | None
     analysis: Analysis | None = None
     # The last job that analysed it, or tried to.
     job: Job[Analysis] | None = None
+    parked: Parked | None = None
 
     @property
     def state(self) -> RowState:
+        if self.parked:
+            return RowState.NEEDS_ANSWER if self.parked.is_question else RowState.NOT_IMPORTED
         if self.analysis and (not self.network or (self.analysis.stability and self.analysis.lifetime)):
             return RowState.READY
         if self.job is None:

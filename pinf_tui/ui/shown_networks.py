@@ -4,7 +4,8 @@ It reads what is stored, queues jobs for what is not, and reports each change by
 """
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import count
 
@@ -19,28 +20,12 @@ from pinf_tui.datasets.result import Network
 from pinf_tui.prediction.result import Prediction
 from pinf_tui.prediction.stored import predict
 from pinf_tui.ui.jobs import Job, JobQueue, JobState, Priority
-from pinf_tui.ui.rows import Change, Row, RowState
+from pinf_tui.ui.look import BRIGHT, GREY
+from pinf_tui.ui.rows import Change, Parked, Row, RowState
 from pinf_tui.ui.worker import Call, WorkerProcess
 
-
-class CurveColours:
-    """A network keeps its colour, unless one that comes before it in the same overlay has that colour too."""
-
-    def __init__(self) -> None:
-        self._of: dict[str, int] = {}
-
-    def of(self, name: str) -> int:
-        return self._of.get(name, 0)
-
-    def tell_apart(self, names: Sequence[str]) -> None:
-        holders: dict[int, str] = {}
-        for name in names:
-            if name in self._of:
-                holders.setdefault(self._of[name], name)
-        free = (colour for colour in count() if colour not in holders)
-        for name in names:
-            if name not in holders.values():
-                self._of[name] = next(free)
+# With more marks than this, lines are too many to tell apart by colour.
+MOST_COLOURED = 6
 
 
 class DistanceMatrix:
@@ -114,7 +99,7 @@ class PredictedDomains:
         def done(predictions: list[Prediction]) -> None:
             if self._job is job:
                 self.domains = {each.network: each.domain for each in predictions}
-                self._changed(Change.ROWS)
+                self._changed(Change.ROWS | Change.SELECTION)
 
         self._jobs.withdraw(self._job)
         self._job = None
@@ -143,10 +128,10 @@ class ShownNetworks:
         self.selected: str | None = None
         # In the order of marking.
         self.marked: list[str] = []
-        self.colours = CurveColours()
-        self.shows_atlas = True
+        self._colours: dict[str, int] = {}
+        self.shows_atlas = False
         # Rankings allow for age, unless the user named an estimator.
-        self.estimator_given = False
+        self.estimator_given = settings.asked("estimator") is not None
         self.warnings: list[str] = []
         self.is_loaded = False
         self._seen_change = -1
@@ -157,11 +142,29 @@ class ShownNetworks:
         return self.rows.get(self.selected or "")
 
     @property
+    def networks(self) -> list[Row]:
+        return [row for row in self.rows.values() if not row.parked]
+
+    @property
     def chosen(self) -> list[Row]:
         """The marked networks, else the selected one."""
-        if self.current is None:
-            return []
-        return [row for row in self.rows.values() if row.name in self.marked] or [self.current]
+        names = self.marked or [self.selected or ""]
+        return [row for row in self.networks if row.name in names]
+
+    def domain_of(self, row: Row) -> str:
+        """Its label, else what is predicted."""
+        return row.domain or self.predicted.domains.get(row.name, "")
+
+    def colour_of(self, name: str) -> int:
+        """Of its line in an overlay, and of its mark. No other network has it, unless it is grey."""
+        return self._colours.get(name, BRIGHT if name == self.selected else GREY)
+
+    def successor(self, old: Row) -> Row | None:
+        """The row that a network has now, after any renaming or replacing."""
+        row = self.rows.get(old.name)
+        if old.network is None or (row and row.network and row.network.id == old.network.id):
+            return row
+        return next((each for each in self.networks if each.network and each.network.id == old.network.id), row)
 
     def select(self, name: str | None) -> None:
         if name != self.selected:
@@ -172,13 +175,29 @@ class ShownNetworks:
 
     def mark(self, names: list[str]) -> None:
         self.marked = names
-        self.colours.tell_apart(names)
+        kept = {name: colour for name, colour in self._colours.items() if name in names}
+        free = (colour for colour in count() if colour not in kept.values())
+        few = names if len(names) <= MOST_COLOURED else []
+        self._colours = {name: kept[name] if name in kept else next(free) for name in few}
         self.changed(Change.SELECTION)
+
+    def park(self, parked: Parked) -> Row:
+        path = parked.request.paths[0]
+        name = f"? {os.path.basename(os.path.abspath(path))}"
+        if (other := self.rows.get(name)) and not (other.parked and other.parked.request.paths[0] == path):
+            name = f"? {path}"
+        self.rows[name] = Row(name, "", 0, None, parked=parked)
+        self.changed(Change.ROWS | Change.SELECTION)
+        return self.rows[name]
+
+    def unpark(self, row: Row) -> None:
+        self.rows.pop(row.name, None)
+        self.changed(Change.ROWS | Change.SELECTION)
 
     def analyse(self, rows: Iterable[Row]) -> None:
         """Start on those that lack a result, whether or not they were tried before."""
         for row in rows:
-            if row.state not in (RowState.READY, RowState.WORKING):
+            if row.state in (RowState.NOT_STARTED, RowState.CANCELLED, RowState.FAILED):
                 self._queue_analysis(row)
         self._refresh_across_networks()
         self.changed(Change.ALL)
@@ -196,26 +215,27 @@ class ShownNetworks:
             settings = self.next_settings
             is_fresh_start = settings != self.settings or not self.is_loaded
             self._seen_change = managing.last_change(self.session)
-            before = list(self.rows.values())
-            reusable = {} if is_fresh_start else {row.network.version: row for row in before if row.network}
+            before = {row.name: row for row in self.networks}
+            reusable = {} if is_fresh_start else {row.network.version: row for row in before.values() if row.network}
             has_result = {version for version, row in reusable.items() if row.state is RowState.READY}
             rows, self.warnings = await asyncio.to_thread(self._read, settings, has_result)
+            rows += [row for row in self.rows.values() if row.parked]
             self.rows = {row.name: self._carried_over(row, reusable) for row in rows}
             self.settings, self.is_loaded = settings, True
-            for row in before:
+            for row in before.values():
                 if row.job and self.rows.get(row.name) is not row:
                     self.jobs.cancel(row.job)
-            self.marked = [name for name in self.marked if name in self.rows]
-            self.selected = next((name for name in (select, self.selected) if name in self.rows), None)
+            now_named = {name: new.name for name, old in before.items() if (new := self.successor(old))}
+            self._colours = {now_named[name]: colour for name, colour in self._colours.items() if name in now_named}
+            self.mark([now_named[name] for name in self.marked if name in now_named])
+            selected = select or now_named.get(self.selected or "", self.selected)
             # The list decides where its cursor goes when the selected network has gone.
+            self.selected = selected if selected in self.rows else None
             if not before:
                 self.selected = self.selected or next(iter(self.rows), None)
-            if not is_slow(settings):
-                wanted = list(self.rows.values())
-            elif is_fresh_start:
-                wanted = self.chosen
-            else:
-                wanted = [row for row in self.rows.values() if row.name == select]
+            wanted = self.networks
+            if is_slow(settings):
+                wanted = self.chosen if is_fresh_start else []
             self.analyse(row for row in wanted if row.state is RowState.NOT_STARTED)
 
     def _carried_over(self, row: Row, reusable: dict[str, Row]) -> Row:

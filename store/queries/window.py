@@ -57,6 +57,11 @@ class Window:
         return f"{timeline.show(time, None)} ({date})" if is_counted and period.end is None else date
 
 
+def is_bound(text: str) -> bool:
+    """Whether it is a number or a date that exists, and so could be a time of some network."""
+    return bool(_number(text) or _dates(text))
+
+
 def read_window(since: str | None, until: str | None, unit: str | None, first: float, last: float) -> Window:
     """`first` and `last` are the network's own times, which tell a year from a count where both could be meant."""
     return Window(

@@ -15,9 +15,9 @@ from textual.widgets import Button, OptionList, Static
 from pinf_tui.core.errors import PinfError
 from pinf_tui.ui.input_order import BEFORE_NEXT_KEY
 from pinf_tui.ui.jobs import Job, JobQueue
-from pinf_tui.ui.look import one_line, plain, text_table
+from pinf_tui.ui.look import explained, one_line, plain, text_table
 from pinf_tui.ui.rows import Change
-from pinf_tui.ui.widgets.fields import Field, PathField, labelled
+from pinf_tui.ui.widgets.fields import Field, PathField, labelled, show_problem
 
 _Answer = TypeVar("_Answer")
 
@@ -28,7 +28,7 @@ class Dialog(ModalScreen[_Answer | None]):
     BINDINGS = [Binding("escape", "close", "Close", show=False)]
     KEYS = "esc closes"
     # The label of the button that calls `accept`, if there is one.
-    ACCEPT = ""
+    ACCEPT, CLOSE = "", "Close"
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -44,7 +44,7 @@ class Dialog(ModalScreen[_Answer | None]):
     def buttons(self) -> ComposeResult:
         if self.ACCEPT:
             yield Button(self.ACCEPT, variant="primary", id="accept", compact=True)
-        yield Button("Cancel" if self.ACCEPT or self.has_class("choice") else "Close", id="close", compact=True)
+        yield Button("Cancel" if self.ACCEPT else self.CLOSE, id="close", compact=True)
 
     def follow(self, change: Change) -> None:
         """For a dialog that shows something that can change while it is open."""
@@ -94,22 +94,31 @@ class HelpDialog(TextDialog):
         super().__init__("Help", *paragraphs)
 
 
-class ChoiceDialog(Dialog[int]):
-    """Gives the place of the chosen answer."""
+class ChoiceDialog(Dialog[str]):
+    """Gives the chosen answer. None has the focus at first, so that a stray Enter chooses nothing."""
 
-    DEFAULT_CLASSES = "choice"
-    KEYS = "enter chooses  esc cancels"
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        Binding("down", "app.focus_next", show=False),
+        Binding("up", "app.focus_previous", show=False),
+        *(Binding(str(number), f"choose({number})", show=False) for number in range(1, 10)),
+    ]
 
-    def __init__(self, title: str, question: str, answers: Sequence[str]) -> None:
+    def __init__(self, title: str, question: str, answers: Sequence[str], close: str = "Cancel") -> None:
         super().__init__(title)
+        self.CLOSE, self.KEYS = close, f"a number, or ↓ and enter, chooses  esc {close.lower()}"
         self._question, self._answers = question, answers
 
     def body(self) -> ComposeResult:
-        yield VerticalScroll(Static(plain(self._question)), classes="text", can_focus=False)
-        yield OptionList(*map(plain, self._answers), compact=True)
+        with VerticalScroll(classes="text", can_focus=False):
+            yield Static(explained(f"{self._question}\n"))
+            for number, answer in enumerate(self._answers, 1):
+                label = Text.assemble((f"{number} ", "bold"), explained(answer))
+                yield Button(label, action=f"screen.choose({number})", classes="answer", compact=True)
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.answer(event.option_index)
+    def action_choose(self, number: int) -> None:
+        if number <= len(self._answers):
+            self.answer(self._answers[number - 1])
 
 
 class ConfirmDialog(Dialog[bool]):
@@ -167,7 +176,7 @@ class FieldsDialog(Dialog[str]):
         try:
             saved = await asyncio.to_thread(self._save, *(field.value for field in self._fields.values()))
         except PinfError as error:
-            self._note.update(plain(str(error), "bold"))
+            show_problem(self.query(Field).first(), error)
         else:
             self.answer(saved)
 
@@ -191,7 +200,7 @@ class JobsDialog(Dialog[None]):
     def follow(self, change: Change) -> None:
         """The cursor stays on its job, wherever that moves, so that a key never cancels another."""
         chosen, self._listed = self._chosen(), [*self._queue.active, *self._queue.ended]
-        lines = [Text.assemble(one_line(job.title), "  ", plain(job.describe(), "italic")) for job in self._listed]
+        lines = [Text.assemble(one_line(job.title), "  ", explained(job.describe(), "italic")) for job in self._listed]
         self._list.set_options(lines or [Text("No jobs yet.")])
         self._list.highlighted = self._listed.index(chosen) if chosen in self._listed else 0
 

@@ -15,16 +15,12 @@ class Editing:
         self._frontend, self._shown = frontend, frontend.shown
         self.removals = Removals(self._shown.session)
 
-    @property
-    def can_undo(self) -> bool:
-        return self.removals.can_undo
-
     def rename(self, name: str) -> None:
         def save(new_name: str) -> str:
             return managing.rename(self._shown.session, name, new_name.strip()).name
 
         dialog = FieldsDialog(f"Rename {name}", {"name": name}, "Its results stay.", save)
-        self._frontend.app.push_screen(dialog, self._frontend.reload)
+        self._frontend.app.push_screen(dialog, lambda _: self._frontend.reload())
 
     def label(self, chosen: list[Network]) -> None:
         names = [network.name for network in chosen]
@@ -52,7 +48,8 @@ class Editing:
             f"Remove {', '.join(names)}, with all results? The original files are not touched, "
             "and you can undo this until you quit."
         )
-        dialog = ConfirmDialog(f"Remove {_subject(names)}?", question, "Remove", lambda: self._frontend.start(remove))
+        title = f"Remove the {counted(len(names), 'marked network')}?" if self._shown.marked else f"Remove {names[0]}?"
+        dialog = ConfirmDialog(title, question, "Remove", lambda: self._frontend.start(remove))
         self._frontend.app.push_screen(dialog)
 
     def undo_removal(self) -> None:

@@ -22,7 +22,7 @@ from pinf_tui.ui.dialogs.frontend import Frontend
 from pinf_tui.ui.look import one_line, plain
 from pinf_tui.ui.rows import RowState
 from pinf_tui.ui.shown_networks import ShownNetworks
-from pinf_tui.ui.widgets.fields import PathField, choice, has_folder, labelled
+from pinf_tui.ui.widgets.fields import PathField, choice, has_folder, labelled, show_problem
 from pinf_tui.ui.worker import Call
 
 _REPORT = "report"
@@ -59,14 +59,17 @@ class ExportDialog(Dialog[ExportRequest | ReportRequest]):
         self._scope = choice(Scope, self._first_scope(), "scope")
         self._format = Select(self._formats(), value=self._known(start.suffix), allow_blank=False, compact=True)
         self._path = PathField(start.output or f"{start.kind}.csv", id="path").add_class("new-file")
-        self._problem = Static(plain(str(error or "")), classes="note error")
+        self._error = error
         self._command = Static(classes="command")
 
     def body(self) -> ComposeResult:
         fields = {"what": self._kind, "networks": self._scope, "format": self._format, "file": self._path}
         yield from (labelled(label, field) for label, field in fields.items())
         yield labelled("participants", self._named).add_class("report-only")
-        yield from (self._problem, self._command)
+        yield self._command
+
+    def on_mount(self) -> None:
+        show_problem(self._path, self._error)
 
     @on(Select.Changed)
     def _follow_choices(self, event: Select.Changed) -> None:
@@ -97,9 +100,9 @@ class ExportDialog(Dialog[ExportRequest | ReportRequest]):
     def accept(self) -> None:
         request, path = self._request(), self._path.value.strip()
         if not path or not has_folder(path) or os.path.isdir(os.path.expanduser(path)):
-            self._problem.update(plain("Give a file name in a folder that exists."))
+            show_problem(self._path, "Give a file name in a folder that exists.")
         elif self._typed_suffix in FIGURE_SUFFIXES and self._typed_suffix not in self._suffixes:
-            self._problem.update(plain(f"The formats of {self._kind_name} are {', '.join(self._suffixes)}."))
+            show_problem(self._path, f"The formats of {self._kind_name} are {', '.join(self._suffixes)}.")
         elif os.path.exists(os.path.expanduser(path)):
             overwrite = partial(self.answer, replace(request, force=True))
             self.app.push_screen(ConfirmDialog("Overwrite?", f"{path} exists. Overwrite it?", "Overwrite", overwrite))
@@ -140,11 +143,11 @@ class ExportDialog(Dialog[ExportRequest | ReportRequest]):
 
     def _report_request(self) -> ReportRequest:
         shown, top = self._shown, _NAMED_IN_REPORT[str(self._named.value)]
-        names = {Scope.CHOSEN: self._chosen, Scope.OWN: [], Scope.WITH_ATLAS: list(shown.rows)}[
+        names = {Scope.CHOSEN: self._chosen, Scope.OWN: [], Scope.WITH_ATLAS: [row.name for row in shown.networks]}[
             Scope(str(self._scope.value))
         ]
         output = self._path.value.strip()
-        return ReportRequest(tuple(names), shown.settings, output, top=top, estimator_given=shown.estimator_given)
+        return ReportRequest(tuple(names), shown.settings, output, top=top)
 
     def _export_request(self) -> ExportRequest:
         shown, kind = self._shown, KINDS[self._kind_name]

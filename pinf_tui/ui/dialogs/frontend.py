@@ -7,23 +7,23 @@ from typing import TypeVar
 from rich.text import Text
 from textual.app import App
 from textual.timer import Timer
-from textual.widgets import Static
+from textual.widgets import Input, Static
 
 from pinf_tui.core.errors import PinfError
 from pinf_tui.ui.dialogs.dialog import Dialog, TextDialog
 from pinf_tui.ui.input_order import BEFORE_NEXT_KEY
 from pinf_tui.ui.jobs import Job
-from pinf_tui.ui.look import one_line, plain
+from pinf_tui.ui.look import explained, one_line
 from pinf_tui.ui.shown_networks import ShownNetworks
 from pinf_tui.ui.worker import Call
 
 _BAR_WIDTH = 12
 _SHORTEST_TITLE = 12
-_SECONDS_FOR_A_MESSAGE = 10
+_SECONDS_FOR_A_MESSAGE = 8
 
 
 class MessageLine(Static):
-    """In place of toasts, which would cover a pane."""
+    """It lies over the status line, so that no pane moves when it comes or goes."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,14 +31,14 @@ class MessageLine(Static):
         self._timer: Timer | None = None
 
     def tell(self, message: str, *, warning: bool = False) -> None:
-        self.update(plain(message))
+        self.update(explained(message))
         self.set_class(warning, "warning")
         self.display = True
         if self._timer:
             self._timer.stop()
-        self._timer = self.set_timer(_SECONDS_FOR_A_MESSAGE, self._hide)
+        self._timer = self.set_timer(_SECONDS_FOR_A_MESSAGE, self.hide)
 
-    def _hide(self) -> None:
+    def hide(self) -> None:
         self.display = False
 
 
@@ -64,10 +64,11 @@ class StatusLine(Static):
 
     def _notes(self) -> Text:
         shown = self._shown
-        notes = [self._banner, *shown.warnings, shown.settings.options()]
+        settings = shown.settings.options().replace(" --", ", ").removeprefix("--")
+        notes = [self._banner, *shown.warnings, settings and f"Settings: {settings}"]
         if shown.shows_atlas and not shown.settings.fits_as_default():
             notes.append("(the atlas needs the default settings)")
-        elif shown.current and not shown.current.network:
+        elif shown.current and shown.current.analysis and shown.current.analysis.in_atlas:
             notes.append("This is a real network from the built-in atlas, for comparison.")
         return one_line("  ".join(filter(None, notes)), style="dim")
 
@@ -80,6 +81,8 @@ class Frontend:
     def __init__(self, app: App[None], shown: ShownNetworks) -> None:
         self.app, self.shown = app, shown
         self.messages = MessageLine()
+        # Keys and clicks so far. While it stays the same, the user is still waiting for what they last asked for.
+        self.key_count = 0
 
     def tell(self, message: str, *, warning: bool = False) -> None:
         for line in self.app.screen.query(MessageLine) or [self.messages]:
@@ -100,14 +103,15 @@ class Frontend:
         self.app.run_worker(run, group=BEFORE_NEXT_KEY if holds_keys else "")  # type: ignore[arg-type]
 
     def present(self, dialog: Dialog[_Result], answered: Callable[[_Result | None], None] | None = None) -> None:
-        """A job's outcome waits for the open dialog, whose keys it would otherwise take."""
-        if len(self.app.screen_stack) > 1 and not self.app.screen.has_class("page"):
+        """A job's outcome waits for an open dialog or a field, whose keys it would otherwise take."""
+        is_in_dialog = len(self.app.screen_stack) > 1 and not self.app.screen.has_class("page")
+        if is_in_dialog or isinstance(self.app.focused, Input):
             self.app.set_timer(_SECONDS_BETWEEN_TRIES, partial(self.present, dialog, answered))
         else:
             self.app.push_screen(dialog, answered)
 
     def show_error(self, error: PinfError) -> None:
-        self.present(TextDialog(error.title, plain(str(error))))
+        self.present(TextDialog(error.title, explained(error)))
 
     def queue(
         self,
@@ -115,6 +119,8 @@ class Frontend:
         call: Call[_Result],
         done: Callable[[_Result], object],
         failed: Callable[[PinfError], object] | None = None,
+        cancelled: Callable[[], object] | None = None,
     ) -> Job[_Result]:
-        cancelled = partial(self.tell, f"Cancelled: {title}")
+        self.messages.hide()
+        cancelled = cancelled or partial(self.tell, f"Cancelled: {title}")
         return self.shown.jobs.add(Job(title, call, done, failed or self.show_error, cancelled))

@@ -3,25 +3,38 @@
 import glob
 import os
 import re
-import shlex
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import fields, replace
+from functools import partial
 from typing import Any
 
 from rich.text import Text
-from textual import work
-from textual.app import ComposeResult
+from textual import events, work
+from textual.app import App, ComposeResult
 from textual.binding import Binding
-from textual.containers import Grid
+from textual.containers import Grid, Vertical
 from textual.message import Message
-from textual.widgets import DataTable, Input, OptionList, Select, Static
+from textual.widget import Widget
+from textual.widgets import Collapsible, DataTable, Input, OptionList, Select, Static
 
-from pinf_tui.core.errors import PinfError, Question
+from pinf_tui.core.errors import Doubt, PinfError, Question
 from pinf_tui.core.wording import counted
 from pinf_tui.datasets import importing
 from pinf_tui.datasets.importing import ImportRequest, Preview, name_of
-from pinf_tui.ui.dialogs.dialog import Dialog
-from pinf_tui.ui.look import one_line, plain
-from pinf_tui.ui.widgets.fields import Field, PathField, completions, labelled, typing_pause
+from pinf_tui.datasets.result import ReadOptions
+from pinf_tui.ui.dialogs.dialog import ChoiceDialog, Dialog
+from pinf_tui.ui.look import explained, one_line, plain
+from pinf_tui.ui.widgets.fields import (
+    Field,
+    PathField,
+    as_text,
+    choice,
+    completions,
+    labelled,
+    show_problem,
+    typing_pause,
+    words_of,
+)
 from pinf_tui.ui.worker import Call, WorkerProcess
 
 _DATES = re.compile(r"date|time|year", re.IGNORECASE)
@@ -84,99 +97,138 @@ def dates_beside(path: str) -> str | None:
     return generic[0] if len(generic) == 1 else None
 
 
-ROLES = ("source", "target", "time")
-_TEXT_OPTIONS = {
-    "time_format": "automatic",
-    "where": "COL=VALUE COL!=VALUE",
-    "node_times": "a file of dates",
-    "node_columns": "ID,TIME",
-    "replies": "ID,PARENT of posts",
-    "delimiter": "automatic",
-    "encoding": "automatic",
-}
+_ROLES = ("source", "target", "time")
+_OPTIONS = {each.name: each for each in fields(ReadOptions)}
+# The fields that are no options of reading, with their hints.
+_LABELS = {"domain": "such as email", "family": "shared by one source", "attributes": "a file, for groups"}
+_YES_OR_NO = {"automatic": None, "yes": True, "no": False}
+_PREVIEW_COLUMNS = 30
+_HEADER_WIDTH, _CELL_WIDTH = 20, 26
 
 
-class ImportForm(Grid):
-    DEFAULT_CLASSES = "form"
+def ask_about(
+    app: App[Any],
+    request: ImportRequest,
+    error: PinfError,
+    answered: Callable[[dict[str, Any]], object],
+    others: Mapping[str, Callable[[], object]],
+) -> None:
+    """One dialog for each of a file's questions. `answered` gets the options of all the answers together."""
+    doubts = error.doubts if isinstance(error, Question) else [Doubt(str(error), error.remedies)]
+
+    def ask(chosen: list[str]) -> None:
+        doubt = doubts[len(chosen)]
+
+        def go_on(answer: str | None) -> None:
+            if answer and answer in others:
+                others[answer]()
+            elif answer and len(chosen) + 1 < len(doubts):
+                ask([*chosen, answer])
+            elif answer:
+                answered(
+                    error.options_for([*chosen, answer]) if isinstance(error, Question) else {**doubt.answers[answer]}
+                )
+
+        place = f"question {len(chosen) + 1} of {len(doubts)}" if len(doubts) > 1 else error.title
+        app.push_screen(
+            ChoiceDialog(f"{request.network_name}: {place}", doubt.text, [*doubt.answers, *others], "Later"), go_on
+        )
+
+    ask([])
+
+
+class ImportForm(Vertical):
+    """The three columns and the name. Every other option of `ReadOptions` has a field under the fold."""
 
     def __init__(self, start: ImportRequest) -> None:
         self._start = start
-        self._selects: dict[str, Select[int]] = {role: Select([], prompt="?", id=role, compact=True) for role in ROLES}
-        self._chosen: dict[str, str | None] = {role: getattr(start.options, role) for role in ROLES}
-        # Those that change how the file is read.
-        self.texts = {"more_times": Field("", "more columns: hour,min", id="more_times")} | {
-            name: (PathField if name == "node_times" else Field)(_as_text(getattr(start.options, name)), hint, id=name)
-            for name, hint in _TEXT_OPTIONS.items()
-        }
-        self.network_name = Field(start.name or "", id="name")
-        self._domain = Field(start.domain or "", "such as email", id="domain")
-        self._attributes = PathField(start.attributes or "", "a file, for groups", id="attributes")
         self._preview: Preview | None = None
-        others = {"attributes": self._attributes, "name": self.network_name, "domain": self._domain}
-        fields = {**self._selects, **self.texts, **others}
-        super().__init__(*(labelled(name.replace("_", "-"), field) for name, field in fields.items()))
+        self.selects: dict[str, Select[int]] = {
+            role: Select([], prompt="none", id=role, compact=True) for role in _ROLES
+        }
+        # The options that were chosen, by a field or by an answer. A select may only show what was found.
+        self._chosen = start.options.changed()
+        self.network_name = Field(start.name or "", id="name")
+        self.folded: dict[str, Field | Select[str]] = {
+            name: (PathField if name == "attributes" else Field)(getattr(start, name) or "", hint, id=name)
+            for name, hint in _LABELS.items()
+        }
+        self.folded["more_times"] = Field("", "more columns: hour,min", id="more_times")
+        self.folded |= {name: self._field_for(name) for name in _OPTIONS if name not in _ROLES}
+        self.fold = Collapsible(_grid(self.folded), title="More options")
+        super().__init__(_grid({**self.selects, "name": self.network_name}), self.fold)
 
     def request(self, paths: list[str]) -> ImportRequest:
-        values: dict[str, Any] = {name: self.texts[name].value or None for name in _TEXT_OPTIONS} | self._chosen
-        try:
-            values["where"] = tuple(shlex.split(values["where"] or ""))
-        except ValueError:
-            raise PinfError("--where has an open quote. Separate conditions by spaces, as in a shell.") from None
-        if values["node_times"]:
+        values = dict(self._chosen)
+        for name in self.folded.keys() & _OPTIONS.keys():
+            # A field that was left as it was keeps an answer that it cannot show, such as "these are not replies".
+            if (text := str(self.folded[name].value)) != self._text_of(name):
+                is_list = _OPTIONS[name].default == ()
+                values[name] = words_of(text, name) if is_list else _YES_OR_NO[text] if _is_flag(name) else text or None
+        if values.get("node_times"):
             values["time"] = None
-        elif more := self.texts["more_times"].value.strip():
-            values["time"] = ",".join(filter(None, [values["time"] or self._column_name("time"), more]))
-        if values["replies"]:
+        elif more := str(self.folded["more_times"].value).strip():
+            values["time"] = ",".join(filter(None, [values.get("time") or self._column_name("time"), more]))
+        if values.get("replies") or values.get("no_target"):
             values["target"] = None
-        elif self._start.options.replies == "":
-            # The answer "these are not replies" stands.
-            values["replies"] = ""
-        return replace(
-            self._start,
-            paths=paths,
-            options=replace(self._start.options, **values),
-            name=self.network_name.value.strip() or None,
-            domain=self._domain.value.strip() or None,
-            attributes=self._attributes.value.strip() or None,
-        )
+        labels: dict[str, Any] = {name: str(self.folded[name].value).strip() or None for name in _LABELS}
+        labels["name"] = self.network_name.value.strip() or None
+        return replace(self._start, paths=paths, options=ReadOptions(**values), **labels)
 
-    def forget_columns(self) -> None:
-        self._chosen, self._preview = dict.fromkeys(ROLES), None
+    def choose(self, options: dict[str, Any]) -> None:
+        self._chosen |= options
+        for name in options.keys() & self.folded.keys():
+            self.folded[name].value = self._text_of(name)
+
+    def forget_file(self) -> None:
+        """What was chosen for one file need not suit the next."""
+        self.choose(dict.fromkeys(self._chosen))
+        self._preview = None
 
     def show(self, preview: Preview) -> None:
         with self.prevent(Select.Changed):
-            for role, select in self._selects.items():
+            for role, select in self.selects.items():
                 if self._preview is None or self._preview.header != preview.header:
                     select.set_options((one_line(name), index) for index, name in enumerate(preview.header))
-                if role in preview.columns:
-                    select.value = preview.columns[role]
+                if preview.columns:
+                    select.value = preview.columns.get(role, Select.NULL)
         self._preview = preview
-
-    def focus_open_question(self) -> None:
-        next((each for each in self._selects.values() if each.is_blank()), self._selects["time"]).focus()
 
     def on_select_changed(self, event: Select.Changed) -> None:
         role = event.select.id or ""
-        if self._preview and isinstance(event.value, int) and event.value != self._preview.columns.get(role):
+        if role not in _ROLES:
+            return
+        if self._preview and event.select.selection != self._preview.columns.get(role):
             self._chosen[role] = self._column_name(role)
         else:
             event.stop()
 
     def _column_name(self, role: str) -> str | None:
         """A header may itself be a number, and then its name would win over the position."""
-        index = self._selects[role].selection
+        index = self.selects[role].selection
         if self._preview is None or index is None:
             return None
         name = self._preview.header[index]
         return name if self._preview.header.count(name) == 1 else str(index + 1)
 
+    def _text_of(self, name: str) -> str:
+        value = _OPTIONS[name].default if self._chosen.get(name) is None else self._chosen[name]
+        return "automatic" if value is None and _is_flag(name) else as_text(value)
 
-def _as_text(value: str | tuple[str, ...] | None) -> str:
-    return shlex.join(value) if isinstance(value, tuple) else value or ""
+    def _field_for(self, name: str) -> Field | Select[str]:
+        option = _OPTIONS[name].metadata
+        if _is_flag(name):
+            return choice(_YES_OR_NO if option["opposite"] else ("no", "yes"), self._text_of(name), name)
+        hint = option["metavar"] if len(option["metavar"]) > 1 else "automatic"
+        return (PathField if hint == "FILE" else Field)(self._text_of(name), hint, id=name)
 
 
-_PREVIEW_COLUMNS = 30
-_HEADER_WIDTH, _CELL_WIDTH = 20, 26
+def _is_flag(name: str) -> bool:
+    return _OPTIONS[name].metadata["metavar"] is None
+
+
+def _grid(named: Mapping[str, Widget]) -> Grid:
+    return Grid(*(labelled(name.replace("_", "-"), field) for name, field in named.items()), classes="form")
 
 
 class ImportDialog(Dialog[ImportRequest]):
@@ -184,25 +236,30 @@ class ImportDialog(Dialog[ImportRequest]):
     KEYS = "tab completes  ↓ browses  space marks  enter imports  esc cancels"
     BINDINGS = [Binding("down", "browse", show=False)]
 
-    def __init__(self, process: WorkerProcess, start: ImportRequest | None = None) -> None:
+    def __init__(self, process: WorkerProcess, start: ImportRequest | None = None, folder: str = "") -> None:
         super().__init__("Import")
-        self._process, start = process, start or ImportRequest([""])
-        self._path = PathField(start.paths[0], "a path or a pattern such as logs/*.csv, or pick below", id="path")
-        self._listing, self._form = FileList(), ImportForm(start)
-        self._table: DataTable[Text] = DataTable(cursor_type="none")
-        self._status = Static(classes="note")
+        self._process = process
         # What would be imported now. The preview shows the first.
-        self._paths = list(start.paths) if start.paths[0] else []
-        self._typed = self._path.value
+        self._paths = list(start.paths) if start else []
+        self._typed = start.paths[0] if start else folder
+        self._path = PathField(self._typed, "a path or a pattern such as logs/*.csv, or pick below", id="path")
+        self._path.select_on_focus = False
+        self._listing, self._form = FileList(), ImportForm(start or ImportRequest())
+        self._table: DataTable[Text] = DataTable(cursor_type="none")
+        self._status, self._help = Static(classes="note"), Static(classes="hint")
         self._preview: Preview | None = None
         self._suggested_dates: str | None = None
 
     def body(self) -> ComposeResult:
         self._table.can_focus = False
-        yield from (labelled("file", self._path), self._listing, self._table, self._status, self._form)
+        yield from (labelled("file", self._path), self._listing, self._table, self._status, self._form, self._help)
 
     def on_mount(self) -> None:
         self._show_paths()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        option = _OPTIONS.get(event.widget.id or "")
+        self._help.update(explained(option.metadata["help"] if option and option.name not in _ROLES else "", "dim"))
 
     def action_browse(self) -> None:
         if self._path.has_focus and self._listing.display and self._listing.paths:
@@ -215,7 +272,6 @@ class ImportDialog(Dialog[ImportRequest]):
             self._choose(list(self._listing.marked))
         else:
             self._path.put(path)
-        self._path.select_on_focus = False
         self._path.focus()
 
     def on_file_list_marked(self) -> None:
@@ -225,7 +281,7 @@ class ImportDialog(Dialog[ImportRequest]):
         if (typed := self._path.value.strip()) != self._typed:
             self._typed = typed
             self._choose([typed] if os.path.isfile(os.path.expanduser(typed)) else matching_files(typed))
-        elif event.input in self._form.texts.values():
+        elif event.input.id in (*_OPTIONS, "more_times"):
             self._show_paths()
 
     def on_select_changed(self) -> None:
@@ -243,25 +299,54 @@ class ImportDialog(Dialog[ImportRequest]):
 
     def accept(self) -> None:
         paths = self._paths or self._listing.marked or [self._typed]
-        if self._preview and _asks_for_columns(self._preview):
-            self._form.focus_open_question()
-        elif os.path.exists(os.path.expanduser(paths[0])):
-            try:
-                self.answer(self._form.request(paths))
-            except PinfError as error:
-                self._status.update(_first_line(error))
+        if not os.path.exists(os.path.expanduser(paths[0])):
+            show_problem(self._path, "There is no such file. Tab completes a path.")
+            return
+        try:
+            request = self._form.request(paths)
+        except PinfError as error:
+            self._show_error(error)
+            return
+        problem = self._preview and self._preview.problem
+        # Several files may each need another answer, so each is asked about when its turn comes.
+        if isinstance(problem, Question) and len(paths) == 1:
+            by_hand = {"Choose in the form": partial(self._go_to, problem)}
+            ask_about(self.app, request, problem, self._answered, by_hand)
         else:
-            self._status.update(plain("There is no such file. Tab completes a path.", "bold"))
+            self.answer(request)
+
+    def _answered(self, options: dict[str, Any]) -> None:
+        self._form.choose(options)
+        self._show_paths()
+
+    def _go_to(self, problem: PinfError) -> None:
+        field = self._field_of(problem) or self._form.selects["source"]
+        self._form.fold.collapsed &= field not in self._form.folded.values()
+        self.call_after_refresh(field.focus)
+
+    def _field_of(self, problem: PinfError) -> Widget | None:
+        named: dict[str, Widget] = {**self._form.selects, **self._form.folded}
+        return next((named[name] for name in problem.options if name in named), None)
+
+    def _show_error(self, error: PinfError) -> None:
+        """Beside its field, if that is in view."""
+        text, field = str(error).partition("\n")[0], self._field_of(error)
+        if field and not (self._form.fold.collapsed and field in self._form.folded.values()):
+            show_problem(field, text)
+            text = ""
+        self._status.update(explained(text, "bold"))
 
     def _choose(self, paths: list[str]) -> None:
-        dates = self._form.texts["node_times"]
+        dates = self._form.folded["node_times"]
         if dates.value == self._suggested_dates:
             dates.value = ""
-        self._paths, self._preview, self._suggested_dates = paths, None, None
-        self._form.forget_columns()
+        self._paths, self._suggested_dates = paths, None
+        self._form.forget_file()
         self._show_paths()
 
     def _show_paths(self) -> None:
+        self._preview = None
+        show_problem(self._path, None)
         self._listing.display = not self._paths
         self._table.display = self._form.display = bool(self._paths)
         if self._paths:
@@ -295,24 +380,22 @@ class ImportDialog(Dialog[ImportRequest]):
             options = self._form.request(self._paths).options
             self._preview = preview = await self._process.run(Call(importing.preview, self._paths[0], options))
         except PinfError as error:
-            self._preview = None
-            self._status.update(_first_line(error))
+            self._show_error(error)
             return
         self._fill_table(preview)
         self._form.show(preview)
-        self._status.update(self._verdict(preview))
+        if preview.problem and not isinstance(preview.problem, Question):
+            self._show_error(preview.problem)
+        else:
+            self._status.update(self._verdict(preview))
         lacks_times = preview.problem and "node_times" in preview.problem.options and not options.node_times
         if lacks_times and self._suggested_dates is None and (dates := dates_beside(self._paths[0])):
-            self._suggested_dates = self._form.texts["node_times"].value = dates
+            self._suggested_dates = self._form.folded["node_times"].value = dates
 
     def _verdict(self, preview: Preview) -> Text:
-        if _asks_for_columns(preview):
-            return plain("Choose the source, target and time columns below.", "bold")
         if isinstance(preview.problem, Question):
-            return plain(f"{preview.problem.question.splitlines()[0]} Enter shows the answers.", "bold")
-        if preview.problem:
-            return _first_line(preview.problem)
-        if self._suggested_dates == self._form.texts["node_times"].value:
+            return explained(f"{preview.problem.question.splitlines()[0]} Enter shows the answers.", "bold")
+        if self._suggested_dates and self._suggested_dates == self._form.folded["node_times"].value:
             dates = os.path.basename(self._suggested_dates)
             return plain(f"It has no times, and {dates} looks like its dates. Enter imports it with those.", "bold")
         if len(self._paths) > 1:
@@ -332,13 +415,3 @@ class ImportDialog(Dialog[ImportRequest]):
             self._table.add_column(heading)
         for row in preview.rows:
             self._table.add_row(*(one_line(row[at], _CELL_WIDTH, "" if at in role_of else "dim") for at in shown))
-
-
-def _asks_for_columns(preview: Preview) -> bool:
-    """Such a question is best answered in the form."""
-    question = preview.problem
-    return isinstance(question, Question) and all(set(options) <= set(ROLES) for options in question.answers.values())
-
-
-def _first_line(error: PinfError) -> Text:
-    return plain(str(error).partition("\n")[0], "bold")

@@ -11,10 +11,10 @@ from pinf_tui.curves import words as curve_words
 from pinf_tui.datasets import attributes, importing
 from pinf_tui.lifetime import words as lifetime_words
 from pinf_tui.prediction import words as prediction_words
-from pinf_tui.prediction.stored import predict_both_ways
+from pinf_tui.prediction.stored import predict
 from pinf_tui.reports.result import ReportRequest
 from pinf_tui.ui import charts, glossary
-from pinf_tui.ui.look import plain, text_table, topics
+from pinf_tui.ui.look import explained, plain, text_table, topics
 from pinf_tui.ui.page.section import Section
 from pinf_tui.ui.panes.answers import with_verdicts_in_colour
 from pinf_tui.ui.panes.pane import why_not_analysed
@@ -36,14 +36,14 @@ Import report: how the file was read. A self-loop is an edge from a participant 
 
     def show(self) -> None:
         analysis, network = self.row.analysis, self.row.network
-        parts: list[RenderableType] = [plain(why_not_analysed(self.row))]
+        parts: list[RenderableType] = [explained(why_not_analysed(self.row))]
         if analysis and analysis.lifetime:
             said = [*curve_words.of_analysis(analysis), lifetime_words.basis(analysis.lifetime)]
             rows = [(each.topic, with_verdicts_in_colour(each.text, self.look)) for each in said]
-            rows += [("Note", plain(line)) for line in (*analysis.scope, *curve_words.remarks_on_method(analysis))]
+            rows += [("Note", explained(line)) for line in (*analysis.scope, *curve_words.remarks_on_method(analysis))]
             parts = [plain(curve_words.heading(analysis), "bold"), topics(rows)]
         if network:
-            parts += [Text(), Text("Import report", "bold"), *map(plain, importing.describe_import(network))]
+            parts += [Text(), Text("Import report", "bold"), *map(explained, importing.describe_import(network))]
             self._load_attributes()
         self.query_one("#text", Static).update(Group(*parts))
 
@@ -68,7 +68,7 @@ active: the share who gained at that age, among those who lived through it."""
         lifetime, verdict, plot = self.row.lifetime, self.query_one("#verdict", Static), self.query_one(Plot)
         plot.display = bool(lifetime and lifetime.bins)
         if lifetime is None:
-            verdict.update(plain(why_not_analysed(self.row)))
+            verdict.update(explained(why_not_analysed(self.row)))
             return
         ageing = lifetime_words.of_lifetime(lifetime)[0]
         said = with_verdicts_in_colour(ageing.brief if lifetime.bins else ageing.text, self.look)
@@ -91,8 +91,7 @@ family, are left out. It always uses the default settings.
 
 domain: the kind of network, such as email or citation. The answer names as few as it takes to be right nine \
 times in ten.
-lifetime: whether that network ages, how fast, and how long its newcomers stay.
-DTW: dynamic time warping, the paper's distance between two curves H."""
+lifetime: whether that network ages, how fast, and how long its newcomers stay."""
 
     def compose(self) -> ComposeResult:
         yield from (self.note, VerticalScroll(Static(id="text"), classes="first"))
@@ -103,13 +102,11 @@ DTW: dynamic time warping, the paper's distance between two curves H."""
 
     @work(exclusive=True)
     async def _load(self) -> None:
-        if both := await self.ask(Call(predict_both_ways, self.row.name)):
-            model, by_dtw = both
-            nearest_curve = by_dtw.nearest[0].network
+        if found := await self.ask(Call(predict, [self.row.name])):
+            model = found[0]
             paragraphs = [
                 text_table(prediction_words.neighbours(model), right_from=None),
                 plain("\n".join(prediction_words.explanation(model))),
-                plain(f"The paper's way, by DTW, says {by_dtw.domain}: the nearest curve is {nearest_curve}."),
             ]
             self.say(prediction_words.headline(model), "bold")
             self.query_one("#text", Static).update(Text("\n\n").join(paragraphs))

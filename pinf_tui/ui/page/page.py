@@ -9,7 +9,7 @@ from pinf_tui.ui.commands import described_keys
 from pinf_tui.ui.dialogs import exporting
 from pinf_tui.ui.dialogs.dialog import Dialog, HelpDialog
 from pinf_tui.ui.dialogs.frontend import Frontend, MessageLine
-from pinf_tui.ui.look import Look
+from pinf_tui.ui.look import Look, one_line, plain
 from pinf_tui.ui.page.answers import AnswersSection, LifetimeSection, NearestSection
 from pinf_tui.ui.page.forecast import ForecastSection
 from pinf_tui.ui.page.groups import GroupsSection
@@ -48,25 +48,42 @@ class NetworkPage(Dialog[None]):
         names = [section.NAME for section in _SECTIONS]
         self._number = names.index(first) + 1
         self._tabs = TabBar(dict(enumerate(names, 1)), "screen.section")
-        self._holder, self._no_edges = Container(), Static(_NO_EDGES, classes="empty")
+        self._holder, self._no_edges = Container(), Static(classes="empty")
         # Each is built when it is first opened.
         self._opened: dict[int, Section] = {}
-        self._shown_state = row.state
+        self._shown_state, self._is_removed = row.state, False
 
     def body(self) -> ComposeResult:
         yield from (self._tabs, self._holder, self._no_edges)
 
+    def compose(self) -> ComposeResult:
+        yield from super().compose()
+        yield MessageLine()
+
     def buttons(self) -> ComposeResult:
         """Every line counts here, so the way out by mouse is in the border."""
-        yield MessageLine()
+        return ()
 
     async def on_mount(self) -> None:
         await self.action_section(self._number)
 
     def follow(self, change: Change) -> None:
-        if self._row.state is not self._shown_state and (section := self._opened.get(self._number)):
+        row = self._frontend.shown.successor(self._row)
+        if row is not (None if self._is_removed else self._row):
+            self._row, self._is_removed = row or self._row, row is None
+            self.call_later(self._start_again)
+        elif self._row.state is not self._shown_state and (section := self._opened.get(self._number)):
             self._shown_state = self._row.state
             section.show()
+
+    async def _start_again(self) -> None:
+        """Another process has renamed, replaced or removed the network."""
+        self.query_one("#dialog").border_title = one_line(self._row.name)
+        for section in self._opened.values():
+            section.stop()
+        self._opened, self._shown_state = {}, self._row.state
+        await self._holder.remove_children()
+        await self.action_section(self._number)
 
     async def action_section(self, number: int) -> None:
         """What the last section was computing stops, so that this one need not wait for it."""
@@ -77,7 +94,10 @@ class NetworkPage(Dialog[None]):
         self._tabs.point_at(number)
         keys = [kind.KEYS, "e export  ? help  [@click=screen.close]esc back[/]"]
         self.query_one("#dialog").border_subtitle = "  ".join(filter(None, keys))
-        self._no_edges.display = kind.NEEDS_EDGES and self._row.network is None
+        self._no_edges.display = self._is_removed or (kind.NEEDS_EDGES and self._row.network is None)
+        self._no_edges.update(
+            plain(f"{self._row.name} was removed. Escape goes back." if self._is_removed else _NO_EDGES)
+        )
         self._holder.display = not self._no_edges.display
         if self._no_edges.display:
             self.set_focus(None)

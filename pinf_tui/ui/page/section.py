@@ -15,9 +15,9 @@ from pinf_tui.core.progress import ProgressClock
 from pinf_tui.core.wording import TextRows
 from pinf_tui.reports.result import ReportRequest
 from pinf_tui.ui.dialogs.frontend import Frontend
-from pinf_tui.ui.look import Look, one_line, plain
+from pinf_tui.ui.look import Look, explained, one_line, plain
 from pinf_tui.ui.rows import Row
-from pinf_tui.ui.widgets.fields import Field, typing_pause
+from pinf_tui.ui.widgets.fields import Field, show_problem, typing_pause
 from pinf_tui.ui.worker import Call, Progress, Skipped
 
 _Result = TypeVar("_Result")
@@ -64,7 +64,7 @@ class Section(Vertical):
         return ExportRequest(self.EXPORT, (self.row.name,), self.settings)
 
     def say(self, text: str, style: str = "dim") -> None:
-        self.note.update(plain(text, style))
+        self.note.update(explained(text, style))
 
     async def ask(self, call: Call[_Result], note: Static | None = None) -> _Result | None:
         """None on failure, which the note then explains."""
@@ -75,10 +75,13 @@ class Section(Vertical):
                 clock.update(message.stage, message.fraction)
                 note.update(plain(f"Computing: {clock.describe()}", "dim"))
 
+        self.query(".problem").remove()
         try:
             return await self.shown.dialog_process.run(call, listen)
         except PinfError as error:
-            note.update(plain(str(error), "bold"))
+            if fields := [field for field in self.query(Field) if field.id in error.options]:
+                show_problem(fields[0], error)
+            note.update(explained("" if fields else error, "bold"))
             return None
 
     async def ask_while_typing(self, call: Call[_Result], note: Static | None = None) -> _Result | None:

@@ -5,13 +5,13 @@ from textual.widgets import Static
 
 from pinf_tui.core.wording import Answer
 from pinf_tui.curves import words as curve_words
-from pinf_tui.ui.look import Look, one_line, plain
+from pinf_tui.ui.look import Look, explained, one_line
 from pinf_tui.ui.panes.pane import why_empty
 from pinf_tui.ui.rows import RowState
 from pinf_tui.ui.shown_networks import ShownNetworks
 
 TOPIC_WIDTH = 9
-# A heading and four answers. A lower strip has no heading, and leaves out the stay.
+# With the heading. A low strip has the first answers only.
 FULL_HEIGHT, LOW_HEIGHT = 5, 3
 
 
@@ -24,12 +24,12 @@ class AnswerStrip(Static):
         self.show()
 
     def show(self) -> None:
-        row, is_full = self.shown.current, self.size.height >= FULL_HEIGHT
+        row = self.shown.current
         if row is None or row.analysis is None or row.state is not RowState.READY:
-            self.update(plain(f"{row.name}\n{why_empty(self.shown)}" if row else "", "dim"), layout=False)
+            self.update(explained(f"{row.name}\n{why_empty(self.shown)}" if row else ""), layout=False)
             return
-        lines = [one_line(curve_words.heading(row.analysis), style="bold")] if is_full else []
-        lines += [self._line(each) for each in curve_words.of_analysis(row.analysis) if is_full or each.topic != "Stay"]
+        lines = [one_line(curve_words.heading(row.analysis), style="bold")]
+        lines += map(self._line, curve_words.of_analysis(row.analysis))
         for line in lines:
             line.truncate(self.size.width, overflow="ellipsis")
         self.update(Text("\n").join(lines), layout=False)
@@ -40,7 +40,6 @@ class AnswerStrip(Static):
 
 
 def with_verdicts_in_colour(text: str, look: Look) -> Text:
-    line = plain(text)
-    line.highlight_regex(r"\b(unstable|fairly stable|stable)\b", look.grade)
+    line = explained(text)
     line.highlight_regex(r"^(Yes|None shown|Only a first burst|Unknown)\b", f"bold {look.colour(0)}")
     return line

@@ -9,10 +9,10 @@ from textual.widgets import Static
 from pinf_tui.core.exports import ExportRequest
 from pinf_tui.core.wording import counted
 from pinf_tui.ui import charts, glossary
-from pinf_tui.ui.look import COLOURS, plain
+from pinf_tui.ui.look import explained
 from pinf_tui.ui.panes.pane import Pane, why_empty
 from pinf_tui.ui.rows import Row
-from pinf_tui.ui.shown_networks import ShownNetworks
+from pinf_tui.ui.shown_networks import MOST_COLOURED, ShownNetworks
 from pinf_tui.ui.widgets.chart import Chart
 from pinf_tui.ui.widgets.plot import Plot
 
@@ -31,7 +31,8 @@ class CurvePane(Pane, can_focus=True):
     KEYS = "v lifetime or H  ←→ read  o whole domain"
     HELP = f"""\
 It shows the lifetime or the curve H, and both where there is room. Marked networks are drawn together with the \
-selected one. A log axis stops at a ten-thousandth of its top.
+selected one. With more than {MOST_COLOURED}, that one is bright and the rest are grey. \
+A log axis stops at a ten-thousandth of its top.
 
 {glossary.LIFETIME}
 
@@ -50,7 +51,7 @@ selected one. A log axis stops at a ten-thousandth of its top.
         self._empty = Static(classes="empty")
         self._by_domain = False
         # What the user chose, and what the networks on screen have, with the one on top first.
-        self._wanted: View | None = None
+        self._wanted = View.LIFETIME
         self._views: list[View] = []
 
     def compose(self) -> ComposeResult:
@@ -67,11 +68,14 @@ selected one. A log axis stops at a ten-thousandth of its top.
 
     def show(self) -> None:
         row, overlaid = self.shown.current, self._overlaid()
-        available = self._overlay_charts(overlaid[:COLOURS]) if overlaid else self._own_charts()
-        views = list(available)
-        # An overlay starts with the view that has all of its networks.
-        wanted = self._wanted or (View.LIFETIME if all(each.has_lifetime for each in overlaid) else View.H)
-        first = views.index(wanted) if wanted in views else 0
+        views = [View.H]
+        if any(each.has_lifetime for each in overlaid):
+            views = list(View)
+        elif row and row.has_lifetime:
+            views = [View.LIFETIME, View.H]
+        elif not overlaid and not (row and row.analysis):
+            views = []
+        first = views.index(self._wanted) if self._wanted in views else 0
         self._views = views[first:] + views[:first]
         drawn = self._views[:1]
         if self.content_size.height >= _ROOM_FOR_TWO_PLOTS and len(views) > 1:
@@ -79,17 +83,17 @@ selected one. A log axis stops at a ten-thousandth of its top.
         for place, plot in enumerate(self.plots):
             plot.display = place < len(drawn)
             if plot.display:
-                plot.show(available[drawn[place]], self.look)
+                plot.show(self._chart(drawn[place], overlaid), self.look)
         self._empty.display = not drawn
         if not drawn:
-            self._empty.update(plain(why_empty(self.shown)))
+            self._empty.update(explained(why_empty(self.shown)))
         if row and overlaid:
-            count = sum(bool(series.values) for series in available[drawn[0]].series)
+            count = sum(bool(series.values) for series in self.plots[0].chart.series)
             subject = counted(len(overlaid), "network")
             if count < len(overlaid):
                 subject = f"{count} of {subject}"
             if self._by_domain:
-                subject = f"{row.domain or 'no domain'}: {subject}"
+                subject = f"{self.shown.domain_of(row) or 'no domain'}: {subject}"
             self.set_title(subject, " and ".join(drawn))
         else:
             self.set_title(row.name if row else "", " and ".join(drawn))
@@ -104,34 +108,29 @@ selected one. A log axis stops at a ten-thousandth of its top.
         self._by_domain = not self._by_domain
         self.show()
 
-    def _own_charts(self) -> dict[View, Chart]:
-        row = self.shown.current
-        if row is None or row.analysis is None:
-            return {}
-        if row.lifetime and row.has_lifetime:
-            return {View.LIFETIME: charts.lifetime_chart(row.lifetime), View.H: charts.h_chart(row.analysis)}
-        return {View.H: charts.h_chart(row.analysis)}
-
-    def _overlay_charts(self, rows: list[Row]) -> dict[View, Chart]:
-        colours, found = self.shown.colours, {}
-        colours.tell_apart([row.name for row in rows])
-        if any(row.has_lifetime for row in rows):
-            lifetimes = {row.name: row.lifetime for row in rows if row.lifetime}
-            found[View.LIFETIME] = charts.lifetime_overlay(lifetimes, colours, same_time=False)
-            found[View.SAME_TIME] = charts.lifetime_overlay(lifetimes, colours, same_time=True)
-        return found | {View.H: charts.h_overlay([row.analysis for row in rows if row.analysis], colours)}
+    def _chart(self, view: View, overlaid: list[Row]) -> Chart:
+        shown, row = self.shown, self.shown.current
+        if not overlaid:
+            assert row and row.analysis
+            return (
+                charts.lifetime_chart(row.lifetime)
+                if row.lifetime and view is not View.H
+                else charts.h_chart(row.analysis)
+            )
+        colours = {each.name: shown.colour_of(each.name) for each in overlaid}
+        if view is View.H:
+            return charts.h_overlay([each.analysis for each in overlaid if each.analysis], colours)
+        lifetimes = {each.name: each.lifetime for each in overlaid if each.lifetime}
+        return charts.lifetime_overlay(lifetimes, colours, same_time=view is View.SAME_TIME)
 
     def _overlaid(self) -> list[Row]:
-        """The selected network is always among the first, which are drawn."""
+        """The selected network comes first, and so is drawn on top."""
         shown, current = self.shown, self.shown.current
         if current is None:
             return []
         if self._by_domain:
-            rows = [row for row in shown.rows.values() if row.domain == current.domain]
+            rows = [row for row in shown.networks if shown.domain_of(row) == shown.domain_of(current)]
         else:
             rows = [shown.rows[name] for name in shown.marked]
-        if current not in rows[:COLOURS]:
-            rows = [row for row in rows if row is not current]
-            rows.insert(COLOURS - 1, current)
-        rows = [row for row in rows if row.h]
-        return rows if self._by_domain or any(row is not current for row in rows) else []
+        others = [row for row in rows if row.h and row is not current]
+        return [row for row in (current, *others) if row.h] if others or self._by_domain else []

@@ -1,7 +1,9 @@
 """The list of networks, each with its answers in brief."""
 
+from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from rich.cells import cell_len
@@ -12,20 +14,20 @@ from textual.coordinate import Coordinate
 from textual.widgets import DataTable, Input, Static
 
 from pinf_tui.core.exports import ExportRequest
-from pinf_tui.core.wording import short_count, sparkline
+from pinf_tui.core.wording import printable, short_count, sparkline
 from pinf_tui.lifetime import words as lifetime_words
+from pinf_tui.lifetime.result import Lifetime
 from pinf_tui.ui.look import Look, one_line, plain
 from pinf_tui.ui.panes.pane import NO_NETWORKS, Pane
 from pinf_tui.ui.rows import Change, Row, RowState
 from pinf_tui.ui.shown_networks import ShownNetworks
 from pinf_tui.ui.widgets.fields import Field
 
-# Names get this much before any optional column does, and at most the larger width.
-_NAME_WIDTH_FIRST, _NAME_WIDTH_MOST = 26, 48
-_DOMAIN_WIDTH_MOST = len("collaboration?")
-_PADDING = 2
-_SPARKLINE_WIDTH, _SPARKLINE_WIDEST = 12, 24
+_PADDING, _MARK_WIDTH = 2, 2
 _SHORT_STATES = {RowState.NOT_STARTED: "not run", RowState.CANCELLED: "stopped"}
+_NARROWEST = 30
+# The border and the header.
+_FRAME_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -36,113 +38,97 @@ class Entry:
     look: Look
     # The colour of its curve, if it is marked.
     mark: str | None
+    domain: str
     predicted: str
+    state: str
+    result_id: int
 
 
 @dataclass(frozen=True)
 class Column:
     label: str
-    width: int
-    cell: Callable[[Entry, int], Text]
-    order: Callable[[Row], Any] | None = None
+    # It is shown if there is room for `least`, and grows up to `most`, but never beyond its longest text.
+    least: int
+    most: int
+    text: Callable[[Entry], str]
+    # What it sorts by, if not by its text. Lines without a text come last.
+    order: Callable[[Entry], Any] | None = None
 
 
-def _name(entry: Entry, width: int) -> Text:
-    if entry.mark:
-        return Text.assemble(("● ", entry.mark), one_line(entry.row.name, width - 2, "bold"))
-    return one_line(entry.row.name, width, "" if entry.row.network else "dim")
-
-
-def _domain(entry: Entry, _width: int) -> Text:
-    if entry.predicted and not entry.row.domain:
-        return one_line(f"{entry.predicted}?", style="italic")
-    return one_line(entry.row.domain)
-
-
-def _predicted(entry: Entry, _width: int) -> Text:
-    return one_line(entry.predicted)
-
-
-def _edges(entry: Entry, _width: int) -> Text:
-    return Text(short_count(entry.row.edges), justify="right")
-
-
-def _grade(row: Row) -> str:
-    analysis = row.analysis
+def _grade(entry: Entry) -> str:
+    analysis = entry.row.analysis
     if analysis and analysis.settings.estimator in analysis.stability:
-        return analysis.grade(analysis.settings.estimator)
+        return analysis.grade(analysis.settings.estimator).replace("fairly stable", "fairly")
     return ""
 
 
-def _stability(entry: Entry, _width: int) -> Text:
-    grade = _grade(entry.row)
-    return Text(grade.replace("fairly stable", "fairly"), entry.look.grade(grade))
+def _half_of_h(entry: Entry) -> float:
+    """The share of the ages by which half of H has passed, so that the steepest curves come first."""
+    h = entry.row.h or [0]
+    return bisect_left(list(accumulate(h)), sum(h) / 2) / len(h)
 
 
-def _ageing(entry: Entry, _width: int) -> Text:
-    lifetime = entry.row.lifetime
-    if lifetime is None or entry.row.state is not RowState.READY:
-        return Text(state_of(entry.row), "italic")
-    return Text(lifetime_words.AGEING_CELLS[lifetime.ageing], "dim" if lifetime.lack else "")
+def _of_lifetime(cell: Callable[[Lifetime], str]) -> Callable[[Entry], str]:
+    return lambda entry: cell(entry.row.lifetime) if entry.row.lifetime else ""
 
 
-def _pace(entry: Entry, _width: int) -> Text:
-    return one_line(lifetime_words.pace_cell(entry.row.lifetime)) if entry.row.lifetime else Text()
+NAME = Column(
+    "name", 16, 48, lambda entry: entry.row.name, lambda entry: (not entry.row.network, entry.row.name.casefold())
+)
+DOMAIN = Column("domain", 9, 14, lambda entry: entry.domain or (entry.predicted and f"{entry.predicted}?"))
+PREDICTED = Column("looks like", 13, 13, lambda entry: entry.predicted)
+EDGES = Column(
+    "edges",
+    5,
+    5,
+    lambda entry: "" if entry.row.parked else short_count(entry.row.edges),
+    lambda entry: -entry.row.edges,
+)
+AGEING = Column("ageing", 12, 12, _of_lifetime(lambda lifetime: lifetime_words.AGEING_CELLS[lifetime.ageing]))
+DURATION = Column("how fast", 15, 15, _of_lifetime(lifetime_words.pace_cell))
+STABILITY = Column("H stable", 8, 8, _grade)
+# Until there is a curve, it says why not.
+SHAPE = Column("shape of H", 10, 24, lambda entry: entry.state, _half_of_h)
+_LEFT_TO_RIGHT = (NAME, DOMAIN, PREDICTED, EDGES, AGEING, DURATION, STABILITY, SHAPE)
+_MOST_WANTED_FIRST = (SHAPE, NAME, AGEING, DOMAIN, DURATION, EDGES, STABILITY, PREDICTED)
 
 
-def _shape(entry: Entry, width: int) -> Text:
-    return Text(sparkline(entry.row.h, min(width, _SPARKLINE_WIDEST)), entry.look.colour(0)) if entry.row.h else Text()
-
-
-def state_of(row: Row) -> str:
-    if row.state in _SHORT_STATES:
-        return _SHORT_STATES[row.state]
-    return row.job.state if row.job and row.state is RowState.WORKING else row.state
-
-
-NAME = Column("name", 0, _name, lambda row: (row.network is None, row.name.casefold()))
-DOMAIN = Column("domain", 0, _domain, lambda row: (not row.domain, row.domain, row.network is None))
-EDGES = Column("edges", 5, _edges, lambda row: -row.edges)
-STABILITY = Column("H stable", 8, _stability)
-AGEING = Column("ageing", 7, _ageing)
-PACE = Column("how fast", 15, _pace)
-SHAPE = Column("shape of H", _SPARKLINE_WIDTH, _shape)
-PREDICTED = Column("looks like", 13, _predicted)
-SORTED_BY = (NAME, DOMAIN, EDGES)
-_LEFT_TO_RIGHT = (DOMAIN, PREDICTED, EDGES, AGEING, PACE, STABILITY, SHAPE)
-_MOST_WANTED_FIRST = (AGEING, DOMAIN, STABILITY, PACE, EDGES, SHAPE, PREDICTED)
-
-
-def fitting_columns(room: int, longest_name: int, longest_domain: int) -> list[Column]:
-    name_width = min(max(longest_name, len(NAME.label)), _NAME_WIDTH_FIRST, room // 2)
-    room -= name_width + _PADDING
-    widths = {}
+def column_widths(entries: list[Entry], room: int) -> dict[Column, int]:
+    """The name and the sparkline always have a place. The last column takes what is left."""
+    widths, wanted = {}, {}
     for column in _MOST_WANTED_FIRST:
-        width = column.width or min(max(longest_domain, len(column.label)), _DOMAIN_WIDTH_MOST)
-        if width + _PADDING <= room:
-            widths[column] = width
-            room -= width + _PADDING
-    extra = min(room, max(min(longest_name, _NAME_WIDTH_MOST) - name_width, 0))
-    columns = [replace(NAME, width=name_width + extra)]
-    columns += [replace(column, width=widths[column]) for column in _LEFT_TO_RIGHT if column in widths]
-    # The last takes what is left, so that the cursor's bar spans the pane.
-    return [*columns[:-1], replace(columns[-1], width=columns[-1].width + room - extra)]
+        longest = max(map(cell_len, [column.label, *map(column.text, entries)])) + _MARK_WIDTH * (column is NAME)
+        least = longest if column is SHAPE else min(longest, column.least)
+        if least + _PADDING <= room or column in (NAME, SHAPE):
+            widths[column], wanted[column] = min(least, room - _PADDING), min(longest, column.most)
+            room -= widths[column] + _PADDING
+    for column, width in wanted.items():
+        extra = min(room, max(width - widths[column], 0))
+        widths[column], room = widths[column] + extra, room - extra
+    widths[SHAPE] += room
+    return {column: widths[column] for column in _LEFT_TO_RIGHT if column in widths}
 
 
-_NARROWEST = 30
-_MARK_WIDTH = 2
-# The border and the header.
-_FRAME_LINES = 3
+def _cell(entry: Entry, column: Column, width: int) -> Text:
+    text, row = column.text(entry), entry.row
+    if column is NAME:
+        mark = ("● ", entry.mark) if entry.mark else "  "
+        return Text.assemble(mark, one_line(text, width - _MARK_WIDTH, "" if row.network or row.parked else "dim"))
+    if column is SHAPE and row.h and not text:
+        return Text(sparkline(row.h, min(width, SHAPE.most)), entry.look.colour(0))
+    if column is SHAPE:
+        return Text(text, f"bold {entry.look.colour(1)}" if row.parked else "italic")
+    return Text(printable(text), justify="right" if column is EDGES else None, no_wrap=True, overflow="ellipsis")
 
 
 class NetworksPane(Pane):
     NUMBER, NAME = 1, "Networks"
-    KEYS = "enter open  space mark  / filter  o sort"
+    KEYS = "enter open  space mark  * all  / filter  o sort"
     SHOWS = Change.ROWS | Change.SELECTION | Change.JOBS
     HELP = """\
 A network is a list of timed edges: who was linked to whom, and when. The other panes show the one under the \
-cursor. Marked networks are drawn together, and are labelled, removed and exported together. Names that start \
-with "atlas:" are real networks that ship with pinf-tui, for comparison.
+cursor. Marked networks are drawn together, and are labelled, removed and exported together. a adds the atlas: \
+real networks that ship with pinf-tui, for comparison. A name that starts with ? is a file that is not imported yet.
 
 domain: the kind of network, as you labelled it. With a question mark, it is predicted.
 looks like: the predicted domain.
@@ -158,8 +144,10 @@ A narrow list leaves columns out; z zooms it."""
         Binding("enter", "open", "Open this network's page", show=False, priority=True),
         Binding("home", "go_to_end(False)", show=False, priority=True),
         Binding("end", "go_to_end(True)", show=False, priority=True),
-        Binding("o", "sort", "Sort by name, domain or edges", show=False),
-        Binding("space", "mark", "Mark or unmark this network", show=False),
+        Binding("o", "sort", "Sort by the next column", show=False),
+        Binding("O", "reverse", "Reverse the order", show=False),
+        Binding("space", "mark", "Mark or unmark this network, and move on", show=False),
+        Binding("asterisk", "mark_all", "Mark or unmark all that the filter shows", show=False),
         Binding("escape", "clear_filter", "Clear the filter", show=False),
     ]
 
@@ -168,11 +156,12 @@ A narrow list leaves columns out; z zooms it."""
         self._filter = Field(placeholder="filter by name or domain")
         self._list: DataTable[Text] = DataTable(cursor_type="row")
         self._empty = Static(classes="empty")
-        self._order = NAME
+        self._order, self._is_reversed = NAME, False
         self._names: list[str] = []
         self._under_cursor: str | None = None
-        self._columns: list[Column] = []
-        self._drawn: list[tuple[object, ...]] = []
+        self._widths: dict[Column, int] = {}
+        self._drawn: list[Entry] = []
+        self._drawn_for: object = None
 
     def compose(self) -> ComposeResult:
         self._filter.display = False
@@ -191,9 +180,8 @@ A narrow list leaves columns out; z zooms it."""
     def show(self) -> None:
         self._follow_cursor()
         shown, place = self.shown, self._list.cursor_row
-        rows = [row for row in shown.rows.values() if self._matches(row)]
-        rows.sort(key=self._order.order or str)
-        self._fill([self._entry(row) for row in rows])
+        self._fill(list(map(self._entry, shown.rows.values())))
+        rows = self._names
         if shown.is_loaded and shown.selected not in self._names:
             # After a removal the cursor stays where it was. After filtering it goes to the top.
             place = 0 if shown.current else min(place, len(rows) - 1)
@@ -206,11 +194,13 @@ A narrow list leaves columns out; z zooms it."""
         if not rows:
             nothing = "Nothing matches. Escape clears the filter." if shown.rows else NO_NETWORKS
             self._empty.update(plain(nothing if shown.is_loaded else "Loading…"))
-        only_atlas = shown.rows and not any(row.network for row in shown.rows.values())
+        parked = len(shown.rows) - len(shown.networks)
+        order = f"by {self._order.label}" + (", reversed" if self._is_reversed else "")
         self.set_title(
-            "" if self._order is NAME else f"by {self._order.label}",
+            f"{parked} not imported" if parked else "",
             f"{len(shown.marked)} marked, n clears" if shown.marked else "",
-            "press i to import your own" if only_atlas else "",
+            "" if order == "by name" else order,
+            "with the atlas" if shown.shows_atlas and shown.settings.fits_as_default() else "",
         )
 
     def start_filter(self) -> None:
@@ -235,13 +225,21 @@ A narrow list leaves columns out; z zooms it."""
         self._list.move_cursor(row=len(self._names) - 1 if is_last else 0)
 
     def action_sort(self) -> None:
-        self._order = SORTED_BY[(SORTED_BY.index(self._order) + 1) % len(SORTED_BY)]
+        columns = list(self._widths)
+        place = columns.index(self._order) + 1 if self._order in columns else 0
+        self._order, self._is_reversed = columns[place % len(columns)], False
+        self.show()
+
+    def action_reverse(self) -> None:
+        self._is_reversed = not self._is_reversed
         self.show()
 
     def action_mark(self) -> None:
-        marked, name = self.shown.marked, self.shown.selected
-        if name:
-            self.shown.mark([each for each in marked if each != name] if name in marked else [*marked, name])
+        self._toggle_marks([self.shown.selected or ""])
+        self._list.action_cursor_down()
+
+    def action_mark_all(self) -> None:
+        self._toggle_marks(self._names)
 
     def on_resize(self) -> None:
         self.show()
@@ -254,7 +252,8 @@ A narrow list leaves columns out; z zooms it."""
         self.take_focus()
 
     def on_data_table_header_selected(self, event: DataTable.HeaderSelected) -> None:
-        self._order = next((column for column in SORTED_BY if column.label == event.column_key.value), self._order)
+        column = list(self._widths)[event.column_index]
+        self._order, self._is_reversed = column, column is self._order and not self._is_reversed
         self.show()
 
     def on_data_table_row_highlighted(self) -> None:
@@ -269,37 +268,52 @@ A narrow list leaves columns out; z zooms it."""
             self._under_cursor = name
             self.shown.select(name)
 
-    def _matches(self, row: Row) -> bool:
-        return self._filter.value.casefold() in f"{row.name} {row.domain}".casefold()
+    def _toggle_marks(self, names: list[str]) -> None:
+        marked, networks = self.shown.marked, {row.name for row in self.shown.networks}
+        if new := [name for name in names if name in networks and name not in marked]:
+            self.shown.mark([*marked, *new])
+        else:
+            self.shown.mark([name for name in marked if name not in names])
 
     def _entry(self, row: Row) -> Entry:
-        colour = self.shown.colours.of(row.name) if row.name in self.shown.marked else None
-        mark = None if colour is None else self.look.colour(colour)
-        return Entry(row, self.look, mark, self.shown.predicted.domains.get(row.name, ""))
+        shown = self.shown
+        mark = self.look.colour(shown.colour_of(row.name)) if row.name in shown.marked else None
+        state = row.job.state if row.job and row.state is RowState.WORKING else _SHORT_STATES.get(row.state, row.state)
+        predicted = shown.predicted.domains.get(row.name, "")
+        return Entry(
+            row, self.look, mark, row.domain, predicted, "" if state == RowState.READY else state, id(row.analysis)
+        )
 
-    def _fill(self, entries: list[Entry]) -> None:
+    def _in_order(self, entries: list[Entry]) -> list[Entry]:
+        """Those that pass the filter. Parked files always do, and come first."""
+        wanted, column = self._filter.value.casefold(), self._order
+        found = [
+            each for each in entries if each.row.parked or wanted in f"{each.row.name} {DOMAIN.text(each)}".casefold()
+        ]
+        found.sort(key=column.order or column.text, reverse=self._is_reversed)
+        return sorted(
+            found, key=lambda each: (not each.row.parked, not (each.row.h if column is SHAPE else column.text(each)))
+        )
+
+    def _fill(self, everyone: list[Entry]) -> None:
         """Only the lines that changed are drawn again."""
-        names, columns = [entry.row.name for entry in entries], self._fitting_columns()
-        states = [(entry, entry.row.domain, id(entry.row.analysis), state_of(entry.row)) for entry in entries]
-        if (names, columns) != (self._names, self._columns):
-            self._names, self._columns = names, columns
-            self._list.clear(columns=True)
-            for column in columns:
-                self._list.add_column(column.label, width=column.width, key=column.label)
-            self._list.add_rows([column.cell(entry, column.width) for column in columns] for entry in entries)
-        else:
-            for line, entry in enumerate(entries):
-                if states[line] != self._drawn[line]:
-                    for place, column in enumerate(columns):
-                        self._list.update_cell_at(Coordinate(line, place), column.cell(entry, column.width))
-        self._drawn = list(states)
-        if any(column.label == PREDICTED.label for column in columns):
-            self.shown.predicted.include_labelled()
-
-    def _fitting_columns(self) -> list[Column]:
-        rows, predicted = self.shown.rows.values(), self.shown.predicted.domains
-        longest_name = max((cell_len(row.name) for row in rows), default=0) + _MARK_WIDTH
-        domains = (row.domain or f"{predicted.get(row.name, '')}?" for row in rows)
         # One column is kept for the scrollbar.
         room = max(self.content_size.width - 1, _NARROWEST)
-        return fitting_columns(room, longest_name, max(map(cell_len, domains), default=0))
+        drawn_for = everyone, room, self._order, self._is_reversed, self._filter.value
+        if drawn_for == self._drawn_for:
+            return
+        entries, widths = self._in_order(everyone), column_widths(everyone, room)
+        names = [entry.row.name for entry in entries]
+        if (names, widths) != (self._names, self._widths):
+            self._list.clear(columns=True)
+            for column, width in widths.items():
+                self._list.add_column(" " * _MARK_WIDTH * (column is NAME) + column.label, width=width)
+            self._list.add_rows([_cell(entry, *each) for each in widths.items()] for entry in entries)
+        else:
+            for line, entry in enumerate(entries):
+                if entry != self._drawn[line]:
+                    for place, each in enumerate(widths.items()):
+                        self._list.update_cell_at(Coordinate(line, place), _cell(entry, *each))
+        self._names, self._widths, self._drawn, self._drawn_for = names, widths, entries, drawn_for
+        if PREDICTED in widths:
+            self.shown.predicted.include_labelled()

@@ -3,6 +3,7 @@
 from rich.text import Text
 from textual.containers import Vertical
 
+from pinf_tui.core.errors import Question
 from pinf_tui.core.exports import ExportRequest
 from pinf_tui.ui.look import Look, one_line
 from pinf_tui.ui.rows import Change, Row, RowState
@@ -56,6 +57,9 @@ def why_empty(shown: ShownNetworks) -> str:
 
 
 def why_not_analysed(row: Row) -> str:
+    if row.parked:
+        error = row.parked.error
+        return f"Press enter for the choices. {error.question if isinstance(error, Question) else error}"
     match row.state:
         case RowState.FAILED:
             return f"{row.job and row.job.error} Press s for the settings, or u to try again."

@@ -14,7 +14,7 @@ from pinf_tui.core.errors import PinfError
 from pinf_tui.core.exports import ExportRequest
 from pinf_tui.ui.charts import age_unit
 from pinf_tui.ui.dialogs.dialog import Dialog
-from pinf_tui.ui.look import Look, ending, one_line, plain
+from pinf_tui.ui.look import Look, ending, explained, one_line, plain
 from pinf_tui.ui.panes.pane import Pane
 from pinf_tui.ui.rows import Change
 from pinf_tui.ui.shown_networks import ShownNetworks
@@ -62,7 +62,7 @@ class AlignmentDialog(Dialog[None]):
         try:
             found = await self._shown.dialog_process.run(Call(align, a, b, settings))
         except PinfError as error:
-            self._note.update(plain(str(error), "bold"))
+            self._note.update(explained(error, "bold"))
             return
         partners: list[list[int]] = [[] for _ in found.a]
         for age, other_age in found.path:
@@ -94,8 +94,8 @@ class SimilarityPane(Pane, can_focus=True):
 Each cell is the distance between two networks' curves H, after scaling both to run from 0 to 1. Bright or dense \
 means alike; dark or empty means unlike, and each colour holds equally many pairs. \
 Columns are in the order of the rows. Networks are grouped by domain, so \
-bright squares along the diagonal mean that a domain has a shape of its own. X is the cursor, and the matrix \
-scrolls with it.
+bright squares along the diagonal mean that a domain has a shape of its own. \
+A predicted domain counts too. With two or more networks marked, it shows only those.
 
 dtw: dynamic time warping, as in the paper. One curve may be stretched to fit the other.
 dtw-avg: the same, divided by the number of matched points.
@@ -123,30 +123,34 @@ nearest: the networks at the least distance from the cursor's row."""
         self._body = Horizontal(self.map, self._neighbours)
         self._caption, self._empty = Static(classes="caption"), Static(classes="empty")
         self._followed: object = None
+        self._arranged_for: object = None
 
     def compose(self) -> ComposeResult:
         yield from (self._body, self._caption, self._empty)
 
     def table(self) -> ExportRequest:
         matrix = self.shown.matrix
-        request = self.request("similarity", [row for row in self.shown.rows.values() if row.h])
+        names = self.map.comparison.names if self.map.comparison else []
+        request = self.request("similarity", [row for row in self.shown.networks if row.name in names])
         return replace(request, measure=matrix.measure, order=matrix.order)
 
     def show(self) -> None:
-        matrix, comparison = self.shown.matrix, self.shown.matrix.comparison
+        matrix, comparison = self.shown.matrix, self._arranged()
         self._body.display = self._caption.display = comparison is not None
         self._empty.display = comparison is None
         self.map.show(comparison, self.look)
         self._follow_selection()
         if comparison and comparison.measure != matrix.measure:
             self.set_title(comparison.measure, f"computing {matrix.measure}…")
+        elif comparison and matrix.comparison and len(comparison.names) < len(matrix.comparison.names):
+            self.set_title(matrix.measure, f"the {len(comparison.names)} marked")
         elif comparison and (test := comparison.domain_test):
             self.set_title(matrix.measure, f"within {test.within:.2g}, between {test.between:.2g}, p {test.p:.2g}")
         else:
             self.set_title(matrix.measure)
         if matrix.problem:
-            self._empty.update(plain(f"{matrix.problem} Press u to try again, or m for another measure."))
-        elif len(self.shown.rows) < 2 and self.shown.is_loaded:
+            self._empty.update(explained(f"{matrix.problem} Press u to try again, or m for another measure."))
+        elif len(self.shown.networks) < 2 and self.shown.is_loaded:
             self._empty.update("This needs two networks. Press i to import one, or a to show the atlas.")
         elif not comparison:
             self._empty.update("The matrix appears once two networks are analysed.")
@@ -186,6 +190,29 @@ nearest: the networks at the least distance from the cursor's row."""
     @property
     def _neighbours_width(self) -> int:
         return min(self.size.width // 3, _NEIGHBOURS_WIDEST)
+
+    def _arranged(self) -> Comparison | None:
+        """The marked networks, else all, under the domains that the list shows. Nothing is computed again."""
+        shown, whole = self.shown, self.shown.matrix.comparison
+        if whole is None:
+            return None
+        domains = {row.name: shown.domain_of(row) for row in shown.networks}
+        marked = [name for name in shown.marked if name in domains]
+        if self.map.comparison and self._arranged_for == (whole, domains, marked):
+            return self.map.comparison
+        self._arranged_for = whole, domains, marked
+        places = [place for place, name in enumerate(whole.names) if name in marked]
+        if len(places) < 2:
+            places = list(range(len(whole.names)))
+        analyses = [replace(each, domain=domains.get(each.network, each.domain)) for each in whole.analyses]
+        if not whole.clusters:
+            places.sort(key=lambda place: (not analyses[place].domain, analyses[place].domain))
+        return replace(
+            whole,
+            analyses=[analyses[place] for place in places],
+            distances=[[whole.distances[row][column] for column in places] for row in places],
+            clusters=[whole.clusters[place] for place in places if whole.clusters],
+        )
 
     def _follow_selection(self) -> None:
         """The cursor goes to the selected network and the one most like it."""

@@ -1,4 +1,4 @@
-"""Whether the curve H can be trusted: the deciding figure and its verdict, then the other tests."""
+"""Whether the curve H can be trusted: the verdict and the paper's table, then the other tests."""
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -10,7 +10,7 @@ from textual.widgets import Static
 from pinf_tui.core.exports import ExportRequest
 from pinf_tui.curves import words as curve_words
 from pinf_tui.curves.result import FAIRLY_STABLE, STABLE, Analysis
-from pinf_tui.ui.look import one_line, plain, sentence, text_table
+from pinf_tui.ui.look import explained, one_line, plain, text_table
 from pinf_tui.ui.panes.pane import Pane, why_empty
 from pinf_tui.ui.rows import Change, Row
 from pinf_tui.ui.shown_networks import ShownNetworks
@@ -19,7 +19,17 @@ _PAPER_FIGURES = (("cos", "cosine", ".3f"), ("L1", "l1", ".1e"), ("L2", "l2", ".
 _FIGURE_WIDTH = 9
 _VERDICT_WIDTH = len("  0.000  fairly stable")
 _NAME_WIDTH_FIRST = 26
-_RESAMPLING = {"folds": "refit without 1 in rho of the participants", "bootstrap": "refit on rho random samples"}
+_AGREEMENT = {
+    "stable": "other participants would give the same curve.",
+    "fairly stable": "other participants would give much the same curve.",
+    "unstable": "other participants would give another curve. The answer on ageing does not rest on H.",
+}
+
+
+def _paper_table(analysis: Analysis, estimator: str) -> Text:
+    tests = analysis.stability[estimator].uniqueness
+    rows = [[str(test.rho), f"{test.l1:.1e}", f"{test.l2:.1e}", f"{test.cosine:.4f}"] for test in tests]
+    return text_table([["rho", "L1", "L2", "cosine"], *rows])
 
 
 class UniquenessPane(Pane):
@@ -67,10 +77,10 @@ of the data stays in, so even an unstable curve can score 0.98."""
         self.set_title(row.name if row else "")
         if row and row.analysis and row.analysis.stability:
             self._text.update(self._one(row.analysis))
-        elif row and not row.network:
+        elif row and row.analysis and row.analysis.in_atlas:
             self._text.update(plain("The atlas has only the default resampling. Press s.", "dim"))
         else:
-            self._text.update(plain(why_empty(self.shown), "dim"))
+            self._text.update(explained(why_empty(self.shown), "dim"))
 
     def on_resize(self) -> None:
         self.show()
@@ -84,22 +94,22 @@ of the data stays in, so even an unstable curve can score 0.98."""
         return [row for row in rows if row.analysis and estimator in row.analysis.stability]
 
     def _verdict(self, analysis: Analysis, estimator: str) -> Text:
-        grade = analysis.grade(estimator)
-        return Text.assemble((f"{analysis.stability[estimator].split_half:.3f}  {grade}", self.look.grade(grade)))
+        return Text(f"{analysis.stability[estimator].split_half:.3f}  {analysis.grade(estimator)}")
 
     def _one(self, analysis: Analysis) -> Text:
-        names = list(analysis.stability)
-        lines = [Text("Do two random halves agree on H? (split-half)", "bold")]
-        lines += [Text.assemble(f"{name:8}", self._verdict(analysis, name)) for name in names]
-        for caveat in dict.fromkeys(caveat for name in names for caveat in analysis.caveats(name)):
-            affected = [name for name in names if caveat in analysis.caveats(name)]
-            lines.append(Text(sentence(caveat if affected == names else f"{caveat} ({affected[0]})")))
-        lines += [Text(), text_table([row for row in curve_words.diagnostics(analysis) if row[0] != "split-half"])]
+        """The verdict and the paper's table are in view without scrolling."""
+        chosen = analysis.settings.estimator
+        first, *others = sorted(analysis.stability, key=lambda name: name != chosen)
+        verdict = f"H is {analysis.grade(first)}: {_AGREEMENT[analysis.grade(first)]}"
+        parts = [Text("\n").join([plain(verdict), _paper_table(analysis, first)])]
+        parts += [
+            Text("\n").join([plain(f"With the {name} estimator:"), _paper_table(analysis, name)]) for name in others
+        ]
+        parts.append(text_table(curve_words.diagnostics(analysis)))
         if analysis.settings.roles > 1:
-            lines += [Text(), text_table(curve_words.roles(analysis))]
-        heading = f"The paper's easier test: {_RESAMPLING[analysis.settings.resample]}"
-        lines += [Text(), Text(heading, "dim"), text_table(curve_words.uniqueness(analysis)), Text()]
-        return Text("\n").join([*lines, *(plain(remark, "dim") for remark in curve_words.remarks(analysis))])
+            parts.append(text_table(curve_words.roles(analysis)))
+        caveats = [f"Note: {caveat}." for caveat in analysis.caveats(first)]
+        return Text("\n\n").join([*parts, explained("\n".join([*caveats, *curve_words.remarks(analysis)]), "dim")])
 
     def _side_by_side(self, analyses: list[Analysis]) -> Text:
         """The verdicts, and then as much of the paper's Table 2 as there is room for."""

@@ -10,7 +10,7 @@ from statistics import fmean
 
 from rich.text import Text
 
-from pinf_tui.ui.look import Look
+from pinf_tui.ui.look import BRIGHT, GREY, Look
 
 # A log axis goes no further below its top: the last ages of H are near zero, and would flatten the rest.
 _MOST_DECADES = 4
@@ -26,7 +26,7 @@ class Scale:
 
     @classmethod
     def for_ages(cls, ages: list[float], *, is_log: bool) -> "Scale":
-        low = min(ages) if is_log else 0
+        low = min(ages)
         return cls(low, max(ages) if max(ages) > low else low + 1, is_log)
 
     @classmethod
@@ -47,10 +47,10 @@ class Scale:
         """As many round numbers as fit."""
         most = max(most, 2)
         if not self.is_log:
-            lowest_power = math.floor(math.log10(self.high / most))
+            lowest_power = math.floor(math.log10((self.high - self.low) / most))
             steps = (size * 10.0**power for power in count(lowest_power) for size in (1, 2, 5))
-            step = next(step for step in steps if self.high // step < most)
-            return [step * index for index in range(int(self.high // step) + 1)]
+            step = next(step for step in steps if self.high // step - math.ceil(self.low / step) < most)
+            return [step * index for index in range(math.ceil(self.low / step), int(self.high // step) + 1)]
         powers = range(math.floor(math.log10(self.low or 1)), math.floor(math.log10(self.high)) + 1)
         for sizes in ((1, 2, 5), (1, 3), (1,)):
             ticks = [size * 10.0**power for power in powers for size in sizes]
@@ -98,8 +98,10 @@ class Canvas:
             if self._marks[row][column] in _HALF_BLOCKS:
                 # The line would leave a hole in the band.
                 self._backgrounds[row][column] = f"on {self._styles[row][column]}"
+            # A cell has one colour, so the dots of another line must go rather than take this one's.
+            earlier = self._dots[row][column] if self._styles[row][column] == style else 0
             self._styles[row][column] = style
-            self._dots[row][column] = 0 if mark else self._dots[row][column] | _DOT_BITS[across][down]
+            self._dots[row][column] = 0 if mark else earlier | _DOT_BITS[across][down]
             self._marks[row][column] = mark or chr(_BLANK_BRAILLE + self._dots[row][column])
 
     def shade(self, column: int, top: int, bottom: int, colour: str | None) -> None:
@@ -151,6 +153,10 @@ class Series:
 
     def mark(self, look: Look) -> str | None:
         """None for braille. Without a colour of its own, a line needs a mark of its own."""
+        if self.colour == GREY:
+            return "." if look.ascii or look.no_colour else None
+        if self.colour == BRIGHT:
+            return "@" if look.ascii else None
         needs_mark = self.colour >= _BASIC_COLOURS if look.few_colours else False
         if look.ascii or needs_mark or (look.no_colour and self.colour):
             return _MARKS[self.colour % len(_MARKS)]
@@ -169,6 +175,8 @@ class Chart:
     describe: Callable[[float], str] = lambda age: f"age {age:g}"
     # The ages within this many columns are drawn as their mean.
     smoothing: int = 1
+    # What runs along the bottom.
+    axis: str = "age"
 
     @property
     def ages(self) -> list[float]:

@@ -2,17 +2,20 @@
 
 import asyncio
 import os
+import re
+import shlex
 from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from textual.binding import Binding
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select, Static
 
-from pinf_tui.ui.look import one_line
+from pinf_tui.core.errors import InvalidSettings
+from pinf_tui.ui.look import explained, one_line
 
 _MOST_COMPLETIONS = 500
 
@@ -27,6 +30,10 @@ class PathField(Field):
     """Tab completes as a shell does, and moves on when there is nothing to add and no typo to fix."""
 
     BINDINGS = [Binding("tab", "complete", show=False)]
+
+    def validate_value(self, value: str) -> str:
+        """A path from the root or from home, typed after a folder, replaces that folder."""
+        return re.sub(r"^.*/(?=/|~/)", "", value)
 
     def action_complete(self) -> None:
         common = shared_start(completions(self.value))
@@ -71,12 +78,37 @@ def completions(typed: str) -> list[str]:
     return [folder + name for name in sorted(names, key=str.casefold)[:_MOST_COMPLETIONS]]
 
 
+def as_text(value: object) -> str:
+    """An option's value as a field holds it."""
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case tuple():
+            return shlex.join(map(str, value))
+    return "" if value is None else str(value)
+
+
+def words_of(text: str, option: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:
+        raise InvalidSettings("A quote is open. Separate values by spaces, as in a shell.", options=(option,)) from None
+
+
 def choice(values: Iterable[str], value: str, id: str) -> Select[Any]:
     return Select([(one_line(each), each) for each in values], value=value, allow_blank=False, id=id, compact=True)
 
 
-def labelled(label: str, field: Widget) -> Horizontal:
-    return Horizontal(Label(label), field, classes="labelled")
+def labelled(label: str, field: Widget) -> Vertical:
+    return Vertical(Horizontal(Label(label), field), classes="labelled")
+
+
+def show_problem(field: Widget, problem: object) -> None:
+    """Under a labelled field, in place of any other on its screen. None only takes that away."""
+    field.screen.query(".problem").remove()
+    if problem and isinstance(holder := field.ancestors[1], Widget):
+        holder.mount(Static(explained(problem), classes="problem"))
+        holder.call_after_refresh(holder.scroll_visible, animate=False)
 
 
 class _Tab(Static):

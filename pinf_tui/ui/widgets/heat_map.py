@@ -18,8 +18,9 @@ from pinf_tui.comparison.result import Comparison
 from pinf_tui.ui.look import HEAT, Look, ending, one_line
 
 _SHORTEST_LABEL = 16
-# The narrowest cells that have room for their network's name above them, on this many lines.
-_CELL_WITH_NAME, NAME_LINES = 9, 2
+# The narrowest cells that have room above them for their network's name, or for the number of its row.
+_CELL_WITH_NAME, _CELL_WITH_NUMBER = 6, 3
+_MOST_NAME_LINES = 2
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,28 @@ class MatrixLayout:
 
     xs: list[int]
     ys: list[int]
+    is_numbered: bool = False
 
     @classmethod
     def fit(cls, names: list[str], width: int, height: int) -> "MatrixLayout":
         count = len(names)
         room_for_labels = min(max(width - count, _SHORTEST_LABEL, width // 3), width // 2)
         left = max(min(max(map(cell_len, names)) + 1, room_for_labels), 2)
+        is_numbered = _CELL_WITH_NUMBER <= (width - left) // count < _CELL_WITH_NAME
+        if is_numbered:
+            left = min(left + _CELL_WITH_NUMBER, width - count * _CELL_WITH_NUMBER)
         across = max(width - left, 1)
-        has_names = across // count >= _CELL_WITH_NAME and height > count + NAME_LINES
-        top = 1 + NAME_LINES if has_names else 1
+        # The groups come first, and then the names or the numbers.
+        top = 1 + is_numbered
+        if not is_numbered and (cell := across // count) >= _CELL_WITH_NAME:
+            is_long = max(map(cell_len, names)) >= cell
+            top += _MOST_NAME_LINES if is_long and height > count + _MOST_NAME_LINES else 1
         # A character is twice as high as it is wide, and cells should not be towers.
         down = max(min(height - top, max(count, across * 3 // 4)), 1)
         if count < down < 2 * count:
             # Among rows of one line, a row of two would stand out.
             down = count
-        return cls(_edges(left, across, count), _edges(top, down, count))
+        return cls(_edges(left, across, count), _edges(top, down, count), is_numbered)
 
     @property
     def rows(self) -> int:
@@ -113,7 +121,8 @@ class HeatMap(Widget):
         if corner != (self._top, self._left):
             self.refresh()
         else:
-            # Repainting two rows, not the map, keeps a slow link quick.
+            # Repainting the header and two rows, not the map, keeps a slow link quick.
+            self.refresh(Region(0, 0, self.size.width, self._fitted.ys[0]))
             for index in (before, self.cursor[0]):
                 start, end = self._fitted.ys[index - self._top : index - self._top + 2]
                 self.refresh(Region(0, start, self.size.width, end - start))
@@ -187,20 +196,26 @@ class HeatMap(Widget):
                 name = one_line(group.removeprefix("cluster ") or "none")
                 name.truncate(room, overflow="crop")
             header.append(f"│{name}" + "─" * (room - name.cell_len), self.colour_of(group))
+        if self._fitted.ys[0] == 1:
+            start = self._fitted.xs[self.cursor[1] - self._left]
+            header.stylize("reverse", start, start + 1)
         return header
 
     def _column_names(self, line: int) -> Text:
-        header = Text(" " * self._fitted.xs[0])
+        layout = self._fitted
+        header = Text(" " * layout.xs[0])
         for column, width in self._columns():
             room = width - 1
-            part = Text(one_line(self._names[column], room * NAME_LINES).plain[line * room : (line + 1) * room])
+            name = one_line(self._names[column], room * (layout.ys[0] - 1)).plain
+            part = Text(str(column + 1) if layout.is_numbered else name[line * room : (line + 1) * room])
             part.align("center", room)
-            header.append(f" {part}")
+            header.append(" ").append(part.plain, "bold reverse" if column == self.cursor[1] else "")
         return header
 
     def _label(self, row: int, *, is_first: bool, is_middle: bool) -> Text:
         group, room = self._groups[row], self._fitted.xs[0] - 1
-        name = ending(self._names[row] if is_middle else "", room)
+        number = f" {row + 1:>2}" if self._fitted.is_numbered else ""
+        name = ending(self._names[row], room - len(number)).append(number) if is_middle else Text()
         style = "bold reverse" if row == self.cursor[0] else self.colour_of(group)
         starts_group = is_first and (row == 0 or group != self._groups[row - 1])
         label = Text(" " * (room - name.cell_len)).append(name.plain, style)
@@ -213,16 +228,20 @@ class HeatMap(Widget):
         for column, width in columns:
             distance = self.comparison.distances[row][column]
             level = 0 if row == column else self._level(distance)
-            if (row, column) == self.cursor:
-                style = "bold reverse" if shades else "bold #ffffff on #d70000"
-                cells.append(Segment(("X" if is_middle else "").center(width), Style.parse(style)))
-            elif shades:
-                cells.append(Segment(shades[level] * width))
-            else:
-                text = distance_text(distance) if has_figures and row != column else ""
-                ink = "#000000" if level < _LIGHT_COLOURS else "#ffffff"
-                text = text if len(text) <= width else ""
-                cells.append(Segment(text.center(width), Style.parse(f"{ink} on {HEAT[level]}")))
+            text = distance_text(distance) if has_figures and row != column and not shades else ""
+            ink = "#000000" if level < _LIGHT_COLOURS else "#ffffff"
+            style, fill = ("", shades[level]) if shades else (f"{ink} on {HEAT[level]}", " ")
+            text = (text if len(text) <= width else "").center(width, fill)
+            if (row, column) == self.cursor and is_middle:
+                # The cell keeps its colour or its shade, and its figure.
+                style += " bold underline" if shades else " bold"
+                if width >= _CELL_WITH_NUMBER and text[0] == text[-1] == fill:
+                    text = f"[{text[1:-1]}]"
+                elif text.strip() and not shades:
+                    style += " underline"
+                elif width > 1 or not shades:
+                    text = "X".ljust(width, fill)
+            cells.append(Segment(text, Style.parse(style)))
         return cells
 
     def _level(self, distance: float) -> int:

@@ -6,7 +6,8 @@ from rich.text import Text
 from textual import events
 from textual.widget import Widget
 
-from pinf_tui.ui.look import Look, one_line
+from pinf_tui.core.wording import counted
+from pinf_tui.ui.look import GREY, Look, one_line
 from pinf_tui.ui.widgets.chart import (
     DOTS_ACROSS,
     DOTS_DOWN,
@@ -119,7 +120,13 @@ class Plot(Widget):
             entries = [one_line(chart.title, style="dim")]
         else:
             entries = [one_line(chart.describe(self._cursor), style="bold")]
-        entries += map(self._entry, chart.series)
+        entries += [self._entry(each) for each in chart.series if each.colour != GREY]
+        if grey := [each for each in chart.series if each.colour == GREY and each.values]:
+            entries.append(
+                Text.assemble(
+                    (grey[0].mark(self.look) or "●", self.look.colour(GREY)), f" {counted(len(grey), 'other')}"
+                )
+            )
         if self._cursor is None and any(each.band for each in chart.series):
             swatch = Text("  ", f"on {self.look.band}") if self.look.band else Text(SHADE * 2, "dim")
             entries.append(Text.assemble(swatch, (f" {chart.band_name}", "dim")))
@@ -137,6 +144,8 @@ class Plot(Widget):
         return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1] + Text(" …")]
 
     def _entry(self, series: Series) -> Text:
+        if not series.values:
+            return Text.assemble("not drawn: ", one_line(series.label), style="dim")
         key = series.mark(self.look) or "●", self.look.colour(series.colour)
         entry = Text.assemble(key, " ", one_line(series.label, _LONGEST_LABEL))
         if self._cursor is not None and (index := series.index_of(self._cursor)) is not None:
@@ -157,7 +166,7 @@ class Plot(Widget):
             start = max(min(column - len(name) // 2, width - len(name)), 0)
             if not "".join(labels[max(start - 2, 0) : start + len(name) + 2]).strip():
                 rule[column], labels[start : start + len(name)] = "┬", name
-        axis_name = "log age " if self.log_x else "age "
+        axis_name = f"log {self.chart.axis} " if self.log_x else f"{self.chart.axis} "
         return [
             Text("└".rjust(_GUTTER) + "".join(rule), "dim"),
             Text(axis_name.rjust(_GUTTER) + "".join(labels), "dim"),
