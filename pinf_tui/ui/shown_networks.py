@@ -4,7 +4,6 @@ It reads what is stored, queues jobs for what is not, and reports each change by
 """
 
 import asyncio
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import count
@@ -183,7 +182,7 @@ class ShownNetworks:
 
     def park(self, parked: Parked) -> Row:
         path = parked.request.paths[0]
-        name = f"? {os.path.basename(os.path.abspath(path))}"
+        name = f"? {parked.request.network_name}"
         if (other := self.rows.get(name)) and not (other.parked and other.parked.request.paths[0] == path):
             name = f"? {path}"
         self.rows[name] = Row(name, "", 0, None, parked=parked)

@@ -2,8 +2,10 @@
 
 import asyncio
 import random
+import re
 import threading
 import time
+from contextlib import closing
 
 import pytest
 from app_user import SMALL, analysed_home, stored_names, three, using  # noqa: F401
@@ -13,14 +15,16 @@ from pinf_tui.core.settings import Settings
 from pinf_tui.datasets import managing
 from pinf_tui.datasets.managing import load_preferences, save_preferences
 from pinf_tui.ui.jobs import Job, JobState
+from pinf_tui.ui.look import BRIGHT, GREY
 from pinf_tui.ui.rows import RowState
+from pinf_tui.ui.widgets.heat_map import HeatMap, distance_text
 
 pytestmark = pytest.mark.usefixtures("three")
 
 
 async def test_keys_in_one_burst_act_on_the_row_that_they_reach(session):
     async with using(session, SMALL) as user:
-        await user.press("down", "space", "down", "space", "up", "up")
+        await user.press("down", "space", "space", "up", "up")
         assert user.shown.marked == ["beta", "gamma"] and user.shown.selected == "alpha"
         await user.press("end")
         assert user.shown.selected == "gamma"
@@ -46,10 +50,6 @@ async def test_news_of_a_job_does_not_put_the_cursor_back(session):
 
 async def test_managing_networks(session):
     async with using(session, SMALL) as user:
-        await user.press("o", "o")
-        await user.sees("by edges")
-        await user.press("pageup")
-        assert user.shown.selected == "gamma"
         await user.press("slash", "b", "enter")
         await user.sees("Curve · beta")
         await user.press("down", "up")
@@ -59,14 +59,14 @@ async def test_managing_networks(session):
         await user.fill("[/\x1b")
         await user.press("enter")
         await user.sees("Curve · [/\\x1b")
-        await user.press("space", "up", "space")
+        await user.press("space", "end", "space")
         await user.sees("2 marked", "Curve · 2 networks")
         await user.press("l")
         await user.fill("[b]")
         await user.press("enter")
         await user.until(lambda: user.screen.count("[b]") >= 2)
         await user.press("d")
-        await user.sees("Remove 2 networks?", " Remove ", " Cancel")
+        await user.sees("Remove the 2 marked networks?", " Remove ", " Cancel")
         await user.press("enter")
         assert len(stored_names(session)) == 3
         await user.press("d", "left", "enter")
@@ -117,16 +117,113 @@ async def test_reading_the_panes(session):
         await user.until(lambda: "1 Networks" not in user.screen)
 
 
-async def test_a_network_keeps_its_colour_in_overlays(session):
-    def colours():
-        return {series.label: series.colour for series in user.app.main.panes.curve.plots[0].chart.series}
+def lines(user):
+    return {series.label: series.colour for series in user.app.main.panes.curve.plots[0].chart.series}
 
+
+async def test_a_line_has_the_colour_of_its_mark_and_no_other(session):
     async with using(session) as user:
-        await user.press("down", "down", "space", "up", "space", "up", "space")
-        first = colours()
-        assert len(set(first.values())) == 3
-        await user.press("down", "down", "space", "up")
-        assert colours() == {name: first[name] for name in ("alpha", "beta")}
+        await user.press("space", "space")
+        assert lines(user) == {"alpha": 0, "beta": 1, "gamma": BRIGHT}
+        await user.press("home", "space", "down")
+        assert lines(user) == {"beta": 1, "gamma": BRIGHT}
+        await user.press("home", "2", "o", "o")
+        assert lines(user) == {"beta": 1, "alpha": BRIGHT}
+
+
+async def test_many_marks_are_grey_behind_the_cursor_and_the_matrix_follows_them(session):
+    async with using(session) as user:
+        assert list(user.shown.rows) == ["alpha", "beta", "gamma"]
+        await user.press("a", "slash", *"atlas:cit", "enter", "asterisk")
+        marked = user.shown.marked
+        assert len(marked) > 6 and set(marked) == {name for name in user.shown.rows if name.startswith("atlas:cit")}
+        await user.sees(f"the {len(marked)} marked", "others", "· lifetime")
+        assert set(user.app.screen.query_one(HeatMap).comparison.names) == set(marked)
+        assert [name for name, colour in lines(user).items() if colour != GREY] == [user.shown.selected]
+        await user.press("escape", "home", "space")
+        await user.sees("· lifetime", "not drawn: alpha")
+        await user.press("asterisk", "asterisk")
+        assert not user.shown.marked
+
+
+async def test_every_column_sorts_both_ways(session):
+    def names():
+        return re.findall(r"(?m)^.   (alpha|beta|gamma)  ", user.screen)
+
+    async with using(session, (200, 50)) as user:
+        await user.press("z", "o")
+        await user.until(lambda: names() == ["beta", "gamma", "alpha"])
+        await user.press("o", "o")
+        await user.until(lambda: "by edges" in user.screen and names() == ["gamma", "beta", "alpha"])
+        await user.press("O")
+        await user.until(lambda: names() == ["alpha", "beta", "gamma"])
+        await user.press("o", "o", "o", "o")
+        await user.sees("by shape of H")
+        await user.click("DataTable", offset=(4, 0))
+        await user.click("DataTable", offset=(4, 0))
+        await user.until(lambda: "by name, reversed" in user.screen and names() == ["gamma", "beta", "alpha"])
+
+
+async def test_the_matrix_names_columns_groups_by_predicted_domains_and_shows_the_cursors_cell(session):
+    managing.label(session, ["alpha"], "", None)
+    async with using(session) as user:
+        await user.until(lambda: user.shown.predicted.domains and user.shown.matrix.comparison)
+        domain, heat_map = user.shown.predicted.domains["alpha"], user.app.screen.query_one(HeatMap)
+        await user.sees(f"│{domain}")
+        assert dict(zip(heat_map.comparison.names, heat_map.comparison.groups, strict=True))["alpha"] == domain
+        row, column = heat_map.cursor
+        screen = await user.steady_screen()
+        assert re.search(rf"\[ +{distance_text(heat_map.comparison.distances[row][column])} +\]", screen)
+        assert re.search(" +".join(heat_map.comparison.names), screen)
+
+
+async def test_marks_and_pages_follow_a_renaming_here_or_elsewhere(session):
+    async with using(session, SMALL) as user:
+        await user.press("space", "space", "up", "r", *"zeta", "enter")
+        assert user.shown.marked == ["alpha", "zeta"] and user.shown.selected == "zeta"
+        await user.press("enter")
+        managing.rename(session, "zeta", "omega")
+        await user.sees("omega: ")
+        assert "zeta" not in await user.steady_screen() and user.shown.marked == ["alpha", "omega"]
+        with closing(managing.Removals(session)) as elsewhere:
+            elsewhere.remove(["omega"])
+        await user.sees("omega was removed")
+        await user.press("4", "e", "escape")
+        await user.sees("1 marked")
+
+
+async def test_a_message_moves_no_pane(session):
+    async with using(session, SMALL) as user:
+        await user.steady_screen()
+        before = user.app.main.panes.region
+        user.app.frontend.tell("A long message. " * 8 + "Try --burn-in, `pinf-tui analyze --seed 1` or --threads.")
+        await user.sees("“burn-in”", "--seed 1", "--threads")
+        assert user.app.main.panes.region == before
+
+
+async def test_a_wrong_date_is_refused_beside_its_field_and_a_default_can_be_named(session):
+    async with using(session, SMALL) as user:
+        await user.press("s")
+        user.app.screen.query_one("#since").focus()
+        await user.press(*"2004-13-45", "enter")
+        await user.sees("“since” takes")
+        field, problem = (user.app.screen.query_one(each).region for each in ("#since", ".problem"))
+        assert problem.y == field.y + 1 and "--" not in user.screen
+        await user.press("ctrl+r")
+        assert user.app.screen.query_one("#influence").value == "automatic"
+        user.app.screen.query_one("#influence").value = "degree"
+        await user.sees("analyze alpha --influence degree")
+        await user.press("enter")
+        assert [user.shown.settings.asked(name) for name in ("influence", "estimator")] == ["degree", None]
+
+
+async def test_the_c_locale_gets_ascii_whatever_was_remembered(session, monkeypatch):
+    save_preferences(session, {"ascii": False})
+    monkeypatch.setenv("LC_ALL", "C")
+    async with using(session) as user:
+        await user.sees("alike", "Curve . alpha")
+        assert user.screen.isascii()
+    assert not load_preferences(session)["ascii"]
 
 
 async def test_settings_are_checked_and_reset_and_earlier_results_return_at_once(session):
@@ -216,8 +313,10 @@ async def test_the_mouse_and_remembered_choices(session):
         await user.sees("observed")
         await user.click("TabBar", offset=(14, 0))
         await user.sees("alike")
-        await user.press("t", "g", "2")
-        await user.until(lambda: user.screen.isascii())
+        await user.press("t", "2", "colon", *"ASCII")
+        await user.sees("without braille")
+        await user.press("enter")
+        await user.until(lambda: "Curve . beta" in user.screen and user.screen.isascii())
     async with using(session) as user:
         await user.sees("Curve . beta")
         assert user.screen.isascii() and not user.app.current_theme.dark
@@ -237,13 +336,22 @@ async def test_the_cursor_row_shows_with_sixteen_colours(session):
         assert is_reversed[0] and not is_reversed[1]
 
 
-@pytest.mark.thorough
-async def test_random_keys_and_resizes_never_crash_it(session):
-    rng = random.Random(0)
-    keys = [*"iespazwmxycjutgorldnbfvUAJ123456", "slash", "space", "question_mark", "tab", "shift+tab", "pagedown"]
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(1, 6))])
+async def test_random_keys_and_resizes_never_crash_it(session, seed):
+    rng = random.Random(seed)
+    keys = [
+        *"iespazwmxycjutgorldnbfvOUAJ1234567",
+        "asterisk",
+        "slash",
+        "space",
+        "question_mark",
+        "tab",
+        "shift+tab",
+        "pagedown",
+    ]
     keys += ["up", "down", "left", "right", "enter"] * 2 + ["escape"] * 10
     async with using(session, SMALL) as user:
-        for _ in range(7):
+        for _ in range(12 if seed else 4):
             await user.pilot.resize_terminal(rng.choice([8, 40, 80, 120]), rng.choice([3, 12, 24, 36]))
             await user.press(*rng.choices(keys, k=10))
         assert user.app.is_running

@@ -1,18 +1,23 @@
 """Importing and exporting in the app."""
 
+import asyncio
+from dataclasses import fields
 from pathlib import Path
 
 from app_user import SMALL, analysed_home, stored_names, three, using  # noqa: F401
 from helpers import add, random_edges, rows_of, write_edges
 
+from pinf_tui.core.errors import Question
 from pinf_tui.datasets import managing
 from pinf_tui.datasets.importing import ImportRequest
+from pinf_tui.datasets.result import ReadOptions
+from pinf_tui.ui.rows import Parked
 
 
 async def test_files_fill_all_four_panes_without_a_key(session):
     imports = [ImportRequest([write_edges(f"n{seed}.csv", random_edges(seed))]) for seed in range(2)]
     async with using(session, imports=imports) as user:
-        await user.sees("n0", "n1", "● paper", "● pooled", "split-half", "alike", " × ")
+        await user.sees("n0", "n1", "● paper", "● pooled", "cosine", "alike", " × ")
 
 
 async def test_first_run_import_question_and_export(session):
@@ -21,10 +26,12 @@ async def test_first_run_import_question_and_export(session):
         await user.sees("Press i to import")
         assert "export" not in user.screen
         await user.press("i", "l", "tab")
-        await user.sees("letters.csv", "/2020")
+        await user.sees("letters.csv", "/2020", "More options", "Enter imports it")
+        assert "delimiter" not in user.screen
         await user.press("enter")
-        await user.sees("day-first", "month-first", "enter chooses")
-        await user.press("down", "enter")
+        await user.sees("Later", "Do not import it")
+        assert "--" not in user.screen
+        await user.press("enter", "down", "enter")
         await user.sees("Curve · letters", "● paper")
         await user.press("e")
         await user.sees("$ pinf-tui export curves letters -o curves.csv")
@@ -45,9 +52,12 @@ async def test_columns_are_chosen_in_the_preview(session):
     Path("trips.csv").write_text("left,came,a,b,note\n2020-01-01,2020-01-02,x,y,z\n")
     async with using(session, SMALL) as user:
         await user.press("i", "t", "down", "enter")
-        await user.sees("Choose the source")
-        await user.press("enter", "enter", "down", "down", "down", "enter")
-        for role, column in (("target", 3), ("time", 1)):
+        await user.sees("Enter shows the answers")
+        await user.press("enter")
+        await user.sees("Choose in the form")
+        await user.press("up", "up", "enter")
+        await user.until(lambda: user.app.focused and user.app.focused.id == "source")
+        for role, column in (("source", 2), ("target", 3), ("time", 1)):
             user.app.screen.query_one(f"#{role}").value = column
         await user.sees("Enter imports it")
         await user.click("#accept")
@@ -63,9 +73,9 @@ async def test_several_files_by_pattern_or_by_marking(session):
         await user.sees("3 files")
         await user.press("enter")
         await user.sees("Separate or one network?", "One network, named log")
-        await user.press("down", "enter")
+        await user.press("2")
         await user.sees("Imported log: 60 edges")
-        await user.press("i", "l", "down", "space", "down", "down", "space", "enter", "enter", "enter")
+        await user.press("i", "l", "down", "space", "down", "down", "space", "enter", "enter", "1")
         await user.until(lambda: stored_names(session) == ["log", "log-1", "log-3"])
 
 
@@ -79,6 +89,10 @@ async def test_a_sibling_file_of_dates_is_suggested_and_long_paths_stay_visible(
         await user.sees("typed in/cites.txt", "cites-dates.txt looks like its dates")
         await user.press("enter")
         await user.sees("Imported cites: 3 edges")
+        await user.press("i")
+        await user.sees("typed in/", "cites-dates.txt")
+        await user.press("slash", *"tmp")
+        assert user.app.focused.value == "/tmp"
 
 
 async def test_remedies_are_offered_and_enter_never_replaces(session):
@@ -86,10 +100,71 @@ async def test_remedies_are_offered_and_enter_never_replaces(session):
     add(session, "bad", random_edges(2, 5))
     async with using(session, imports=[ImportRequest(["bad.csv"])]) as user:
         await user.sees("Choose another name", "Replace the stored network")
-        await user.press("down", "enter")
+        await user.press("enter", "2")
+        await user.sees("cannot be undone")
+        await user.press("y")
         await user.sees("soon", "Change the columns or the format")
-        await user.press("enter")
+        await user.press("1")
         await user.sees("50 edges, 1 row dropped")
+
+
+async def test_a_batch_parks_its_questions_and_leaves_the_keys_and_the_cursor_alone(session, three):  # noqa: F811
+    for name in ("dates", "days"):
+        write_edges(f"{name}.csv", [(a, b, f"0{time % 9 + 1}/0{time % 7 + 1}/2020") for a, b, time in random_edges(1)])
+    write_edges("a.csv", random_edges(1, 20))
+    Path("empty.csv").touch()
+    imports = [ImportRequest([f"{name}.csv"]) for name in ("dates", "a", "empty", "days")]
+    async with using(session, imports=imports) as user:
+        await user.press("down", "slash", "b")
+        await user.sees("1 imported, 2 need answers, 1 failed", "? dates", "needs an answer", "not imported")
+        await user.press("e")
+        assert user.app.focused.value == "be" and user.shown.selected == "beta"
+        await user.press("escape", "home", "enter", "enter", "escape")
+        assert user.app.main.imports.unfinished() == ["dates.csv", "empty.csv", "days.csv"]
+        await user.press("enter", "1")
+        await user.sees("Imported dates")
+        await user.press("d")
+        await user.sees("Do not import it")
+        await user.press("up", "up", "enter")
+        assert user.app.main.imports.unfinished() == ["empty.csv"]
+
+
+async def test_cancelling_says_how_many_files_were_dropped(session):
+    async with using(session, SMALL) as user:
+        user.shown.job_process.run = lambda *_: asyncio.Event().wait()
+        user.app.main.imports.queue(*(ImportRequest([f"{name}.csv"]) for name in "abc"))
+        await user.sees("Importing a")
+        await user.press("escape")
+        await user.sees("a was dropped")
+        await user.press("J")
+        await user.sees("0 imported, 3 files dropped")
+
+
+async def test_all_the_questions_of_a_file_are_asked_before_it_is_read_again(session):
+    write_edges("log.csv", [("Ann", "bob", 1), ("ann", "x", 2), ("bob", "y", 3)])
+    doubts = [("Is x nobody?", {"yes": {"missing_ids": ("x",)}}), ("Is y nobody?", {"yes": {"missing_ids": ("y",)}})]
+    async with using(session, SMALL) as user:
+        user.shown.park(Parked(ImportRequest(["log.csv"], ReadOptions(fold_case=True)), Question(doubts)))
+        await user.sees("needs an answer")
+        await user.press("enter", "1")
+        await user.sees("question 2 of 2", "Is y nobody?")
+        await user.click("Button.answer")
+        await user.sees("Imported log: 1 edge, 2 rows dropped")
+
+
+async def test_the_fold_has_every_import_option_and_an_error_stands_beside_its_field(session):
+    write_edges("log.csv", random_edges(1, 10))
+    async with using(session, SMALL) as user:
+        await user.press("i", "l", "tab")
+        await user.sees("Enter imports it")
+        await user.click("CollapsibleTitle")
+        assert {each.name for each in fields(ReadOptions)} <= {
+            each.id for each in user.app.screen.query("Input, Select")
+        }
+        user.app.screen.query_one("#where").focus()
+        await user.press("quotation_mark", "enter")
+        await user.sees("A quote is open")
+        assert user.app.screen.query_one(".problem").region.y == user.app.focused.region.y + 1
 
 
 async def test_replies_filters_several_time_columns_and_attributes(session):

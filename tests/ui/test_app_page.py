@@ -31,14 +31,13 @@ def two(session, generated):
 
 async def test_the_answers_lead_and_the_curve_pane_has_both_views(session):
     async with using(session, SMALL) as user:
-        await user.press("down")
         lifetime = user.shown.current.lifetime
-        await user.sees("Ageing   Yes", "Pace     ", "Curve H  ", "ages", "95% band", "1 week", "1 year")
+        await user.sees("Ageing   Yes", f"{SOCIAL}: ", "95% band", "1 week", "1 year")
         await user.press("2", "right")
         await user.sees(f"{lifetime.bins[0].reached:,} observed")
         await user.press("v")
         await user.sees(f"{SOCIAL} · H", "● paper")
-        await user.press("1", "space", "up", "v")
+        await user.press("1", "space", "v")
         await user.sees("2 networks · lifetime", f"● {SOCIAL}", f"● {CITATION}")
         await user.press("v")
         await user.sees("lifetime at one moment")
@@ -48,7 +47,7 @@ async def test_the_answers_lead_and_the_curve_pane_has_both_views(session):
 
 async def test_the_page_has_the_answers_the_report_and_the_lifetime(session):
     async with using(session, SMALL) as user:
-        await user.press("down", "enter")
+        await user.press("enter")
         analysis = user.shown.current.analysis
         await user.sees(curve_words.heading(analysis)[:60], "Basis")
         await user.press("end")
@@ -67,7 +66,7 @@ async def test_the_page_has_the_answers_the_report_and_the_lifetime(session):
 async def test_cohorts_and_attributes(session):
     Path("teams.csv").write_text("id,team\n" + "".join(f"{n},{'ab'[n % 2]}\n" for n in range(200)))
     async with using(session, SMALL) as user:
-        await user.press("down", "b")
+        await user.press("g")
         await user.sees("of arrival, at an age of", "retained")
         await user.press("h", *"30d", "enter")
         await user.sees("at an age of 1 month")
@@ -79,7 +78,7 @@ async def test_cohorts_and_attributes(session):
 
 async def test_the_forecast_and_a_trajectory_that_continues_into_it(session):
     async with using(session, SMALL) as user:
-        await user.press("down", "f")
+        await user.press("f")
         await user.sees("Backtest", "80% interval", "1 to 100 of")
         await user.press("n")
         await user.sees("101 to 200 of")

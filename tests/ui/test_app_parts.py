@@ -7,12 +7,14 @@ import sys
 
 import pytest
 from app_user import analysed_home, stored_names, three  # noqa: F401
+from textual import events
 
 from pinf_tui.datasets import managing
 from pinf_tui.ui.dialogs.import_form import dates_beside, matching_files
+from pinf_tui.ui.input_order import ParserWithoutAlt
 from pinf_tui.ui.jobs import Job, JobQueue, JobState, Priority
 from pinf_tui.ui.look import Look
-from pinf_tui.ui.widgets.chart import Chart, Drawing, Scale, Series
+from pinf_tui.ui.widgets.chart import Canvas, Chart, Drawing, Scale, Series
 from pinf_tui.ui.widgets.heat_map import MatrixLayout
 from pinf_tui.ui.worker import Call, WorkerProcess
 
@@ -43,6 +45,23 @@ def test_the_matrix_fills_its_width_and_never_merges_rows(count):
     layout = MatrixLayout.fit(["a name"] * count, 120, 40)
     assert layout.xs[-1] == 120 and layout.columns == count
     assert layout.rows == min(count, 39) and len(set(layout.ys)) == len(layout.ys)
+
+
+@pytest.mark.parametrize("key", ["e", "f", "1", "\r", "/", "\x1b[A"])
+def test_escape_is_not_lost_before_a_quick_key(key):
+    def keys(*chunks):
+        parser = ParserWithoutAlt()
+        return [event.key for chunk in chunks for event in parser.feed(chunk) if isinstance(event, events.Key)]
+
+    assert keys(f"s\x1b{key}") == keys("s\x1b", key) == ["s", "escape", *keys(key)]
+    assert keys("\x1b", "[A") == ["up"]
+
+
+def test_lines_that_share_a_cell_keep_their_own_colours():
+    canvas = Canvas(1, 1)
+    canvas.line((0, 0), (1, 0), "red", None)
+    canvas.line((0, 3), (1, 3), "blue", None)
+    assert canvas.text(0, None).markup == "[blue]⣀[/blue]"
 
 
 def test_patterns_and_sibling_dates(tmp_path):

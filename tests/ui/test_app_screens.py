@@ -2,7 +2,7 @@
 
 import re
 
-from app_user import analysed_home, both_sizes, three, using  # noqa: F401
+from app_user import LARGE, analysed_home, both_sizes, three, using  # noqa: F401
 from helpers import add
 
 from pinf_tui.core.settings import Settings
@@ -10,9 +10,9 @@ from pinf_tui.curves.stored import analyse
 
 _SCREENS = {
     "main": [],
-    "overlay of H": ["space", "down", "space"],
-    "overlay of lifetimes": ["v"],
-    "matrix": ["n", "up", "3", "z"],
+    "overlay of lifetimes": ["space", "space", "up"],
+    "overlay of H": ["v", "v"],
+    "matrix": ["n", "home", "3", "z"],
     "uniqueness": ["z", "4"],
     "page": ["1", "enter"],
     "lifetime": ["2"],
@@ -29,7 +29,7 @@ def ageing_edges():
 
 def without_decoration(screen):
     """Borders and scrollbars are Textual's to change, and single dots are too fine to hold."""
-    lines = re.sub(r"[─-╿▁-▏]", " ", re.sub("[\u2800-\u28ff]", "*", screen)).splitlines()
+    lines = re.sub(r"[─-╿█-▏]|(?<![▁-▇])[▁-▇]{1,5}(?![▁-▇])", " ", re.sub("[\u2800-\u28ff]", "*", screen)).splitlines()
     return "\n".join(line.rstrip() for line in lines)
 
 
@@ -37,8 +37,17 @@ def without_decoration(screen):
 async def test_screens(session, three, size, snapshot):  # noqa: F811
     add(session, "ageing", ageing_edges(), domain="social")
     analyse(session, "ageing", Settings())
+    screens = {}
     async with using(session, size) as user:
         await user.idle()
         for name, keys in _SCREENS.items():
             await user.press(*keys)
-            assert without_decoration(await user.steady_screen()) == snapshot(name=name)
+            screens[name] = without_decoration(await user.steady_screen())
+            assert screens[name] == snapshot(name=name)
+
+    # The fixed parts, which no renewal of the snapshots may lose. A small screen has two of them in tabs.
+    table, matrix = (screens["main" if size == LARGE else name] for name in ("uniqueness", "matrix"))
+    assert len(re.findall(r"(?m)^ +(?:ageing|alpha|beta|gamma) .*[▁-▇]{10}", screens["main"])) == 4
+    assert re.search(r"rho +L1 +L2 +cosine", table)
+    assert re.findall(r" (\d+) +\S+e-\d+ +\S+e-\d+ +[01]\.\d{4}", table)[:3] == ["5", "10", "20"]
+    assert "alike 0" in matrix and re.search(r"beta +gamma +ageing +alpha", matrix)

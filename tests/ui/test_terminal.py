@@ -37,13 +37,18 @@ def test_it_is_silent_when_idle_and_ends_cleanly(session, ending):
     session.workspace.create()
     process, ours, theirs = start([COMMAND])
     try:
+        read(ours, b"Press i")
+        os.write(ours, b"a")
         assert b"alike" in read(ours, b"alike")
         if ending == "hang up":
             os.close(ours)
             assert process.wait(10) == 128 + signal.SIGHUP
             return
         if ending == "q":
-            os.write(ours, b"2\x1b[C")
+            # Escape and the next key arrive together.
+            os.write(ours, b"s\x1b2")
+            read(ours, b"Which edges count")
+            os.write(ours, b"\x1b[C")
             assert b"observed" in read(ours, b"observed")
             # Longer than the pause between the app's looks at the workspace.
             deadline = time.monotonic() + 30

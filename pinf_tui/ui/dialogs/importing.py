@@ -11,7 +11,7 @@ from pinf_tui.core.errors import Exists, PinfError
 from pinf_tui.core.wording import counted, listed
 from pinf_tui.datasets import demo, importing
 from pinf_tui.datasets.importing import Imported, ImportRequest, name_of
-from pinf_tui.ui.dialogs.dialog import ChoiceDialog
+from pinf_tui.ui.dialogs.dialog import ChoiceDialog, ConfirmDialog
 from pinf_tui.ui.dialogs.frontend import Frontend
 from pinf_tui.ui.dialogs.import_form import ImportDialog, ask_about
 from pinf_tui.ui.rows import Parked, Row, RowState
@@ -76,7 +76,9 @@ class Imports:
         others: dict[str, Callable[[], object]] = {"Change the columns or the format": open_form}
         if isinstance(error, Exists):
             error = Exists(f"There is already a different network named {request.network_name}.", error.title)
-            overwrite = partial(retry, replace(request, replace=True))
+            question = f"Replace {request.network_name}, with all its results? This cannot be undone."
+            sure = ConfirmDialog("Replace?", question, "Replace", partial(retry, replace(request, replace=True)))
+            overwrite = partial(self._frontend.app.push_screen, sure)
             others = {"Choose another name": open_form, "Replace the stored network": overwrite}
         others["Do not import it"] = partial(self._shown.unpark, row)
         ask_about(self._frontend.app, request, error, answered, others)

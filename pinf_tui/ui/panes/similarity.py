@@ -217,8 +217,10 @@ nearest: the networks at the least distance from the cursor's row."""
     def _follow_selection(self) -> None:
         """The cursor goes to the selected network and the one most like it."""
         comparison, selected = self.map.comparison, self.shown.selected
-        if comparison and selected in comparison.names and self._followed != (selected, comparison.names):
-            self._followed, row = (selected, comparison.names), comparison.names.index(selected)
+        if comparison and self._followed != (selected, comparison.names):
+            self._followed = selected, comparison.names
+            row = comparison.names.index(selected) if selected in comparison.names else self.map.cursor[0]
+            row = min(row, len(comparison.names) - 1)
             self.map.point_at(row, _nearest_first(comparison, row)[0])
 
     def _list_neighbours(self, comparison: Comparison, row: int) -> Text:

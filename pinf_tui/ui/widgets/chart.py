@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count, groupby, pairwise
@@ -12,7 +12,7 @@ from rich.text import Text
 
 from pinf_tui.ui.look import BRIGHT, GREY, Look
 
-# A log axis goes no further below its top: the last ages of H are near zero, and would flatten the rest.
+# A log axis goes no further below the lowest peak: the last ages of H are near zero, and would flatten the rest.
 _MOST_DECADES = 4
 # It spans at least this ratio, so that a level curve looks level.
 _LEAST_RATIO = 6
@@ -30,13 +30,13 @@ class Scale:
         return cls(low, max(ages) if max(ages) > low else low + 1, is_log)
 
     @classmethod
-    def for_values(cls, values: Iterable[float], *, is_log: bool) -> "Scale":
-        positive = [value for value in values if value > 0] or [1]
-        low, high = min(positive), max(positive)
+    def for_values(cls, lines: list[list[float]], *, is_log: bool) -> "Scale":
+        peaks = [max(line) for line in lines if any(value > 0 for value in line)] or [1]
+        low, high = min((value for line in lines for value in line if value > 0), default=1), max(peaks)
         if not is_log:
             return cls(0, high, is_log)
         margin = math.sqrt(max(_LEAST_RATIO * low / high, 1))
-        return cls(max(low / margin, high / 10**_MOST_DECADES), high * margin, is_log)
+        return cls(max(low / margin, min(peaks) / 10**_MOST_DECADES), high * margin, is_log)
 
     def share(self, value: float) -> float:
         """From 0 at the low end to 1 at the high end."""
@@ -187,7 +187,7 @@ class Drawing:
     def __init__(self, chart: Chart, look: Look, x: Scale, size: tuple[int, int], *, log_y: bool) -> None:
         self._chart, self._x, (self._width, self._height) = chart, x, size
         lines = [self._smoothed(each, each.values) for each in chart.series]
-        self.y = Scale.for_values((value for line in lines for _, value in line), is_log=log_y)
+        self.y = Scale.for_values([[value for _, value in line] for line in lines], is_log=log_y)
         self.canvas = Canvas(*size)
         for each in chart.series:
             if each.band:

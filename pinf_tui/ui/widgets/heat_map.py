@@ -43,7 +43,7 @@ class MatrixLayout:
         # The groups come first, and then the names or the numbers.
         top = 1 + is_numbered
         if not is_numbered and (cell := across // count) >= _CELL_WITH_NAME:
-            is_long = max(map(cell_len, names)) >= cell
+            is_long = max(map(cell_len, names)) >= cell and cell < 2 * _CELL_WITH_NAME
             top += _MOST_NAME_LINES if is_long and height > count + _MOST_NAME_LINES else 1
         # A character is twice as high as it is wide, and cells should not be towers.
         down = max(min(height - top, max(count, across * 3 // 4)), 1)
