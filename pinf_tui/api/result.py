@@ -22,7 +22,6 @@ from pinf_tui.curves.stored import analyse
 from pinf_tui.datasets import attributes
 from pinf_tui.datasets.result import ImportReport
 from pinf_tui.exports import as_arrays, can_draw, draw
-from pinf_tui.forecast import result as forecast_result
 from pinf_tui.forecast import stored as forecast_stored
 from pinf_tui.forecast import words as forecast_words
 from pinf_tui.forecast.result import Forecast, applicable
@@ -159,23 +158,25 @@ class Result:
         settings, duration = self._settings_for("forecast"), None if horizon is None else str(horizon)
         with self._handle.unchanged():
             found = forecast_stored.forecast(self._handle.session, self.name, settings, duration)
+            rows, _ = forecast_stored.expected_gains(
+                self._handle.session, self.name, settings, duration, count=_LEADERS_SHOWN
+            )
         sentences = [text for _, text in forecast_words.summary(found)]
-        leaders = forecast_words.leaders(found.projection.leaders[:_LEADERS_SHOWN])
         frame = partial(self.frame, "forecast", horizon=duration)
-        return Findings(forecast_words.headline(found), sentences, found, frame, leaders)
+        return Findings(forecast_words.headline(found), sentences, found, frame, forecast_words.leaders(rows))
 
     @checked
     def ranking(self, top: int = 10) -> "DataFrame":
-        """Those who gained most for their age: by the pooled W, unless an estimator was named."""
+        """Those furthest ahead of their peers, who arrived at about the same time. By W if an estimator was named."""
         if top < 1:
             raise InvalidSettings("top takes 1 or more.")
-        settings = forecast_result.ranking_settings(self._analysis, "estimator" in self._given)
         with self._handle.unchanged():
-            ranked, _ = forecast_stored.ranking(self._handle.session, self.name, settings, count=top)
-        names = ("rank", "participant", "arrival", "gain", "typical")
+            ranked, _ = forecast_stored.ranking(self._handle.session, self.name, self.settings, count=top)
+        self._handle.notes.add(f"{self.name}: {forecast_words.ranking_caption(ranked)}")
+        names = ("rank", "participant", *forecast_words.RANKING_COLUMNS, "peers", "name")
         columns = {name: [getattr(each, name) for each in ranked] for name in names}
-        for role in range(settings.roles):
-            columns["w" if settings.roles == 1 else f"w{role + 1}"] = [each.weights[role] for each in ranked]
+        for role in range(roles := len(ranked[0].weights)):
+            columns["w" if roles == 1 else f"w{role + 1}"] = [each.weights[role] for each in ranked]
         return with_own_ids(columns, self._handle.id_types)
 
     @checked

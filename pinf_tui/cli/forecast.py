@@ -1,4 +1,4 @@
-"""The command that says who gains next."""
+"""The command that says who gains next, and the printing of rankings."""
 
 from typing import Any
 
@@ -12,12 +12,12 @@ from pinf_tui.cli.options import (
     take_settings,
     with_options,
 )
-from pinf_tui.cli.output import say, say_section, say_topics
-from pinf_tui.core.settings import SETTING_FIELDS
+from pinf_tui.cli.output import say, say_section, say_topics, say_wrapped
+from pinf_tui.core.session import Session
+from pinf_tui.core.settings import SETTING_FIELDS, Settings
 from pinf_tui.forecast import stored as forecast_stored
 from pinf_tui.forecast import words as forecast_words
-from pinf_tui.forecast.result import FOLLOWED_SETTINGS
-from pinf_tui.forecast.stored import expected_gains
+from pinf_tui.forecast.result import FOLLOWED_SETTINGS, Ranked
 
 _FOLLOWED_OPTIONS = [
     option for each, option in zip(SETTING_FIELDS, SETTINGS_OPTIONS, strict=True) if each.name in FOLLOWED_SETTINGS
@@ -33,11 +33,39 @@ def forecast(name: str, horizon: str | None, top: int, **options: Any) -> None:
     """Say who gains next, and how well that would have worked so far."""
     session, settings = chosen_session(), take_settings(options)
     found = forecast_stored.forecast(session, name, settings, horizon)
-    rows, _ = expected_gains(session, name, settings, horizon, count=top)
+    rows, _ = forecast_stored.expected_gains(session, name, settings, horizon, count=top)
     say(forecast_words.headline(found))
     say_topics(forecast_words.summary(found))
     say_section(forecast_words.leaders(rows))
-    say_section(forecast_words.backtest(found))
+    _say_legend(*forecast_words.FORECAST_COLUMNS)
 
 
 COMMANDS = [forecast]
+
+
+def show_participants(
+    session: Session, name: str, settings: Settings, top: int | None, participant: str | None
+) -> None:
+    """What `analyze` adds for --top and --participant."""
+    if top:
+        _say_ranking(forecast_stored.ranking(session, name, settings, count=top)[0])
+        _say_legend("typical", "percentile")
+        say()
+    if participant is not None:
+        ranked = forecast_stored.find_participant(session, name, settings, participant)
+        found = forecast_stored.trajectory(session, name, settings, ranked)
+        _say_ranking([ranked])
+        say_section(forecast_words.trajectory_table(found))
+        say()
+        say_wrapped(f"{forecast_words.peers(ranked)} {forecast_words.outlook(found)}".strip(), "  ")
+
+
+def _say_ranking(ranked: list[Ranked]) -> None:
+    say_wrapped(forecast_words.ranking_caption(ranked), "  ")
+    say_section(forecast_words.ranking_table(ranked))
+
+
+def _say_legend(*columns: str) -> None:
+    say()
+    for line in forecast_words.legend(*columns):
+        say_wrapped(line, "  ")

@@ -6,7 +6,7 @@ from pinf_tui.core.exports import ExportKind, ExportRequest, Queries, columns_of
 from pinf_tui.core.keys import Kind
 from pinf_tui.core.session import Session
 from pinf_tui.forecast import words
-from pinf_tui.forecast.stored import forecast_network, forecast_table
+from pinf_tui.forecast.stored import forecast_and_table, titles_table
 from store.queries import tables
 from store.quoting import literal
 from store.workspace.records import Network
@@ -20,15 +20,15 @@ class ForecastRow(NamedTuple):
     forecast: float
     low: int
     high: int
+    percentile: float | None
+    name: str | None
 
 
 def _forecast_table(session: Session, request: ExportRequest) -> Queries:
     def query(network: Network) -> str:
-        forecast = forecast_network(session, network, request.settings, request.horizon)
-        told = [f"Forecast for {words.horizon(forecast)}.", words.verdict(forecast.backtest)]
-        session.report_scope(network, [*forecast.projection.scope, *told])
-        stored = forecast_table(session, network, request.settings, request.horizon)
-        rows = tables.with_names(stored, network, order="")
+        forecast, table = forecast_and_table(session, network, request.settings, request.horizon)
+        session.report_scope(network, [text for _, text in words.summary(forecast)])
+        rows = tables.with_titles(table, network, titles_table(session, network))
         return f"select {literal(network.name)} as network, * from {rows} {tables.best_first(network, 'forecast')}"
 
     return Queries(columns_of(ForecastRow), query)

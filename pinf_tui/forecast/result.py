@@ -1,13 +1,10 @@
-"""A forecast of each participant's gain, and how the same method did on the network's own past."""
+"""A forecast of each participant's gain with its backtest, and a participant's rank and past."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pinf_tui.core.errors import InvalidSettings, option_name
 from pinf_tui.core.settings import DEGREES, Settings
-from pinf_tui.curves.result import Analysis
 
 # The default horizon: a quarter as many edges again.
 DEFAULT_GROWTH = 0.25
@@ -16,9 +13,10 @@ COVERAGE = 0.8
 SIZEABLE = 5
 # With fewer, there are no earlier periods to learn from.
 FEWEST_SNAPSHOTS = 20
+# Edges with one time always stay together, so any --ties gives the same forecast.
 FOLLOWED_SETTINGS = ("snapshots", "ties", "since", "until", "exclude", "influence")
-# Its W is a participant's gain with its age allowed for. The paper's W mostly measures how early it arrived.
-BY_AGE = "pooled"
+# The title of the error for a log that is too short to forecast.
+TOO_LITTLE_PAST = "Too little past"
 
 
 class Outcome(NamedTuple):
@@ -30,13 +28,22 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Expected:
+class Standing:
+    """A participant in some order. `words.GLOSSARY` defines the columns."""
+
     rank: int
     id: int
     participant: str
-    gain: int
-    # What the average participant has gained by this age. None where there is no pooled curve.
+    # From its attributes.
+    name: str | None
+    gain: float
+    # None where its age is not known.
     typical: float | None
+    percentile: float | None
+
+
+@dataclass(frozen=True)
+class Expected(Standing):
     forecast: float
     low: int
     high: int
@@ -44,7 +51,7 @@ class Expected:
 
 @dataclass(frozen=True)
 class Backtest:
-    """Scores are None where everyone gained the same, so that there was nothing to tell apart."""
+    """Scores are None where everyone gained the same, or where the past is too short to forecast from."""
 
     # The share of the edges that the forecast was made from.
     past_share: float
@@ -71,12 +78,17 @@ class Projection:
     duration: float
     unit: str
     last_time: str
+    # The time of the first edge that the backtest did not see.
+    tested_from: str
+    # What one gain is, such as "citation".
+    noun: str
     # Of all participants together.
     gain: int
     expected_gain: float
     backtest: Backtest
-    # The first rows of the table.
+    # The first rows of the table, without names.
     leaders: list[Expected]
+    # Who and what was counted, and when.
     scope: list[str]
 
     @classmethod
@@ -113,10 +125,8 @@ def applicable(settings: Settings, edges: int = FEWEST_SNAPSHOTS) -> Settings | 
 def _objection(name: str, value: Any) -> str | None:
     if name == "influence" and value not in DEGREES:
         return f"counts edges, so --influence may be {', '.join(DEGREES)}, but not {value}"
-    if name == "split" or (name, value) == ("ties", "together"):
-        return (
-            f"needs snapshots of equally many edges. Leave out {option_name(name)} {value}; --horizon sets a duration"
-        )
+    if name == "split":
+        return f"needs snapshots of equally many edges. Leave out --split {value}; --horizon sets a duration"
     if name == "snapshots" and value < FEWEST_SNAPSHOTS:
         return f"learns from earlier periods, so --snapshots must be at least {FEWEST_SNAPSHOTS}"
     if name not in FOLLOWED_SETTINGS:
@@ -125,38 +135,61 @@ def _objection(name: str, value: Any) -> str | None:
 
 
 @dataclass(frozen=True)
-class Ranked:
-    rank: int
-    id: int
-    participant: str
-    arrival: int
-    # One for each role.
+class Basis:
+    """What a ranking counts."""
+
+    noun: str
+    scope: list[str]
+    # The estimator whose W gives the order. None where that goes by gain against the peers'.
+    estimator: str | None
+    # Without an estimator: the ends of an edge that gain by it, and the first and last time that count, as stored.
+    ends: list[str]
+    span: list[float]
+
+
+@dataclass(frozen=True)
+class Ranked(Standing):
+    # None where its age is not known.
+    arrived: str | None
+    # How many peers it has, and when the first and the last of them arrived.
+    peers: int
+    peers_from: str
+    peers_to: str
+    # One for each role, where the order goes by W.
     weights: list[float]
-    gain: float
-    # What the average participant has gained by this age. None where there is no pooled curve.
-    typical: float | None
+    basis: Basis
+
+
+def ranks_by_weight(settings: Settings) -> bool:
+    """Whether the user asked for something that only the fit of W and H can rank."""
+    return bool(settings.asked("estimator")) or settings.roles > 1 or settings.influence not in DEGREES
 
 
 @dataclass(frozen=True)
 class Trajectory:
-    """By age: in units of M* for `paper`, and of gains for `pooled`."""
+    """A participant's gain so far at some times, which are in the unit of age from the first of them."""
 
-    actual: list[float]
-    fitted: list[float]
-    # The forecast, spread evenly over the ages that follow. Empty where there is none.
-    ahead: list[float] = field(default_factory=list)
-    # The same as one sum, and always in gains.
+    times: list[float]
+    dates: list[str]
+    gain: list[float]
+    # The same for the mean of its peers. Empty where it has none.
+    typical: list[float]
+    # The default forecast, where there is one, and its own part of that.
+    projection: Projection | None = None
     outcome: Outcome | None = None
 
 
-def ranking_settings(analysis: Analysis, estimator_given: bool) -> Settings:
-    """The settings to rank by: pooled, unless the user chose otherwise or there is no such curve."""
-    if estimator_given or BY_AGE not in analysis.fit.curves:
-        return analysis.settings
-    return replace(analysis.settings, estimator=BY_AGE)
+@dataclass(frozen=True)
+class FittedGains:
+    """A participant's gains and W times H, by age in snapshots: in units of M* for `paper`, else of gains."""
+
+    actual: list[float]
+    fitted: list[float]
 
 
-def typical_gains(h: Sequence[float], observed: Sequence[int], total_gain: float) -> list[float]:
-    """By snapshot of arrival: the gains so far if all had one weight under the pooled H. They add up to the total."""
-    weight = total_gain / sum(share * reached for share, reached in zip(h, observed, strict=True))
-    return [weight * share for share in accumulate(h)][::-1]
+BY_AGE = "pooled"
+
+
+def ranking_settings(analysis: Any, _given: bool) -> Settings:
+    """Until its last callers pass their own settings to `ranking`."""
+    return analysis.settings

@@ -1,102 +1,196 @@
 """Forecasts and rankings in plain words, the same in every front end."""
 
 from pinf_tui.core import durations, wording
-from pinf_tui.core.settings import Settings
-from pinf_tui.core.wording import TextRows
-from pinf_tui.forecast.result import COVERAGE, SIZEABLE, Backtest, Expected, Forecast, Outcome, Ranked, Trajectory
-from pinf_tui.lifetime.result import Lifetime
+from pinf_tui.core.wording import TextRows, counted
+from pinf_tui.forecast.result import (
+    COVERAGE,
+    SIZEABLE,
+    Backtest,
+    Expected,
+    FittedGains,
+    Forecast,
+    Outcome,
+    Projection,
+    Ranked,
+    Standing,
+    Trajectory,
+)
 
+INTERVAL = f"{COVERAGE:.0%} interval"
+GLOSSARY = {
+    "arrived": "when it was first seen, or for a paper its own date.",
+    "gain": "all that it has gained so far.",
+    "typical": "the mean gain of its peers, who arrived at about the same time.",
+    "percentile": "the percentage of its peers who gained less.",
+    "W": "its weight. The model's gain at each age is W times H. With several roles there is one W for each.",
+    "forecast": "what it should gain within the horizon, on average.",
+    INTERVAL: "should hold its true gain four times in five.",
+}
+FORECAST_COLUMNS = ("gain", "typical", "forecast", INTERVAL)
+RANKING_COLUMNS = ("arrived", "gain", "typical", "percentile")
 LAST_PERIOD = "as in the last period"
 TOTAL_SO_FAR = "in proportion to the total so far"
 # Coverage this far under what is promised is worth a warning.
 _TOO_NARROW = 0.7
 # A forecast with a lower score tells participants apart no better than chance would.
 _LEAST_SKILL = 0.05
-_AGE_BINS = 12
+_TABLE_ROWS = 12
+_LONGEST_NAME = 48
+
+
+def legend(*columns: str) -> list[str]:
+    return [f"{column}: {GLOSSARY[column]}" for column in columns]
 
 
 def headline(forecast: Forecast) -> str:
     projection, options = forecast.projection, forecast.settings.options()
-    counts = f"{wording.counted(projection.participants, 'participant')}, {wording.counted(projection.edges, 'edge')}"
-    line = f"{forecast.network}: {counts}, up to {projection.last_time.partition('T')[0]}"
+    counts = f"{counted(projection.participants, 'participant')}, {counted(projection.edges, 'edge')}"
+    line = f"{forecast.network}: {counts}, up to {projection.last_time}"
     return f"{line} ({options})" if options else line
 
 
 def summary(forecast: Forecast) -> list[tuple[str, str]]:
-    """Each topic, and its sentences."""
-    topics = [
-        ("Forecast", total(forecast)),
-        ("Backtest", verdict(forecast.backtest)),
-        ("Intervals", coverage(forecast.backtest)),
-    ]
-    return topics + [("Scope", line) for line in forecast.projection.scope]
-
-
-def total(forecast: Forecast) -> str:
+    """Each topic, and its sentences. It names no participant."""
     projection = forecast.projection
+    topics = [
+        ("Forecast", total(projection)),
+        ("Backtest", f"{tested_total(projection)} {verdict(projection.backtest)}".lstrip()),
+        ("Intervals", coverage(projection.backtest)),
+    ]
+    return topics + [("Basis", line) for line in projection.scope]
+
+
+def total(projection: Projection) -> str:
     rise = (
-        f"Over {horizon(forecast)}, the {forecast.settings.influence} of those present should rise by "
-        f"{projection.expected_gain:,.0f} in all."
+        f"Over the next {horizon(projection)}, or {counted(projection.edges_ahead, 'edge')} at the recent pace, those "
+        f"seen so far should gain {_gains(projection.expected_gain, projection.noun)} in all."
     )
     gains_ahead = projection.gain * projection.edges_ahead / projection.edges
     to_newcomers = round(100 * (1 - projection.expected_gain / gains_ahead))
-    return f"{rise} About {to_newcomers}% of all gains will go to new arrivals." if to_newcomers > 0 else rise
+    return f"{rise} They will leave about {to_newcomers}% of all gains to new arrivals." if to_newcomers > 0 else rise
 
 
-def horizon(forecast: Forecast) -> str:
-    projection = forecast.projection
-    edges = f"the next {wording.counted(projection.edges_ahead, 'edge')}"
-    return f"{edges} (about {durations.in_words(projection.duration, projection.unit)} at the recent pace)"
+def horizon(projection: Projection) -> str:
+    return durations.in_words(projection.duration, projection.unit).removeprefix("1 ")
+
+
+def tested_total(projection: Projection) -> str:
+    """Empty where the backtest had nothing to learn from."""
+    tested = projection.backtest
+    if tested.score is None and not tested.expected_gain:
+        return ""
+    return (
+        f"Given only the edges before {projection.tested_from}, it expected those seen by then to gain "
+        f"{_gains(tested.expected_gain, projection.noun)}; they gained {tested.actual_gain:,.0f}."
+    )
 
 
 def verdict(tested: Backtest) -> str:
     """How the method did beside both rivals. It names any that did better."""
-    made = f"Made from the first {_percent(tested.past_share)} of the edges"
-    if tested.score is None or tested.last_period is None or tested.total_so_far is None:
-        return f"{made}, the forecast cannot be scored: everyone then present gained the same afterwards."
+    if tested.last_period is None or tested.total_so_far is None:
+        return "Who gains most cannot be tested: in the latest period, everyone gained the same."
+    if tested.score is None:
+        return "The forecast is untested: that needs edges at three different times or more."
     rivals = {LAST_PERIOD: tested.last_period, TOTAL_SO_FAR: tested.total_so_far}
-    against = " and ".join(f'{score:z.2f} for "{name}"' for name, score in rivals.items())
+    against = " and ".join(f'{_share(score)} for "{name}"' for name, score in rivals.items())
     better = [name for name, score in rivals.items() if score > tested.score]
-    if better:
-        winner = "Both" if len(better) == len(rivals) else f'"{better[0].capitalize()}"'
-        outcome = f"{winner} did better on this network."
-    elif tested.score < _LEAST_SKILL:
-        outcome = "The past says next to nothing here about who gains next."
+    if max(tested.score, *rivals.values()) < _LEAST_SKILL:
+        outcome = " The past says next to nothing here about who gains next."
+    elif len(better) == 1:
+        outcome = f' "{better[0].capitalize()}" did better on this network.'
     else:
-        outcome = "It beat both." if tested.score > max(rivals.values()) else "It did no better."
-    return f"{made}, this forecast scored {tested.score:z.2f} on the rest, against {against}. {outcome}"
+        outcome = " Both simple rules did better on this network." if better else ""
+    return f"It foresaw {_share(tested.score)} of the differences between them, against {against}.{outcome}"
 
 
 def coverage(tested: Backtest) -> str:
     if not tested.sizeable:
-        return (
-            f"The {COVERAGE:.0%} intervals are untested: nobody in the backtest had a forecast of {SIZEABLE} or more."
-        )
+        return f"The {INTERVAL}s are untested: nobody in the backtest had a forecast of {SIZEABLE} or more."
     share = tested.covered / tested.sizeable
     held = (
-        f"In the backtest, the {COVERAGE:.0%} intervals held {share:.0%} of the outcomes for the "
-        f"{wording.counted(tested.sizeable, 'participant')} with a forecast of {SIZEABLE} or more."
+        f"In the backtest, the {INTERVAL}s held the true gain for {share:.0%} of the "
+        f"{counted(tested.sizeable, 'participant')} with a forecast of {SIZEABLE} or more."
     )
     return f"{held} Expect more surprises than they allow." if share < _TOO_NARROW else held
 
 
-def backtest(forecast: Forecast) -> TextRows:
-    tested = forecast.backtest
-    scores = {"this forecast": tested.score, LAST_PERIOD: tested.last_period, TOTAL_SO_FAR: tested.total_so_far}
-    rows = [[name, "-" if score is None else f"{score:.3f}"] for name, score in scores.items()]
-    return [["backtest (1 is perfect, 0 is one guess for all)", "score"], *rows]
-
-
 def leaders(rows: list[Expected]) -> TextRows:
     """The participant comes first, and the other columns are numbers."""
-    return [["participant", "rank", "gain so far", "typical for age", "forecast", f"{COVERAGE:.0%} interval"]] + [
-        [each.participant, f"{each.rank:,}", *map(amount, (each.gain, each.typical, each.forecast)), interval(each)]
+    return [["participant", "rank", *FORECAST_COLUMNS]] + [
+        [who(each), f"{each.rank:,}", *map(amount, (each.gain, each.typical, each.forecast)), _interval(each)]
         for each in rows
     ]
 
 
-def interval(outcome: Expected | Outcome) -> str:
-    return f"{outcome.low:,} to {outcome.high:,}"
+def ranking_caption(ranked: list[Ranked], *old: object) -> str:
+    """What these rows of a ranking measure."""
+    if old:
+        return ""
+    basis = ranked[0].basis
+    if basis.estimator == "paper":
+        return f"Ranked by the paper's W for {basis.noun}, which favours early arrivals."
+    if basis.estimator:
+        return f"Ranked by the {basis.estimator} W for {basis.noun}, which allows for age."
+    lines = [f"Ranked by {basis.noun}s against those who arrived at about the same time.", *basis.scope]
+    if not all(each.peers for each in ranked):
+        lines.append("Those with no date in that period have no peers, and come last.")
+    return " ".join(lines)
+
+
+def ranking_table(ranked: list[Ranked], *_old: object) -> TextRows:
+    """The participant comes first, and the other columns are dates and numbers."""
+    roles = len(ranked[0].weights) if ranked else 0
+    weights = ["W"] if roles == 1 else [f"W{role + 1}" for role in range(roles)]
+    return [["participant", "rank", *RANKING_COLUMNS, *weights]] + [
+        [
+            who(each),
+            f"{each.rank:,}",
+            each.arrived or "-",
+            *map(amount, (each.gain, each.typical)),
+            _percentile(each),
+            *map(amount, each.weights),
+        ]
+        for each in ranked
+    ]
+
+
+def peers(ranked: Ranked) -> str:
+    """Empty where it has none."""
+    if not ranked.peers:
+        return ""
+    first, last = ranked.peers_from, ranked.peers_to
+    when = f"at one time, {first}" if first == last else f"from {first} to {last}"
+    return f"It is one of {ranked.peers:,} peers who arrived {when}."
+
+
+def trajectory_table(found: Trajectory | FittedGains) -> TextRows:
+    if isinstance(found, FittedGains):
+        rows = [["ages, in snapshots", "actual", "W times H"]]
+        for start, end in wording.log_bins(len(found.actual), _TABLE_ROWS):
+            ages = str(start) if end == start + 1 else f"{start}-{end - 1}"
+            rows.append([ages, amount(sum(found.actual[start:end])), amount(sum(found.fitted[start:end]))])
+        return rows
+    every = -(-len(found.dates) // _TABLE_ROWS)
+    return [["up to", "gain", "typical"]] + [
+        [found.dates[row], amount(found.gain[row]), amount(found.typical[row] if found.typical else None)]
+        for row in range((len(found.dates) - 1) % every, len(found.dates), every)
+    ]
+
+
+def outlook(found: Trajectory | FittedGains) -> str:
+    """Empty where there is no forecast."""
+    if isinstance(found, FittedGains) or not found.projection or not found.outcome:
+        return ""
+    gain = f"{amount(found.outcome.forecast)} more {found.projection.noun}s"
+    return f"Forecast for the next {horizon(found.projection)}: {gain} ({INTERVAL}: {_interval(found.outcome)})."
+
+
+def who(each: Standing) -> str:
+    """Its name or title where it has one, and its id."""
+    name = " ".join((each.name or "").split())
+    if name in ("", each.participant):
+        return each.participant
+    return f"{name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + '...'} ({each.participant})"
 
 
 def amount(value: float | None) -> str:
@@ -104,42 +198,19 @@ def amount(value: float | None) -> str:
     return "-" if value is None else durations.rounded(value, 3)
 
 
-def _percent(share: float) -> str:
-    return f"{durations.rounded(100 * share, 4)}%"
+def _gains(count: float, noun: str) -> str:
+    return counted(round(count), noun)
 
 
-def ranking_caption(settings: Settings, lifetime: Lifetime | None) -> str:
-    """What a ranking under these settings measures."""
-    if settings.fits_m_star:
-        measure = f"the {settings.estimator}'s W, which favours early arrivals"
-    else:
-        measure = f"gain for their age ({settings.estimator} W)"
-    text = f"Ranked by {measure}. Typical: the average participant's gain by that age."
-    if lifetime and lifetime.is_dated and settings.influence == "degree":
-        text += " Gains include a paper's own references; --influence in-degree ranks by citations alone."
-    return text
+def _interval(outcome: Expected | Outcome) -> str:
+    return f"{outcome.low:,} to {outcome.high:,}"
 
 
-def ranking_table(ranked: list[Ranked], roles: int) -> TextRows:
-    """The participant comes first, and the other columns are numbers."""
-    weights = [f"W{role + 1}" for role in range(roles)] if roles > 1 else ["W"]
-    return [["participant", "rank", "arrival", "gain", "typical", *weights]] + [
-        [each.participant, f"{each.rank:,}", str(each.arrival), *map(amount, [each.gain, each.typical, *each.weights])]
-        for each in ranked
-    ]
+def _percentile(each: Standing) -> str:
+    """Never 100, since a participant is one of its own peers."""
+    return "-" if each.percentile is None else f"{min(each.percentile, 99.9):.1f}"
 
 
-def trajectory_table(found: Trajectory) -> TextRows:
-    rows = [["ages", "actual", "W times H"]]
-    for start, end in wording.log_bins(len(found.actual), _AGE_BINS):
-        ages = str(start) if end == start + 1 else f"{start}-{end - 1}"
-        rows.append([ages, amount(sum(found.actual[start:end])), amount(sum(found.fitted[start:end]))])
-    return rows
-
-
-def outlook(found: Trajectory) -> str:
-    """Empty where there is no forecast."""
-    if not found.outcome:
-        return ""
-    snapshots = wording.counted(len(found.ahead), "snapshot")
-    return f"Forecast for the next {snapshots}: a gain of {amount(found.outcome.forecast)} ({interval(found.outcome)})."
+def _share(score: float) -> str:
+    """A score under 0 is worse than one guess for all."""
+    return f"{max(score, 0):.0%}"

@@ -4,16 +4,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from store import timeline
 from store.quoting import literal, parquet
 from store.workspace.records import Network
 
 if TYPE_CHECKING:
     from store.engine import Engine
 
+# In a log of fewer days, times of day are worth showing.
+_SHORT_LOG_DAYS = 30
+
 
 @dataclass(frozen=True)
 class Page:
-    """Of the participants whose name contains `search`, `count` from the place `start` on."""
+    """Of the participants whose id or name contains `search`, `count` from the place `start` on."""
 
     search: str
     start: int
@@ -33,29 +37,43 @@ def best_first(network: Network, measure: str) -> str:
     return f"order by {measure} desc, {'id' if network.report.integer_ids else 'participant'}"
 
 
+def with_titles(table: Path, network: Network, titles: Path | None) -> str:
+    """`with_names` in no order, and a column `name` from a table of (id, name), or null."""
+    named = with_names(table, network, order="")
+    if titles is None:
+        return f"(select *, null::varchar as name from {named})"
+    return f"(from {named} left join {parquet(titles)} using (id))"
+
+
 def ranking(
-    engine: "Engine", table: Path, network: Network, measure: str, columns: list[str], page: Page
-) -> tuple[list[tuple[Any, ...]], int]:
-    """Rows of (rank, id, participant, *columns), and the number of matches. A match keeps its rank among everyone."""
-    named, order = with_names(table, network, order=""), best_first(network, measure)
-    listed = ", ".join(["id", "participant", *columns])
+    engine: "Engine", named: str, network: Network, measure: str, page: Page
+) -> tuple[list[dict[str, Any]], int]:
+    """Rows of `with_titles` with their `rank`, and the number of matches. A match keeps its rank among everyone."""
+    order = best_first(network, measure)
     limit = f"limit {min(page.count, network.report.nodes)} offset {page.start}"
-    if not page.search:
-        rows = engine.rows(f"select {listed} from {named} {order} {limit}")
-        ranked = [(rank, *row) for rank, row in enumerate(rows, page.start + 1)]
-        return ranked, engine.value(f"select count(*) from {parquet(table)}")
-    matches = f"contains(lower(participant), lower({literal(page.search)}))"
-    rows = engine.rows(f"""select row_number() over ({order}) as rank, {listed} from {named}
-        qualify {matches} order by participant = {literal(page.search)} desc, rank {limit}""")
+    if page.search:
+        text = literal(page.search)
+        matches = f"contains(lower(participant), lower({text})) or contains(lower(name), lower({text}))"
+        query = f"""select row_number() over ({order}) as rank, * from {named}
+            qualify {matches} order by participant = {text} desc, name = {text} desc, rank {limit}"""
+    else:
+        matches = "true"
+        query = f"""select {page.start} + row_number() over ({order}) as rank, *
+            from (from {named} {order} {limit}) order by rank"""
+    columns = [name for name, *_ in engine.rows(f"describe {query}")]
+    rows = [dict(zip(columns, row, strict=True)) for row in engine.rows(query)]
     return rows, engine.value(f"select count(*) from {named} where {matches}")
+
+
+def show_time(network: Network, span: float, time: float) -> str:
+    """As finely as a log of that span needs."""
+    unit = network.report.time_unit
+    day, _, clock = timeline.show(time, unit).partition("T")
+    return f"{day} {clock[:5]}" if clock and span < _SHORT_LOG_DAYS * timeline.age_unit(unit)[1] else day
 
 
 def row_of(engine: "Engine", table: Path, id_: int, columns: list[str]) -> tuple[Any, ...]:
     return engine.row(f"select {', '.join(columns)} from {parquet(table)} where id = {id_}")
-
-
-def total_gain(engine: "Engine", table: Path) -> float:
-    return engine.value(f"select fsum(gain) from {parquet(table)}")
 
 
 def trajectory(engine: "Engine", cells: Path, id_: int) -> list[tuple[int, float, float]]:

@@ -1,14 +1,14 @@
-"""The forecast on gains with a known truth."""
+"""The forecast's maths: values worked by hand, and gains with a known truth."""
 
-from dataclasses import astuple
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from pinf_tui.core.workers import start_workers
-from pinf_tui.curves.maths.matrix import Block, Matrix
-from pinf_tui.forecast.maths import backtest
-from pinf_tui.forecast.maths.signals import gains_between
+from pinf_tui.forecast.maths import backtest, mixture, peers, signals
+from pinf_tui.forecast.maths.history import History, Log, period_start
 
 SNAPSHOTS, CUT, GROWTH = 100, 80, 0.25
 
@@ -19,13 +19,17 @@ def workers():
         yield started
 
 
-def matrix_of(by_snapshot, arrival, blocks=1):
-    rows, when = np.nonzero(by_snapshot)
-    starts = np.searchsorted(rows, np.arange(len(arrival) + 1))
-    gain = by_snapshot[rows, when].astype(np.uint32)
-    whole = Block(SNAPSHOTS, arrival, np.ones(len(arrival)), starts, when - arrival[rows], gain)
-    parts = np.array_split(np.arange(len(arrival)), blocks)
-    return Matrix(SNAPSHOTS, arrival, [(slice(p[0], p[-1] + 1), lambda p=p: whole.take(p)) for p in parts])
+def history_of(gains, arrival=None, sent=None):
+    """Of in-degree. Unless told otherwise, each participant arrives by sending one edge, and direction is not used."""
+    gains = np.array(gains, float)
+    arrival = np.zeros(len(gains), int) if arrival is None else np.array(arrival)
+    edges = np.arange(gains.shape[1]) == arrival[:, None] if sent is None else sent
+    return History(arrival, csr_array(np.array(edges, float)), csr_array(gains), ("target",), sent is not None)
+
+
+def log_of(history, blocks=1):
+    parts = np.array_split(np.arange(len(history)), blocks)
+    return Log(np.ones(history.snapshots, int), [lambda rows=rows: history.take(rows) for rows in parts])
 
 
 def world(participants, ageing=0.5, spread=1.0, closed=False, seed=0):
@@ -39,20 +43,66 @@ def world(participants, ageing=0.5, spread=1.0, closed=False, seed=0):
     return rng.poisson(means), means, arrival
 
 
-def test_the_score_of_a_case_worked_by_hand():
+def test_the_score_by_hand():
     # Floored and scaled, the forecast (3, 1) becomes 4 * (3.1, 1.1) / 4.2.
-    assert backtest.score(np.array([3.0, 1.0]), np.array([4.0, 0.0])) == pytest.approx(
-        1 - np.log(4.2 / 3.1) / np.log(2)
-    )
+    expected = 1 - np.log(4.2 / 3.1) / np.log(2)
+    assert backtest.score(np.array([3.0, 1.0]), np.array([4.0, 0.0])) == pytest.approx(expected)
     assert backtest.score(np.full(3, 7.0), np.array([1.0, 2.0, 6.0])) == pytest.approx(0)
     assert backtest.score(np.array([1.0, 2.0]), np.array([5.0, 5.0])) is None
+
+
+def test_the_signals_by_hand():
+    # The chain ladder gives H = (4, 2, 1) / 7, which then stays at 1/7. The ages are 2, 1 and 0.
+    past = history_of([[4, 2, 1], [0, 8, 4], [0, 0, 4]], [0, 1, 2], sent=np.zeros((3, 3)))
+    past = replace(past, is_directed=False)
+    table = signals.Signals.of(past, np.ones(3), horizon=2).table(past)
+    recent, returning, sustained, young, level_ahead = table[3:20:4]
+    ahead, youth, everyone = table[20:]
+    # With the longest memory, an edge fades by this much in each snapshot.
+    d = np.exp(-1 / 3)
+    assert recent == pytest.approx([4 * d * d + 2 * d + 1, 8 * d + 4, 4])
+    assert returning == pytest.approx([(d * d + d + 1) * 2 / 3, (d + 1) / 2, 0])
+    assert sustained == pytest.approx(recent * [d * d + d + 1, d + 1, 1])
+    assert youth == pytest.approx(np.exp([-4, -2, 0])) and young == pytest.approx(sustained * youth)
+    assert ahead == pytest.approx([2 / 7, 2 / 7, 3 / 7]) and list(everyone) == [1, 1, 1]
+    behind = np.array([4 * d * d + 2 * d + 1, 4 * d + 2, 4]) / 7
+    assert level_ahead == pytest.approx((recent + 0.3) / (behind + 0.3 * behind.sum() / recent.sum()) * ahead)
+
+
+def test_the_total_by_hand():
+    # Those present took 1/2 of the gains in the last period, which counts 1, and all in the one before, which counts
+    # 2/3. So they keep (1/2 + 2/3) / (1 + 2/3) = 7/10 of as many gains again.
+    sample = history_of([[5, 5, 5], [0, 0, 5]], [0, 2])
+    assert mixture.learn(sample, np.ones(2), np.array([1, 1, 2]), growth=1).total == pytest.approx(0.7 * 20)
+
+
+def test_mixing_proportions_by_hand():
+    # Half of (1, 0) and half of (1/2, 1/2) give the observed (3/4, 1/4).
+    found = mixture.mixing_proportions(np.array([[1, 0], [0.5, 0.5]]), np.array([3.0, 1.0]))
+    assert found == pytest.approx([0.5, 0.5])
+
+
+def test_periods_start_at_the_nearest_whole_snapshot():
+    edges = np.array([10, 60, 15, 15])
+    assert [period_start(edges, end, GROWTH) for end in (4, 3, 2, 1)] == [3, 2, 1, 0]
+    assert period_start(edges, 4, growth=0.5) == 2
+
+
+def test_peers_by_hand():
+    # Of 64, each has at least 32 peers, and a tie is not cut. The last one's arrival is not known.
+    arrived, gain = np.repeat([5, 7, 9, 0], [30, 10, 24, 1]), np.repeat([1, 5, 0, 4, 99], [30, 10, 18, 6, 1])
+    found = peers.compare(arrived, gain, gain < 99)
+    rows = [0, 30, 40, 63, 64]
+    np.testing.assert_allclose(found["typical"][rows], [2, 2, 1, 1, np.nan])
+    np.testing.assert_allclose(found["percentile"][rows], [37.5, 87.5, 37.5, 87.5, np.nan])
+    assert list(found["peers"][rows]) == [40, 40, 24, 24, 0]
+    assert (found["peers_from"][0], found["peers_to"][0]) == (5, 7)
 
 
 @pytest.mark.parametrize(("participants", "ageing"), [(1_000, 0), (1_000, 1), (12_000, 0.5)])
 def test_planted_rates_come_back_with_honest_intervals(workers, participants, ageing):
     gains, means, arrival = world(participants, ageing)
-    matrix, present = matrix_of(gains, arrival), arrival < CUT
-    tested = backtest.run_backtest(matrix, GROWTH, workers)
+    tested, present = backtest.run_backtest(log_of(history_of(gains, arrival)), GROWTH, workers), arrival < CUT
     knowing_the_truth = backtest.score(means[present, CUT:].sum(axis=1), gains[present, CUT:].sum(axis=1))
     assert max(tested.last_period, tested.total_so_far) < tested.score < knowing_the_truth
     assert tested.score > knowing_the_truth - 0.08
@@ -62,42 +112,49 @@ def test_planted_rates_come_back_with_honest_intervals(workers, participants, ag
 
 def test_no_skill_is_claimed_where_all_are_alike(workers):
     gains, _, arrival = world(1_000, ageing=0, spread=0, closed=True)
-    tested = backtest.run_backtest(matrix_of(gains, arrival), GROWTH, workers)
+    tested = backtest.run_backtest(log_of(history_of(gains, arrival)), GROWTH, workers)
     assert tested.score == pytest.approx(0, abs=0.03) and tested.last_period < -0.5
 
 
+def test_direction_tells_those_who_go_on_from_those_who_stop(workers):
+    # All arrive alike, but half do so by sending edges, and never have another.
+    rng = np.random.default_rng(0)
+    arrival = np.arange(2_000) % SNAPSHOTS
+    age, is_sender = np.arange(SNAPSHOTS) - arrival[:, None], rng.random((2_000, 1)) < 0.5
+    received = ~is_sender * (3 * (age == 0) + rng.poisson(0.03 * (age > 0)))
+    history = replace(history_of(received, arrival, 3 * is_sender * (age == 0)), ends=("source", "target"))
+    with_it, without = (
+        backtest.run_backtest(log_of(replace(history, is_directed=each)), GROWTH, workers) for each in (True, False)
+    )
+    assert with_it.score > without.score + 0.15
+
+
 @pytest.mark.parametrize("participants", [300, 9_000])
-def test_nothing_after_the_cut_is_used(workers, participants):
+def test_neither_the_future_nor_the_order_of_rows_nor_blocks_matter(workers, participants):
     gains, _, arrival = world(participants)
-    present = arrival < CUT
+    log, present = log_of(history_of(gains, arrival)), arrival < CUT
     # Another future: the gains go to others, three times over, and nobody arrives.
     other = gains[present]
     other[:, CUT:] = 3 * other[::-1, CUT:]
-    first = backtest.forecast_from(matrix_of(gains, arrival), CUT, GROWTH, workers)
-    second = backtest.forecast_from(matrix_of(other, arrival[present]), CUT, GROWTH, workers)
-    np.testing.assert_allclose(astuple(first), astuple(second), rtol=1e-12)
-    tested = backtest.run_backtest(matrix_of(gains, arrival), GROWTH, workers)
-    assert tested.score == backtest.score(first.expected, gains[present, CUT:].sum(axis=1))
-    assert tested.last_period == backtest.score(gains[present, 60:CUT].sum(axis=1), gains[present, CUT:].sum(axis=1))
-
-
-def test_blocks_do_not_matter(workers):
-    gains, _, arrival = world(2_000)
-    whole, split = (backtest.forecast_from(matrix_of(gains, arrival, n), SNAPSHOTS, GROWTH, workers) for n in (1, 7))
-    np.testing.assert_allclose(astuple(whole), astuple(split), rtol=1e-12)
+    first = backtest.forecast_from(log, CUT, GROWTH, workers)
+    second = backtest.forecast_from(log_of(history_of(other[::-1], arrival[present][::-1]), 3), CUT, GROWTH, workers)
+    np.testing.assert_allclose(first, np.array(second)[:, ::-1], atol=2e-6)
+    tested, outcome = backtest.run_backtest(log, GROWTH, workers), gains[present, CUT:].sum(axis=1)
+    assert tested.score == backtest.score(first.forecast, outcome)
+    assert tested.last_period == backtest.score(gains[present, 60:CUT].sum(axis=1), outcome)
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_any_sparse_gains_give_ordered_finite_forecasts(workers, seed):
     rng = np.random.default_rng(seed)
-    arrival = np.append(0, rng.integers(SNAPSHOTS, size=rng.integers(12)))
-    gains = rng.poisson(10 ** rng.uniform(-3, 0), (len(arrival), SNAPSHOTS)) * rng.integers(1, 1000)
-    gains *= np.arange(SNAPSHOTS) >= arrival[:, None]
-    matrix, growth = matrix_of(gains, arrival), rng.choice([0.01, 0.25, 1])
+    snapshots = rng.choice([2, 3, SNAPSHOTS])
+    arrival = np.append(0, rng.integers(snapshots, size=rng.integers(12)))
+    gains = rng.poisson(10 ** rng.uniform(-3, 0), (len(arrival), snapshots)) * rng.integers(1, 1000)
+    gains *= np.arange(snapshots) >= arrival[:, None]
+    log = log_of(replace(history_of(gains, arrival), is_directed=bool(seed % 2)))
+    log, growth = replace(log, edges=rng.integers(1, 100, snapshots)), rng.choice([0.01, 0.25, 1])
     with np.errstate(all="raise", under="ignore"):
-        outlook = backtest.forecast_from(matrix, SNAPSHOTS, growth, workers)
-        backtest.run_backtest(matrix, growth, workers)
-    assert (outlook.low >= 0).all() and (outlook.low <= outlook.expected).all()
-    assert (outlook.expected <= outlook.high).all() and np.isfinite(outlook.high).all()
-    assert outlook.expected.sum() <= growth * gains.sum() + 1e-4
-    np.testing.assert_array_equal(gains_between(next(matrix.blocks())[1], 0, SNAPSHOTS), outlook.gain)
+        forecast, low, high = backtest.forecast_from(log, snapshots, growth, workers)
+        backtest.run_backtest(log, growth, workers)
+    assert (low >= 0).all() and (low <= forecast).all() and (forecast <= high).all() and np.isfinite(high).all()
+    assert forecast.sum() <= growth * gains.sum() + 1e-4

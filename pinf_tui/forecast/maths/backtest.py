@@ -1,78 +1,86 @@
 """Each participant's gain while the network grows by a given share, and the backtest of that forecast."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from pinf_tui.core.workers import Array, Workers
-from pinf_tui.curves.maths.matrix import Block, Matrix
-from pinf_tui.forecast.maths import mixture
+from pinf_tui.forecast.maths.history import History, Log, period_start
 from pinf_tui.forecast.maths.mixture import learn
-from pinf_tui.forecast.maths.signals import before, gains_between
 from pinf_tui.forecast.result import SIZEABLE, Backtest
 
-# The weights are learnt on a sample of at most this many participants.
-_SAMPLE_ROWS = 6_000
+# The mixture is learnt on a sample of at most this many participants.
+_SAMPLE_SIZE = 6_000
 # A score adds this share of its mean to every forecast, so that a forecast of 0 is not infinitely wrong.
 _FLOOR = 0.05
 # Later digits are rounding error, which would rank equal participants by the order of a file's rows.
 _DECIMALS = 6
 
 
-@dataclass(frozen=True)
-class Outlook:
-    """One entry for each participant that arrived before the cut, in the matrix's order."""
+class Outlook(NamedTuple):
+    """One entry for each participant that arrived before the cut, in the log's order."""
 
-    gain: Array
-    expected: Array
+    forecast: Array
     low: Array
     high: Array
 
 
-def forecast_from(matrix: Matrix, cut: int, growth: float, workers: Workers, stage: str = "forecasting") -> Outlook:
-    """From the snapshots before `cut`, for `growth` times as many again. Snapshots hold equally many edges."""
-    gain = _by_row(matrix, lambda block: gains_between(block, 0, cut), workers, stage)
-    by_name = np.argsort(matrix.in_row_order(np.arange(len(matrix))))
-    present = by_name[matrix.arrival[by_name] < cut]
-    stands_for = np.zeros(len(matrix))
-    stands_for[present] = _draw_sample(gain[present])
-    sample = Block.stack(matrix.map(lambda rows, block: block.take(np.flatnonzero(stands_for[rows])), workers))
-    mixture = learn(before(sample, cut), stands_for[stands_for > 0], growth)
-    gain = gain[matrix.arrival < cut]
+def forecast_from(log: Log, cut: int, growth: float, workers: Workers, stage: str = "forecasting") -> Outlook:
+    """From the snapshots before `cut`, for `growth` times as many edges again."""
+
+    def for_everyone(measure: Callable[[History], Array]) -> Array:
+        return np.concatenate(log.map(lambda _, each: measure(each), workers, stage), axis=-1)
+
+    arrival, gain, tiebreak = for_everyone(lambda each: np.stack([each.arrival, each.gains(0, cut), _hash(each, cut)]))
+    present = arrival < cut
+    weights = np.zeros(len(present))
+    weights[present] = sampling_weights(gain[present], tiebreak[present])
+    sample = History.stack(log.map(lambda rows, each: each.take(weights[rows] > 0), workers, stage))
+    mixture = learn(sample.before(cut), weights[weights > 0], log.edges[:cut], growth)
     if mixture is None:
-        return Outlook(gain, *np.zeros((3, len(gain))))
-    expected = _by_row(matrix, lambda block: mixture.expected(before(block, cut)), workers, stage)
-    expected = np.round(expected * (mixture.total / expected.sum()), _DECIMALS)
-    return Outlook(gain, expected, *mixture.intervals.around(expected))
+        return Outlook(*np.zeros((3, present.sum())))
+    shares = for_everyone(lambda each: mixture.shares(each.before(cut)))
+    forecast = np.round(shares * (mixture.total / shares.sum()), _DECIMALS)
+    return Outlook(forecast, *mixture.intervals.around(forecast))
 
 
-def run_backtest(matrix: Matrix, growth: float, workers: Workers) -> Backtest:
+def run_backtest(log: Log, growth: float, workers: Workers) -> Backtest:
     """Forecast the latest period in which the network grew by that share, from what came before it."""
-    end, stage = matrix.ages, "testing on the past"
-    cut = mixture.period_start(end, growth)
-    outlook = forecast_from(matrix, cut, (end - cut) / cut, workers, stage)
+    edges, stage = log.edges, "testing on the past"
+    cut = period_start(edges, len(edges), growth)
+    growth = edges[cut:].sum() / edges[:cut].sum()
+    forecast, low, high = forecast_from(log, cut, growth, workers, stage)
 
-    def gained(start: int, stop: int) -> Array:
-        return _by_row(matrix, lambda block: gains_between(block, start, stop), workers, stage)[matrix.arrival < cut]
+    # The rival looks back over as many edges as are forecast.
+    edges_since = np.cumsum(edges[:cut][::-1])
+    last_start = cut - 1 - int(np.abs(edges_since - edges[cut:].sum()).argmin())
 
-    outcome, sizeable = gained(cut, end), outlook.expected >= SIZEABLE
-    covered = (outlook.low <= outcome) & (outcome <= outlook.high)
+    def gains(_: slice, everyone: History) -> Array:
+        present = everyone.take(everyone.arrival < cut)
+        return np.stack([present.gains(0, cut), present.gains(last_start, cut), present.gains(cut)])
+
+    so_far, last_period, outcome = np.hstack(log.map(gains, workers, stage))
+    sizeable, covered = forecast >= SIZEABLE, (low <= outcome) & (outcome <= high)
     return Backtest(
-        past_share=cut / end,
+        past_share=float(edges[:cut].sum() / edges.sum()),
         participants=len(outcome),
-        score=score(outlook.expected, outcome),
-        last_period=score(gained(2 * cut - end, cut), outcome),
-        total_so_far=score(outlook.gain, outcome),
+        # One snapshot has no earlier period to learn from.
+        score=score(forecast, outcome) if cut > 1 else None,
+        last_period=score(last_period, outcome),
+        total_so_far=score(so_far, outcome),
         sizeable=int(sizeable.sum()),
         covered=int(covered[sizeable].sum()),
-        expected_gain=float(outlook.expected.sum()),
+        expected_gain=float(forecast.sum()),
         actual_gain=float(outcome.sum()),
     )
 
 
 def score(expected: Array, outcome: Array) -> float | None:
-    """1 is perfect, and 0 is as good as one forecast for all. None where all outcomes are the same."""
+    """The share of the Poisson deviance that is explained: 1 is perfect, and 0 is as good as one forecast for all.
+
+    None where all outcomes are the same.
+    """
     if not len(outcome) or outcome.min() == outcome.max():
         return None
     if not expected.any():
@@ -87,22 +95,25 @@ def score(expected: Array, outcome: Array) -> float | None:
     return 1 - deviance(expected) / deviance(np.ones(len(outcome)))
 
 
-def _draw_sample(gain: Array) -> Array:
-    """How many participants each one stands for, 0 if it is left out. Those who gained much are all in."""
-    if len(gain) <= _SAMPLE_ROWS or not gain.any():
+def sampling_weights(gain: Array, tiebreak: Array) -> Array:
+    """Horvitz-Thompson weights: 1 / the chance of being drawn for those in the sample, and 0 for the rest.
+
+    Half of the chances go by gain, so all who gained much are in. The sample is systematic, in even steps through
+    the participants in order of gain, so it needs no seed. `tiebreak`, from 0 to under 1, orders equal gains.
+    """
+    if len(gain) <= _SAMPLE_SIZE:
         return np.ones(len(gain))
-    chance = np.minimum(_SAMPLE_ROWS * (gain / gain.sum() + 1 / len(gain)) / 2, 1)
-    # Even steps through the participants in order of gain: no random draw, and all sizes are represented.
-    order = np.argsort(gain, kind="stable")
+    chance = np.minimum(_SAMPLE_SIZE * (gain / max(gain.sum(), 1) + 1 / len(gain)) / 2, 1)
+    order = np.argsort(gain + tiebreak)
     drawn = order[np.diff(np.floor(np.cumsum(chance[order])), prepend=0) > 0]
-    stands_for = np.zeros(len(gain))
-    stands_for[drawn] = 1 / chance[drawn]
-    return stands_for
+    weights = np.zeros(len(gain))
+    weights[drawn] = 1 / chance[drawn]
+    return weights
 
 
-def _by_row(matrix: Matrix, measure: Callable[[Block], Array], workers: Workers, stage: str) -> Array:
-    measured: list[Array] = []
-    for rows, block in matrix.blocks():
-        measured += workers.map(measure, (piece for _, piece in block.pieces()))
-        workers.progress(stage, rows.stop / len(matrix))
-    return np.concatenate(measured)
+def _hash(history: History, cut: int) -> Array:
+    """Of each participant's edges before the cut, from 0 to under 1. Ids would make the sample depend on names."""
+    salt = np.zeros((2, history.snapshots))
+    salt[:, :cut] = np.random.default_rng(0).random((2, cut))
+    direction = history.sent @ salt[1] if history.is_directed else 0
+    return (history.activity @ salt[0] + direction) % 1

@@ -1,152 +1,107 @@
 """Learning from a network's own past how to weigh the signals.
 
-Each signal is a way of sharing out the gains to come, and the forecast is a weighted mean of those shares. So
-it can never run away, as a regression on the same signals can. The weights are those under which the gains of
-the last few periods were most likely, each period being forecast from what came before it.
+Each signal, scaled to sum to 1, is one distribution of the next gains over the participants, and the forecast is a
+finite mixture of those. So it can never run away, as a regression on the same signals can. The mixing proportions
+maximise the likelihood of the gains of the last few periods, each forecast from what came before it.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from pinf_tui.core.workers import Array
-from pinf_tui.curves.maths.matrix import Block
-from pinf_tui.forecast.maths.signals import Signals, before, gains_between
-from pinf_tui.forecast.result import COVERAGE
+from pinf_tui.forecast.maths.history import History, period_start
+from pinf_tui.forecast.maths.intervals import Intervals
+from pinf_tui.forecast.maths.signals import Signals
 
-# Earlier forecasts are similar within this factor, and never fewer than this many are.
-_SIMILAR = 1.5
-_FEWEST = 40
-# Smaller forecasts all get the interval 0 to 1.
-_SMALLEST = 1 / 16
 _PERIODS = 5
 # How much a period counts, against the one after it.
 _DISCOUNT = 2 / 3
 _ROUNDS = 300
-# No weight reaches 0, so that no gain is impossible.
-_LEAST_WEIGHT = 1e-12
-
-
-@dataclass(frozen=True)
-class Intervals:
-    """The bounds as multiples of the forecast, at some sizes of forecast. All of shape (sizes,)."""
-
-    log_sizes: Array
-    low: Array
-    high: Array
-
-    @classmethod
-    def learn(cls, forecasts: Array, outcomes: Array, stands_for: Array) -> "Intervals":
-        usable = forecasts >= _SMALLEST
-        if not usable.any():
-            return cls(np.zeros(1), np.zeros(1), np.ones(1))
-        ratios = outcomes[usable] / forecasts[usable]
-        order = np.argsort(ratios, kind="stable")
-        ratios, logs, stands_for = ratios[order], np.log(forecasts[usable][order]), stands_for[usable][order]
-        step, fewest = np.log(_SIMILAR), min(_FEWEST, len(logs))
-        log_sizes = np.arange(logs.min(), logs.max() + step, step)
-        bounds = []
-        for log_size in log_sizes:
-            distance = np.abs(logs - log_size)
-            similar = distance <= max(step, np.partition(distance, fewest - 1)[fewest - 1])
-            bounds.append(_bounds(ratios[similar], stands_for[similar]))
-        return cls(log_sizes, *np.transpose(bounds))
-
-    def around(self, forecasts: Array) -> tuple[Array, Array]:
-        """Whole numbers, which always hold the forecast between them."""
-        logs = np.log(np.maximum(forecasts, _SMALLEST))
-        low, high = (np.rint(forecasts * np.interp(logs, self.log_sizes, each)) for each in (self.low, self.high))
-        return np.minimum(low, np.floor(forecasts)), np.maximum(high, np.ceil(forecasts))
-
-
-def _bounds(rising: Array, stands_for: Array) -> tuple[float, float]:
-    """Half of the misses lie below, unless the lower bound is 0: then they can only lie above."""
-    # Each outcome sits in the middle of its share, so that few outcomes give no narrower an interval.
-    places = (np.cumsum(stands_for) - stands_for / 2) / stands_for.sum()
-    below = (1 - COVERAGE) / 2
-    low = float(np.interp(below, places, rising))
-    return low, float(np.interp(COVERAGE + (below if low else 0), places, rising))
-
-
-def period_start(end: int, growth: float) -> int:
-    """The snapshot from which the network grew by the share `growth` until `end`."""
-    return min(round(end / (1 + growth)), end - 1)
+# No proportion reaches 0, so that no gain is impossible.
+_LEAST_PROPORTION = 1e-12
 
 
 @dataclass(frozen=True)
 class Mixture:
     signals: Signals
-    # What one unit of each signal adds to a forecast.
+    # What one unit of each signal adds to a participant's share of the total.
     coefficients: Array
     # The gain expected for all those present together. The rest goes to those who are yet to arrive.
     total: float
     intervals: Intervals
 
-    def expected(self, past: Block) -> Array:
+    def shares(self, past: History) -> Array:
         return self.coefficients @ self.signals.table(past)
 
 
 @dataclass(frozen=True)
 class _Period:
-    """One earlier period, for the rows present at its start. shares: (signals, rows)."""
+    """One earlier period, for the sampled participants present at its start. components: (signals, rows)."""
 
-    shares: Array
+    components: Array
     outcomes: Array
-    stands_for: Array
-    weight: float
-    # What those rows gained, for each gain that everyone made in the period.
-    kept: float
+    sample_weights: Array
+    discount: float
+    # Their share of all the gains of the period.
+    share_of_gains: float
 
-    def expected(self, weights: Array) -> Array:
-        return weights @ self.shares * (self.stands_for @ self.outcomes)
+    @property
+    def weights(self) -> Array:
+        return self.discount * self.sample_weights
+
+    def expected(self, proportions: Array) -> Array:
+        return proportions @ self.components * (self.sample_weights @ self.outcomes)
 
 
-def learn(sample: Block, stands_for: Array, growth: float) -> Mixture | None:
-    """None where those present never gained again. Row r stands for `stands_for[r]` participants."""
-    periods = _periods(sample, stands_for, growth)
-    if not periods:
+def learn(sample: History, sample_weights: Array, edges: Array, growth: float) -> Mixture | None:
+    """For `growth` times the `edges` of the sample's snapshots. None where those present never gained again."""
+    periods = list(_periods(sample, sample_weights, edges, growth))
+    if not any(each.outcomes.any() for each in periods):
         return None
-    signals = Signals.of(sample, stands_for, max(round(sample.ages * growth), 1))
-    total = periods[0].kept * growth * (stands_for @ sample.totals)
-    sums = signals.table(sample) @ stands_for
-    weights = _likeliest_weights(periods)
-    return Mixture(signals, total * _divide(weights, sums), total, _intervals(periods, weights))
+    share_of_gains = np.average([each.share_of_gains for each in periods], weights=[each.discount for each in periods])
+    total = share_of_gains * growth * (sample_weights @ sample.gains())
 
-
-def _periods(sample: Block, stands_for: Array, growth: float) -> list[_Period]:
-    periods, end = [], sample.ages
-    for weight in _DISCOUNT ** np.arange(_PERIODS):
-        start = period_start(end, growth)
-        if start < 1:
-            break
-        present, past = sample.arrival < start, before(sample, start)
-        gains = gains_between(sample, start, end)
-        if gains[present].any() and len(past.gain):
-            counts = stands_for[present]
-            table = Signals.of(past, counts, end - start).table(past)
-            kept = (counts @ gains[present]) / (stands_for @ gains)
-            periods.append(_Period(_divide(table, (table @ counts)[:, None]), gains[present], counts, weight, kept))
-        end = start
-    return periods
-
-
-def _likeliest_weights(periods: list[_Period]) -> Array:
-    """Expectation-maximisation: each gain is credited to the signals in proportion to how they foresaw it."""
-    shares = np.hstack([each.shares[:, each.outcomes > 0] for each in periods])
-    gains = np.concatenate([(each.weight * each.stands_for * each.outcomes)[each.outcomes > 0] for each in periods])
-    weights = np.full(len(shares), 1 / len(shares))
-    for _ in range(_ROUNDS):
-        credited = weights * (shares @ (gains / (weights @ shares)))
-        weights = np.maximum(credited / gains.sum(), _LEAST_WEIGHT)
-    return weights
-
-
-def _intervals(periods: list[_Period], weights: Array) -> Intervals:
-    return Intervals.learn(
-        np.concatenate([each.expected(weights) for each in periods]),
-        np.concatenate([each.outcomes for each in periods]),
-        np.concatenate([each.weight * each.stands_for for each in periods]),
+    recent_size = edges[period_start(edges, len(edges), growth) :].mean()
+    signals = Signals.of(sample, sample_weights, max(round(growth * edges.sum() / recent_size), 1))
+    proportions = mixing_proportions(
+        np.hstack([each.components for each in periods]),
+        np.concatenate([each.weights * each.outcomes for each in periods]),
     )
+    intervals = Intervals.learn(
+        np.concatenate([each.expected(proportions) for each in periods]),
+        np.concatenate([each.outcomes for each in periods]),
+        np.concatenate([each.weights for each in periods]),
+    )
+    return Mixture(signals, _divide(proportions, signals.table(sample) @ sample_weights), total, intervals)
+
+
+def _periods(sample: History, sample_weights: Array, edges: Array, growth: float) -> Iterator[_Period]:
+    """The latest first."""
+    end = len(edges)
+    for discount in _DISCOUNT ** np.arange(_PERIODS):
+        start = period_start(edges, end, growth)
+        present, gains = sample.arrival < start, sample.gains(start, end)
+        if present.any() and gains.any():
+            past, weights = sample.before(start), sample_weights[present]
+            table = Signals.of(past, weights, end - start).table(past)
+            share_of_gains = (weights @ gains[present]) / (sample_weights @ gains)
+            yield _Period(_divide(table, (table @ weights)[:, None]), gains[present], weights, discount, share_of_gains)
+        end = start
+
+
+def mixing_proportions(components: Array, counts: Array) -> Array:
+    """The p that maximises sum(counts * log(p @ components)), by expectation-maximisation.
+
+    components: (signals, rows). counts: (rows,). See Dempster, Laird and Rubin (1977), section 4.3.
+    """
+    components, counts = components[:, counts > 0], counts[counts > 0]
+    proportions = np.full(len(components), 1 / len(components))
+    for _ in range(_ROUNDS):
+        credited = proportions * (components @ (counts / (proportions @ components)))
+        proportions = np.maximum(credited / counts.sum(), _LEAST_PROPORTION)
+    return proportions
 
 
 def _divide(values: Array, by: Array) -> Array:

@@ -1,4 +1,7 @@
-"""What a participant's past says about its next gains: a few signals, none of them negative."""
+"""What a participant's past says about its next gains: a few signals, none of them negative.
+
+Arrays run by age, or by lag: the snapshots since an edge. A participant's age is the lag of its arrival.
+"""
 
 from dataclasses import dataclass
 
@@ -6,80 +9,85 @@ import numpy as np
 
 from pinf_tui.core.workers import Array
 from pinf_tui.curves.maths.estimators import pooled
-from pinf_tui.curves.maths.matrix import Block
+from pinf_tui.forecast.maths.history import History
 
-# How long it takes a gain to fade by a factor of e, as shares of the past.
+# The time constants of exponential decay, as shares of the past.
 _MEMORIES = np.array([1 / 100, 1 / 25, 1 / 6, 1])
-# The one of those with which being new fades.
-_YOUTH_MEMORY = 2
-# Everyone starts with this much gain at the common level, so that one early edge makes no star.
-_PRIOR_GAIN = 0.3
+_YOUTH_MEMORY = 1 / 6
+# The shape of the gamma prior on a participant's level, so that one early edge makes no star.
+_PRIOR_EDGES = 0.3
 # Beyond the oldest age, H stays at the mean of this last part of it.
 _TAIL = 0.3
 
 
-def snapshots(block: Block) -> Array:
-    """The snapshot of each cell."""
-    return block.spread(block.arrival) + block.age
+def decay(lag: Array, snapshots: int) -> Array:
+    """exp(-lag / time constant), of shape (memories, lags)."""
+    return np.exp(-lag / (_MEMORIES[:, None] * snapshots))
 
 
-def gains_between(block: Block, start: int, stop: int) -> Array:
-    """Each row's gain in the snapshots from `start` to just before `stop`."""
-    when = snapshots(block)
-    return block.row_sums(block.gain * ((when >= start) & (when < stop)))
+def exposure_behind(h: Array) -> Array:
+    """By memory and age a: the sum of H(j) * decay(a - j) over the ages j up to a."""
+    return np.array([np.convolve(h, by_lag)[: len(h)] for by_lag in decay(np.arange(len(h)), len(h))])
 
 
-def before(block: Block, cut: int) -> Block:
-    """The block as it stood before snapshot `cut`: later arrivals and later gains are gone."""
-    if cut == block.ages:
-        return block
-    rows, cells = block.arrival < cut, snapshots(block) < cut
-    kept_before = np.concatenate([[0], np.cumsum(cells)])
-    starts = np.append(kept_before[block.starts[:-1][rows]], kept_before[-1])
-    return Block(cut, block.arrival[rows], block.present[rows], starts, block.age[cells], block.gain[cells])
+def exposure_ahead(h: Array, horizon: int) -> Array:
+    """By age a: the sum of H over the ages a + 1 to a + horizon."""
+    beyond = np.full(horizon, h[int((1 - _TAIL) * len(h)) :].mean())
+    cumulative = np.cumsum(np.append(h, beyond))
+    return cumulative[horizon:] - cumulative[: len(h)]
 
 
 @dataclass(frozen=True)
 class Signals:
-    """The signals at one moment. Every table is by snapshot: of the gain for `fading`, else of arrival.
+    """What the signals need to know of the whole network at one moment."""
 
-    fading, lived: (memories, snapshots). ahead: (snapshots,). common_level: (memories, 1).
-    """
-
-    fading: Array
-    # The part of H that a participant has lived through, faded as its gains are.
-    lived: Array
-    # The part of H that it lives through next.
+    # Of shape (memories, ages) and (ages,).
+    behind: Array
     ahead: Array
-    common_level: Array
+    # Everyone's decayed edges over everyone's exposure, of shape (memories, 1).
+    mean_level: Array
 
     @classmethod
-    def of(cls, past: Block, stands_for: Array, horizon: int) -> "Signals":
-        """From a sample with some gains, in which row r stands for `stands_for[r]` participants."""
-        now = past.ages
-        h = pooled.curve(pooled.sums(past, stands_for))
-        by_lag = np.exp(-np.arange(now) / (_MEMORIES[:, None] * now))
-        lived = np.array([np.convolve(h, each)[:now] for each in by_lag])[:, ::-1]
-        reached = np.cumsum(np.append(h, np.full(horizon, h[int((1 - _TAIL) * now) :].mean())))
-        ahead = (reached[horizon:] - reached[:now])[::-1]
-        fading = by_lag[:, ::-1]
-        gains = fading @ np.bincount(snapshots(past), past.gain * past.spread(stands_for), now)
-        exposure = lived @ np.bincount(past.arrival, stands_for, now)
-        return cls(fading, lived, ahead, (gains / exposure)[:, None])
+    def of(cls, sample: History, sample_weights: Array, horizon: int) -> "Signals":
+        """For a forecast over `horizon` snapshots."""
+        now, cells = sample.snapshots, sample.activity.tocoo()
+        edges, arrival = cells.data * sample_weights[cells.row], sample.arrival[cells.row]
+        h = pooled.curve(np.stack([np.bincount(by, edges, now) for by in (cells.col - arrival, arrival)]))
+        behind = exposure_behind(h)
+        recent = decay(_lags(sample), now) @ (sample_weights @ sample.activity)
+        exposure = behind[:, _ages(sample)] @ sample_weights
+        return cls(behind, exposure_ahead(h, horizon), (recent / exposure)[:, None])
 
-    def table(self, past: Block) -> Array:
+    def table(self, past: History) -> Array:
         """Of shape (signals, rows). Only the proportions within one signal matter."""
-        when = snapshots(past)
-        gains, active = np.empty((2, len(_MEMORIES), len(past)))
-        for memory, fading in enumerate(self.fading):
-            faded = fading.take(when)
-            active[memory] = past.row_sums(faded)
-            gains[memory] = past.row_sums(faded * past.gain)
-        ahead = self.ahead[past.arrival]
-        level = (gains + _PRIOR_GAIN) / (self.lived[:, past.arrival] + _PRIOR_GAIN / self.common_level)
-        # Ten gains in one burst promise less than one gain in each of ten snapshots.
-        returning = active * (1 - 1 / np.maximum(past.lengths, 1))
-        sustained = gains * active
-        youth = self.fading[_YOUTH_MEMORY][past.arrival]
-        everyone = np.ones(len(past))
-        return np.vstack([gains, returning, sustained, sustained * youth, level * ahead, ahead, youth, everyone])
+        age, by_snapshot = _ages(past), decay(_lags(past), past.snapshots)
+        is_active = past.activity.sign()
+        recent, active = by_snapshot @ past.activity.T, by_snapshot @ is_active.T
+        # Ten edges in one burst promise less than one edge in each of ten snapshots.
+        returning = active * (1 - 1 / is_active.sum(axis=1))
+        sustained = recent * active
+        youth = np.exp(-age / (_YOUTH_MEMORY * past.snapshots))
+        # The posterior mean of a Poisson rate under a gamma prior.
+        level = (recent + _PRIOR_EDGES) / (self.behind[:, age] + _PRIOR_EDGES / self.mean_level)
+        ahead, everyone = self.ahead[age], np.ones(len(past))
+        table = np.vstack([recent, returning, sustained, sustained * youth, level * ahead, ahead, youth, everyone])
+        return np.vstack([table * share for share in _directions(past)]) if past.is_directed else table
+
+
+def _directions(past: History) -> list[Array]:
+    """How far each participant only sends, both sends and receives, and only receives. The three sum to 1.
+
+    They are the Bernstein polynomials of degree 2 in the share of its edges that it sent.
+    """
+    sent = past.sent.sum(axis=1) / past.activity.sum(axis=1)
+    return [sent**2, 2 * sent * (1 - sent), (1 - sent) ** 2]
+
+
+def _lags(past: History) -> Array:
+    """Of each snapshot."""
+    return past.snapshots - 1 - np.arange(past.snapshots)
+
+
+def _ages(past: History) -> Array:
+    """Of each participant."""
+    return _lags(past)[past.arrival]

@@ -11,9 +11,9 @@ from pinf_tui.core.wording import TextRows
 from pinf_tui.forecast import words as forecast_words
 from pinf_tui.forecast.result import Expected, applicable
 from pinf_tui.forecast.stored import expected_gains, forecast
-from pinf_tui.ui.flows.frontend import Frontend
+from pinf_tui.ui.dialogs.frontend import Frontend
 from pinf_tui.ui.look import Look, plain, topics
-from pinf_tui.ui.page.paged_list import PagedList
+from pinf_tui.ui.page.section import PagedList
 from pinf_tui.ui.rows import Row
 from pinf_tui.ui.widgets.fields import Field, labelled
 from pinf_tui.ui.worker import Call
@@ -22,14 +22,14 @@ from pinf_tui.ui.worker import Call
 class ForecastSection(PagedList[Expected]):
     NAME = "Forecast"
     KEYS = "h horizon  / search  n b page"
-    HELP = """\
-horizon: how far ahead, such as 90d or 1y. Without one, the network grows by a quarter.
-forecast: the links that a participant should gain within the horizon.
-80% interval: it should hold the true gain four times in five.
-typical for age: what the average participant has gained by the same age.
-Backtest: the same method, given only the earlier edges, against what really followed. A score of 1 is perfect, and \
-0 is no better than one guess for all. Its two rivals expect each participant to go on as in the last period, or \
-in proportion to its total so far."""
+    HELP = "\n".join(
+        [
+            "horizon: how far ahead, such as 90d or 1y. Without one, the network grows by a quarter.",
+            *forecast_words.legend(*forecast_words.FORECAST_COLUMNS),
+            "Backtest: the same method, given only the earlier edges, against what really followed. A perfect "
+            "forecast foresees 100% of the differences between participants, and one guess for all foresees none.",
+        ]
+    )
     BINDINGS = [Binding("h", "horizon", "Set the horizon", show=False)]
 
     def __init__(self, frontend: Frontend, look: Look, row: Row) -> None:

@@ -1,4 +1,4 @@
-"""Participants in order of weight, with the trajectory of the one under the cursor, and its forecast."""
+"""Participants in order of rank, with the trajectory of the one under the cursor, and its forecast."""
 
 from textual import work
 from textual.app import ComposeResult
@@ -6,17 +6,16 @@ from textual.binding import Binding
 from textual.widgets import Static
 
 from pinf_tui.core.exports import ExportRequest
+from pinf_tui.core.settings import Settings
 from pinf_tui.core.wording import TextRows
 from pinf_tui.forecast import words as forecast_words
-from pinf_tui.forecast.result import Ranked, ranking_settings
+from pinf_tui.forecast.result import FittedGains, Ranked, Trajectory, applicable, ranks_by_weight
 from pinf_tui.forecast.stored import ranking, trajectory
-from pinf_tui.ui import charts
-from pinf_tui.ui.flows.frontend import Frontend
-from pinf_tui.ui.look import Look, one_line
-from pinf_tui.ui.page.paged_list import PagedList
-from pinf_tui.ui.panes.pane import why_not_analysed
+from pinf_tui.ui.dialogs.frontend import Frontend
+from pinf_tui.ui.look import Look, plain
+from pinf_tui.ui.page.section import PagedList
 from pinf_tui.ui.rows import Row
-from pinf_tui.ui.widgets.chart import Chart
+from pinf_tui.ui.widgets.chart import Chart, Series
 from pinf_tui.ui.widgets.fields import labelled
 from pinf_tui.ui.widgets.plot import Plot
 from pinf_tui.ui.worker import Call
@@ -25,39 +24,31 @@ from pinf_tui.ui.worker import Call
 class ParticipantsSection(PagedList[Ranked]):
     NAME = "Participants"
     KEYS = "/ search  n b page  o order"
-    HELP = """\
-arrival: the snapshot of the participant's first edge.
-gain: all that it has gained so far.
-typical: what the average participant has gained by the same age.
-W: its weight. The model's gain at each age is W times H. The pooled W allows for age, and the paper's W favours \
-early arrivals. With several roles there is one W for each.
-forecast: its expected gain while the network grows by a quarter, spread evenly over those snapshots. The range \
-beside it should hold the true gain four times in five. The Forecast section tests that on this network."""
-    BINDINGS = [
-        Binding("o", "order", "Rank by gain for the age, or by the paper's W", show=False),
-        Binding("x", "toggle_x", "Ages on a log or linear scale", show=False),
-    ]
+    HELP = "\n".join(
+        [
+            *forecast_words.legend(*forecast_words.RANKING_COLUMNS, "W"),
+            "The plot shows the gain so far, and continues into the forecast for a quarter as many edges again. "
+            "The Forecast section tests that on this network.",
+        ]
+    )
+    BINDINGS = [Binding("o", "order", "Rank against the peers, or by the paper's W", show=False)]
 
     def __init__(self, frontend: Frontend, look: Look, row: Row) -> None:
         super().__init__(frontend, look, row)
-        # On a log axis the forecast would be a few dots at the end.
         self._plot, self._outlook = Plot(log_x=False, log_y=False), Static()
-        self._estimator_given = self.shown.estimator_given
         self._has_forecast = False
 
     def compose(self) -> ComposeResult:
         yield from (labelled("search", self.search), self.table, self.note, self._plot, self._outlook)
 
     def show(self) -> None:
-        if self.row.analysis is None:
-            self.say(why_not_analysed(self.row))
-            return
-        self.settings = ranking_settings(self.row.analysis, self._estimator_given)
         self.say("Loading…")
         self.load_first_page()
 
     def export_request(self) -> ExportRequest:
-        return ExportRequest("weights", (self.row.name,), self.settings)
+        if ranks_by_weight(self.settings):
+            return ExportRequest("weights", (self.row.name,), self.settings)
+        return ExportRequest("forecast", (self.row.name,), applicable(self.settings) or self.settings)
 
     def page_call(self, search: str, start: int, count: int) -> Call[tuple[list[Ranked], int]]:
         return Call(ranking, self.row.name, self.settings, search, start, count)
@@ -65,18 +56,16 @@ beside it should hold the true gain four times in five. The Forecast section tes
     def as_text(self, items: list[Ranked]) -> TextRows:
         self._plot.show(Chart("", []), self.look)
         self._outlook.update("")
-        return forecast_words.ranking_table(items, self.settings.roles)
+        return forecast_words.ranking_table(items)
 
     def caption(self) -> str:
-        return forecast_words.ranking_caption(self.settings, self.row.lifetime)
+        return forecast_words.ranking_caption(self.items)
 
     def action_order(self) -> None:
-        self._estimator_given, self.items = not self._estimator_given, []
+        estimator = None if self.settings.asked("estimator") else "paper"
+        self.settings, self.items = Settings.of(**{**self.settings.changed(), "estimator": estimator}), []
         self.workers.cancel_group(self, "plot")
         self.show()
-
-    def action_toggle_x(self) -> None:
-        self._plot.toggle_x()
 
     def on_data_table_row_highlighted(self) -> None:
         if self.items:
@@ -89,6 +78,27 @@ beside it should hold the true gain four times in five. The Forecast section tes
             call = Call(trajectory, self.row.name, self.settings, ranked, with_forecast)
             if (found := await self.ask_while_typing(call, self._outlook)) is None:
                 return
-            self._plot.show(charts.trajectory_chart(ranked.participant, found, self.settings), self.look)
-            self._outlook.update(one_line(forecast_words.outlook(found)))
+            chart = _in_time(ranked, found) if isinstance(found, Trajectory) else _by_age(ranked, found)
+            self._plot.show(chart, self.look)
+            self._outlook.update(plain(f"{forecast_words.peers(ranked)} {forecast_words.outlook(found)}".strip()))
         self._has_forecast = True
+
+
+def _in_time(ranked: Ranked, found: Trajectory) -> Chart:
+    dates = dict(zip(found.times, found.dates, strict=True))
+    series = [Series("gain", found.gain, 0, at=found.times)]
+    if found.typical:
+        series.append(Series("typical", found.typical, 1, at=found.times))
+    if found.projection and found.outcome:
+        now, gain, end = found.times[-1], found.gain[-1], found.times[-1] + found.projection.duration
+        expected, low, high = ([gain, gain + each] for each in found.outcome)
+        series.append(Series("forecast", expected, 2, (low, high), at=[now, end]))
+        dates[end] = f"+{forecast_words.horizon(found.projection)}"
+    title = f"{forecast_words.who(ranked)}: {ranked.basis.noun}s so far"
+    return Chart(title, series, forecast_words.INTERVAL, list(dates.items()), dates.__getitem__, axis="date")
+
+
+def _by_age(ranked: Ranked, found: FittedGains) -> Chart:
+    measure = "gain ÷ participants at arrival" if ranked.basis.estimator == "paper" else "gain"
+    series = [Series("actual", found.actual, 0), Series("model, W × H", found.fitted, 1)]
+    return Chart(f"{forecast_words.who(ranked)}: {measure}, by age in snapshots", series)
