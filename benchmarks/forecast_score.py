@@ -1,12 +1,12 @@
 """Backtests the forecast on every network that some folders list, and prints the scores beside both rivals.
 
-python benchmarks/forecast_score.py WORKSPACE FOLDER... [--influence in-degree]
+python benchmarks/forecast_score.py WORKSPACE FOLDER... [--influence degree]
 """
 
 import argparse
 import zlib
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 from pinf_tui.core.session import Session
 from pinf_tui.core.settings import DEGREES, Settings
@@ -19,7 +19,7 @@ ENOUGH_FOR_COVERAGE = 30
 
 
 def is_held_out(family):
-    """A third of the families, on which no signal or constant was chosen."""
+    """A third of the families, which played no part in choosing the signals and constants."""
     return zlib.crc32(family.encode()) % 3 == 0
 
 
@@ -34,16 +34,16 @@ def summary(label, tests):
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("workspace", type=Path)
 parser.add_argument("folders", type=Path, nargs="+", help="each holds networks.csv and networks/")
-parser.add_argument("--influence", choices=DEGREES, default="degree")
+parser.add_argument("--influence", choices=DEGREES, help="without it, each network is read by default")
 arguments = parser.parse_args()
-session = Session(arguments.workspace)
+session, settings = Session(arguments.workspace), Settings.of(influence=arguments.influence)
 
 chosen_on, held_out = [], []
 print("| Network | Score | Last period | Total so far | Covered |\n|---|---|---|---|---|")
 for folder in arguments.folders:
     for request, _ in listed_networks(folder):
         network = import_network(session, request).network
-        tested = forecast(session, network.name, Settings(influence=arguments.influence)).backtest
+        tested = forecast(session, network.name, settings).backtest
         if tested.score is None:
             print(f"| {network.name} | cannot be scored | | | |")
             continue
@@ -62,3 +62,7 @@ if coverages:
     near = sum(0.75 <= each <= 0.9 for each in coverages)
     print(f"\nCoverage is 75% to 90% on {near} of {len(coverages)} networks.")
     print(f"It runs from {coverages[0]:.0%} to {coverages[-1]:.0%}.")
+totals = sorted(each.expected_gain / each.actual_gain for each in everything)
+near = sum(1 / 1.25 <= each <= 1.25 for each in totals)
+print(f"The total is within a factor of 1.25 on {near} of {len(totals)} networks, and off by a median of", end=" ")
+print(f"{median(abs(each - 1) for each in totals):.1%}. It runs from {totals[0]:.2f} to {totals[-1]:.2f} times the truth.")

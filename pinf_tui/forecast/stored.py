@@ -121,7 +121,7 @@ def ranking(
     basis, table = _basis_and_table(session, network, settings)
     weights = [weight_column(basis.estimator, role) for role in range(settings.roles)] if basis.estimator else []
     if weights:
-        shown = snapshot_table(session, network, settings).starts.__getitem__
+        shown = [tables.to_the_minute(each) for each in snapshot_table(session, network, settings).starts].__getitem__
     else:
         shown = partial(tables.show_time, network, basis.span[1] - basis.span[0])
     named = tables.with_titles(table, network, titles_table(session, network))

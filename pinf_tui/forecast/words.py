@@ -67,7 +67,7 @@ def total(projection: Projection) -> str:
     )
     gains_ahead = projection.gain * projection.edges_ahead / projection.edges
     to_newcomers = round(100 * (1 - projection.expected_gain / gains_ahead))
-    return f"{rise} They will leave about {to_newcomers}% of all gains to new arrivals." if to_newcomers > 0 else rise
+    return f"{rise} About {to_newcomers}% of all gains will go to new arrivals." if to_newcomers > 0 else rise
 
 
 def horizon(projection: Projection) -> str:
@@ -93,7 +93,7 @@ def verdict(tested: Backtest) -> str:
         return "The forecast is untested: that needs edges at three different times or more."
     rivals = {LAST_PERIOD: tested.last_period, TOTAL_SO_FAR: tested.total_so_far}
     against = " and ".join(f'{_share(score)} for "{name}"' for name, score in rivals.items())
-    better = [name for name, score in rivals.items() if score > tested.score]
+    better = [name for name, score in rivals.items() if round(score, 2) > round(tested.score, 2)]
     if max(tested.score, *rivals.values()) < _LEAST_SKILL:
         outcome = " The past says next to nothing here about who gains next."
     elif len(better) == 1:
@@ -131,7 +131,7 @@ def ranking_caption(ranked: list[Ranked], *old: object) -> str:
         return f"Ranked by the paper's W for {basis.noun}, which favours early arrivals."
     if basis.estimator:
         return f"Ranked by the {basis.estimator} W for {basis.noun}, which allows for age."
-    lines = [f"Ranked by {basis.noun}s against those who arrived at about the same time.", *basis.scope]
+    lines = [f"Ranked by how far their {basis.noun}s exceed those of peers who arrived at about the same time.", *basis.scope]
     if not all(each.peers for each in ranked):
         lines.append("Those with no date in that period have no peers, and come last.")
     return " ".join(lines)

@@ -68,8 +68,13 @@ def ranking(
 def show_time(network: Network, span: float, time: float) -> str:
     """As finely as a log of that span needs."""
     unit = network.report.time_unit
-    day, _, clock = timeline.show(time, unit).partition("T")
-    return f"{day} {clock[:5]}" if clock and span < _SHORT_LOG_DAYS * timeline.age_unit(unit)[1] else day
+    is_short = span < _SHORT_LOG_DAYS * timeline.age_unit(unit)[1]
+    return to_the_minute(timeline.show(time, unit)) if is_short else timeline.show_day(time, unit)
+
+
+def to_the_minute(shown: str) -> str:
+    day, _, clock = shown.partition("T")
+    return f"{day} {clock[:5]}".rstrip()
 
 
 def row_of(engine: "Engine", table: Path, id_: int, columns: list[str]) -> tuple[Any, ...]:
