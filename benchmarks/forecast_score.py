@@ -65,4 +65,4 @@ if coverages:
 totals = sorted(each.expected_gain / each.actual_gain for each in everything)
 near = sum(1 / 1.25 <= each <= 1.25 for each in totals)
 print(f"The total is within a factor of 1.25 on {near} of {len(totals)} networks, and off by a median of", end=" ")
-print(f"{median(abs(each - 1) for each in totals):.1%}. It runs from {totals[0]:.2f} to {totals[-1]:.2f} times the truth.")
+print(f"{median(abs(each - 1) for each in totals):.1%}. It is {totals[0]:.2f} to {totals[-1]:.2f} times the truth.")

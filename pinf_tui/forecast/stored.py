@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import fields, replace
-from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -120,14 +119,17 @@ def ranking(
     settings = _ranking_settings(session, network, settings)
     basis, table = _basis_and_table(session, network, settings)
     weights = [weight_column(basis.estimator, role) for role in range(settings.roles)] if basis.estimator else []
-    if weights:
-        shown = [tables.to_the_minute(each) for each in snapshot_table(session, network, settings).starts].__getitem__
-    else:
-        shown = partial(tables.show_time, network, basis.span[1] - basis.span[0])
+    starts = snapshot_table(session, network, settings).starts if weights else []
     named = tables.with_titles(table, network, titles_table(session, network))
     with session.reading(network) as engine:
         order = " + ".join(weights) or _AHEAD_OF_PEERS
         rows, matches = tables.ranking(engine, named, network, order, Page(search, start, count))
+
+    def shown(arrival: Any) -> str:
+        """Beside W, an arrival is a snapshot."""
+        if starts:
+            return tables.to_the_minute(starts[arrival])
+        return tables.show_time(network, basis.span[1] - basis.span[0], arrival)
 
     def ranked(row: dict[str, Any]) -> Ranked:
         return Ranked(

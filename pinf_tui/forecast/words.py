@@ -131,7 +131,7 @@ def ranking_caption(ranked: list[Ranked], *old: object) -> str:
         return f"Ranked by the paper's W for {basis.noun}, which favours early arrivals."
     if basis.estimator:
         return f"Ranked by the {basis.estimator} W for {basis.noun}, which allows for age."
-    lines = [f"Ranked by how far their {basis.noun}s exceed those of peers who arrived at about the same time.", *basis.scope]
+    lines = [f"Ranked by {basis.noun}s, against peers who arrived at about the same time.", *basis.scope]
     if not all(each.peers for each in ranked):
         lines.append("Those with no date in that period have no peers, and come last.")
     return " ".join(lines)
