@@ -13,8 +13,8 @@ from typing import Any
 
 from store.engine import Engine
 from store.options import ReadOptions
-from store.readers import json, typed
-from store.readers.table import Table, is_among, needed_names
+from store.readers import cell_types, json, typed
+from store.readers.table import Table, all_names, is_among, needed_names
 from store.readers.unpack import Member
 
 _SIGNATURES = {b"PAR1": "typed", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
@@ -82,12 +82,27 @@ def _with_named_columns(tables: list[Table], options: ReadOptions, found: set[st
 
     def is_other(table: Table) -> bool:
         # Of a table that was cut into several files, only the first has the header.
-        is_a_piece = table.header is None and table.width in widths
+        columns = map(table.column, range(table.width))
+        is_a_piece = table.header is None and table.width in widths and any(map(cell_types.holds_times, columns))
         return lacking(table) > 0 and not is_a_piece and found.issuperset(table.labels)
 
-    kept = [table for table in tables if not is_other(table)]
-    if others := [Path(label).name for table in tables if is_other(table) for label in table.labels]:
+    kept, others = [], []
+    for table in tables:
+        if is_other(table):
+            others += [Path(label).name for label in table.labels]
+        else:
+            kept.append(table)
+    _add_empty_columns([table for table in kept if table.header and found.issuperset(table.labels)], options)
+    if others:
         more = f" and {len(others) - _LISTED_FILES:,} more" if len(others) > _LISTED_FILES else ""
         listed = ", ".join(others[:_LISTED_FILES]) + more
         kept[0].notes.append(f"Left out {len(others):,} file(s) that lack the named columns: {listed}.")
     return kept
+
+
+def _add_empty_columns(tables: list[Table], options: ReadOptions) -> None:
+    """A writer of records leaves out a key that is empty in all of a file, such as one that --where names."""
+    for name in all_names(options):
+        without = [table for table in tables if not is_among(name, table.header or [])]
+        for table in without if len(without) < len(tables) else []:
+            table.add_column(name, "null::varchar", [""] * len(table.sample))

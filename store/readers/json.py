@@ -151,27 +151,44 @@ def _inside_object(engine: Engine, member: Member, text: str, options: ReadOptio
     spans, end = _spans(text, text.index("{"))
     if text[end:].strip():
         return None
-    top = list(dict.fromkeys(path[0] for path in spans if path))
     if ("columns",) in spans and ("data",) in spans:
         header = tuple(map(str, json.loads(text[spans["columns",]])))
         return _Records(_saved(engine, text[spans["data",]]), header=header)
+    # As networkx and the JSON Graph Format write a graph: its nodes beside its edges.
+    graphs = {path[:-1] for path in spans if path[-1:] in (("edges",), ("links",)) and (*path[:-1], "nodes") in spans}
+    not_wanted = set() if member.is_about_nodes else {(*graph, "nodes") for graph in graphs}
+    lists = [
+        path for path, span in spans.items() if _LIST_OF_RECORDS.match(text, span.start) and path not in not_wanted
+    ]
+    if not lists or _has_columns([path[0] for path in spans if path], options):
+        return _as_pandas_writes(engine, json.loads(text, parse_float=str))
+    first_records = {
+        path: json.JSONDecoder().raw_decode(text, _after_space(text, spans[path].start + 1))[0] for path in lists
+    }
+    path = _chosen_list(member, first_records, options)
+    is_undirected = text[spans.get((*path[:-1], "directed"), slice(0))] == "false"
+    return _Records(_saved(engine, text[spans[path]]), is_graph=path[:-1] in graphs, is_undirected=is_undirected)
+
+
+def _chosen_list(member: Member, first_records: dict[KeyPath, Any], options: ReadOptions) -> KeyPath:
+    """The one that --sheet names; else the one whose records have the right keys, or that has a usual key itself."""
+    paths = list(first_records)
+    if options.sheet is None:
+        if not member.is_about_nodes:
+            objects = {path: record for path, record in first_records.items() if isinstance(record, dict)}
+            paths = [path for path, record in objects.items() if _has_columns(list(record), options)] or paths
+        for key in _NODE_KEYS if member.is_about_nodes else _EDGE_KEYS:
+            paths = [path for path in paths if path[-1] == key] or paths
+        paths = [path for path in paths if path[-1] != "nodes"] or paths
+        if len(paths) == 1:
+            return paths[0]
+    named = {".".join(path): path for path in paths}
+    return named[choose_sheet(member, list(named), options, "lists of records")]
+
+
+def _has_columns(keys: list[str], options: ReadOptions) -> bool:
     names = needed_names(options)
-    has_columns = headings.names_two_ends(top) or (names and all(_holder(name, top) for name in names))
-    lists = {".".join(path): path for path, span in spans.items() if _LIST_OF_RECORDS.match(text, span.start)}
-    known = _NODE_KEYS if member.is_about_nodes else _EDGE_KEYS
-    if lists and not has_columns:
-        by_key = ([name for name, path in lists.items() if path[-1] == key] for key in known)
-        others = [name for name, path in lists.items() if path[-1] != "nodes"]
-        likely = next(filter(None, by_key), others or list(lists))
-        path = lists[choose_sheet(member, list(lists), likely, options, "lists of records")]
-        # As networkx and the JSON Graph Format write a graph.
-        directed = text[spans.get((*path[:-1], "directed"), slice(0))]
-        is_graph = path[-1] in ("edges", "links") and (*path[:-1], "nodes") in spans
-        return _Records(_saved(engine, text[spans[path]]), is_graph=is_graph, is_undirected=directed == "false")
-    whole = json.loads(text, parse_float=str)
-    while wrapper := next((key for key in known if isinstance(whole.get(key), dict)), None):
-        whole = whole[wrapper]
-    return _as_pandas_writes(engine, whole)
+    return all(_holder(name, keys) for name in names) if names else headings.names_two_ends(keys)
 
 
 def _spans(text: str, start: int, path: KeyPath = ()) -> tuple[dict[KeyPath, slice], int]:
@@ -196,7 +213,9 @@ def _after_space(text: str, start: int) -> int:
 
 
 def _as_pandas_writes(engine: Engine, whole: dict[str, Any]) -> _Records | None:
-    """An array or an object for each column, or with orient="index" an object for each row."""
+    """An array or an object for each column, or with orient="index" an object for each row. Else None."""
+    while wrapper := next((key for key in (*_EDGE_KEYS, "nodes") if isinstance(whole.get(key), dict)), None):
+        whole = whole[wrapper]
     keys, values = list(whole), list(whole.values())
     types = set(map(type, values))
     if types == {dict} and _is_by_row(keys, list(values[0])):

@@ -1,5 +1,6 @@
 """Mail in mbox files, as a table of posts: each reply is an edge from its author to its parent's author."""
 
+import email.utils
 import mailbox
 import re
 from collections.abc import Iterator
@@ -8,7 +9,6 @@ from email.errors import HeaderParseError
 from email.header import decode_header, make_header
 from email.message import Message
 from email.parser import HeaderParser
-from email.utils import getaddresses, parsedate_to_datetime
 from itertools import takewhile
 
 from store.engine import Engine
@@ -20,8 +20,10 @@ from store.readers.unpack import Member
 _HEADER = ["from", "to", "cc", "date", "message_id", "in_reply_to"]
 _AS_REPLIES = {"source": "from", "time": "date", "replies": "message_id,in_reply_to"}
 _MESSAGE_ID = re.compile(r"<([^<>]+)>")
-# Mailman's archives write `ann at example.org (Ann Oak)`.
-_DISGUISED_ADDRESS = re.compile(r"^(\S+) at (\S+\.\S+)(?= \(|$)")
+# Since 2024, Python gives no address at all for a field with a stray comma, unless it is told otherwise.
+_LENIENT = {"strict": False} if hasattr(email.utils, "supports_strict_parsing") else {}
+# Mailman's archives write `ann at example.org (Ann Oak)`, with the "at" in the list's language.
+_DISGUISED_ADDRESS = re.compile(r"^([^\s@]+) \w+ ([^\s@]+\.\w+)(?= \(|$)")
 
 
 def read(engine: Engine, members: list[Member], options: ReadOptions, _needed: int) -> Iterator[Table]:
@@ -48,18 +50,19 @@ def _mails(engine: Engine, member: Member) -> Iterator[Message]:
 
 
 def _row(mail: Message) -> Row:
-    author = _addresses(mail, "from")[:1]
+    senders = _addresses(mail, "from")
+    author = _shown(*senders[0]) if len(senders) == 1 else " ".join(mail["from"].split())
     recipients = [", ".join(address for _, address in _addresses(mail, field)) for field in ("to", "cc")]
     # The last of the references is the parent (RFC 5322, section 3.6.4).
-    parents = _ids(mail, "in-reply-to") or _ids(mail, "references")[-1:]
+    parents = _ids(mail, "in-reply-to") or _ids(mail, "references")
     own = _ids(mail, "message-id")
-    return [_shown(*author[0]) if author else "", *recipients, _date(mail), "".join(own[:1]), "".join(parents[:1])]
+    return [author, *recipients, _date(mail), "".join(own[:1]), "".join(parents[-1:])]
 
 
 def _addresses(mail: Message, field: str) -> list[tuple[str, str]]:
     """Each with its display name. No mail system in use tells addresses apart by their case."""
     texts = [_DISGUISED_ADDRESS.sub(r"\1@\2", " ".join(text.split())) for text in mail.get_all(field, [])]
-    return [(name, address.lower()) for name, address in getaddresses(texts) if "@" in address]
+    return [(name, address.lower()) for name, address in email.utils.getaddresses(texts, **_LENIENT) if "@" in address]
 
 
 def _shown(name: str, address: str) -> str:
@@ -71,8 +74,9 @@ def _shown(name: str, address: str) -> str:
 
 
 def _ids(mail: Message, field: str) -> list[str]:
-    text = mail.get(field, "")
-    return ["".join(each.split()) for each in _MESSAGE_ID.findall(text)] or text.split()[:1]
+    """Some programs fold a line within an id, or leave its brackets out."""
+    words = mail.get(field, "").split()
+    return _MESSAGE_ID.findall("".join(words)) or (words if len(words) == 1 else [])
 
 
 def _date(mail: Message) -> str:
@@ -80,5 +84,5 @@ def _date(mail: Message) -> str:
     arrival = " ".join((mail.get_unixfrom() or "").split()[-5:])
     for text in (mail.get("date", ""), arrival):
         with suppress(ValueError, OverflowError):
-            return parsedate_to_datetime(text).isoformat()
+            return email.utils.parsedate_to_datetime(text).isoformat()
     return ""

@@ -173,22 +173,19 @@ def _letters_and_digits(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.casefold())
 
 
-def choose_sheet(member: Member, names: list[str], likely: list[str], options: ReadOptions, kind: str) -> str:
-    """One of the several tables in a file: the one that --sheet names or numbers, else the only likely one."""
-    if options.sheet is not None:
+def choose_sheet(member: Member, names: list[str], options: ReadOptions, kind: str) -> str:
+    """Of the several tables in a file, the one that --sheet names or numbers. Without that, a question."""
+    if options.sheet is None:
+        message = f"{member.label} has several {kind} that could be meant: {', '.join(names)}."
+    else:
         numbered = {str(number): name for number, name in enumerate(names, 1)}
         known = numbered | {name.strip().casefold(): name for name in names}
         if chosen := known.get(options.sheet.strip().casefold()):
             return chosen
-        problem, likely = f"has no data under {options.sheet!r}. Its {kind} are", names
-    elif len(likely) == 1:
-        return likely[0]
-    else:
-        problem = f"has several {kind} that could be meant"
-    message = f"{member.label} {problem}: {', '.join(likely)}."
+        message = f"{member.label} has no {options.sheet!r} among its {kind}: {', '.join(names)}."
     if member.is_about_nodes:
         raise ReadError(f"{message} Save the right one as its own file.")
-    raise AmbiguousInput(message, {name: {"sheet": name} for name in likely})
+    raise AmbiguousInput(message, {name: {"sheet": name} for name in names})
 
 
 def check_width(label: str, width: int) -> None:

@@ -25,7 +25,7 @@ from store.workspace.files import without_packing
 STANDARD_INPUT = "-"
 _NOT_DATA = re.compile(
     r"(readme|licen[cs]e|copying)(\..*)?|meta\..*|thumbs\.db|desktop\.ini|_[^.]*|~\$.*"
-    r"|.*\.(md|pdf|html?|bib|png|jpe?g|crc)",
+    r"|.*\.(md|pdf|html?|css|docx?|bib|png|jpe?g|gif|svg|webp|mp[34]|mov|ogg|crc)",
     re.IGNORECASE,
 )
 _NOT_DATA_FOLDERS = ("__MACOSX", "_temporary", "_spark_metadata")

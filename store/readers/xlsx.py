@@ -17,10 +17,11 @@ _ROUNDED_FROM = 1e15
 
 
 def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> Table | None:
-    sheets = {name: rows for name, rows in _sheets(member).items() if any(map(any, rows))}
+    sheets = {name: rows for name, rows in _sheets(member, options).items() if any(map(any, rows))}
     if not sheets:
         return None
-    name = choose_sheet(member, list(sheets), _likely_sheets(sheets, options, needed), options, "sheets")
+    likely = _likely_sheets(sheets, options, needed)
+    name = likely[0] if len(likely) == 1 else choose_sheet(member, likely, options, "sheets")
     rows = sheets[name]
     preamble = comments_only(rows) if member.lists_participants else find_preamble(rows[:SAMPLE_ROWS], options, needed)
     start = preamble.first_data_row
@@ -33,25 +34,23 @@ def read(engine: Engine, member: Member, options: ReadOptions, needed: int) -> T
 
     table = Table([member.label], "", preamble.header, sample, locate, comments=[], notes=preamble.notes(rows))
     table.scan, table.is_quick = spooled_query(engine, rows[start:], table.width), True
-    if len(sheets) > 1 and options.sheet is None:
+    if len(sheets) > 1:
         table.notes.append(f"Read the sheet {name!r}, the only one that looks like edges; --sheet names another.")
     return table
 
 
-def _sheets(member: Member) -> dict[str, list[Row]]:
+def _sheets(member: Member, options: ReadOptions) -> dict[str, list[Row]]:
     try:
         with member.path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-            return {
-                name: [
-                    list(map(_as_text, row))
-                    for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
-                ]
-                for name in book.sheet_names
-            }
+        names = book.sheet_names
+        if options.sheet is not None:
+            names = [choose_sheet(member, names, options, "sheets")]
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+        return {name: [list(map(_as_text, row)) for row in sheet.to_python(False)] for name, sheet in sheets.items()}
     except BaseException as error:
         # A panic in the Rust parser arrives as a BaseException.
-        if isinstance(error, KeyboardInterrupt | SystemExit | MemoryError):
+        if isinstance(error, KeyboardInterrupt | SystemExit | MemoryError | ReadError):
             raise
         raise ReadError(f"{member.label} is not a readable spreadsheet ({error}). Save it as CSV.") from None
 

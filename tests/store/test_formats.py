@@ -4,6 +4,7 @@ import io
 import json
 import random
 import zipfile
+from contextlib import suppress
 from email.message import EmailMessage
 from mailbox import mbox
 from pathlib import Path
@@ -149,10 +150,12 @@ def test_mail_as_the_standard_library_writes_it(session):
 
 def test_monthly_archives_of_a_mailing_list(session):
     """Disguised addresses, a parent in another file, a body that starts with From, and a date that is none."""
-    first = "From ann at x.org  Thu Jan  2 10:00:00 2020\nFrom: ann at x.org\nMessage-ID: <1@x>\n\nFrom now on\n"
+    first = (
+        "From ann at x.org  Thu Jan  2 10:00:00 2020\nFrom: ann at x.org (Oak, Ann)\nMessage-ID: <1@x>\n\nFrom now on\n"
+    )
     reply = "From bo at x.org  Sun Feb  2 10:00:00 2020\nFrom: bo at x.org\nDate: soon\nReferences: <0@x>\n\t<1@x>\n\n"
     network = read(session, zipped({"2020-January.txt": first, "2020-February.txt": reply.replace("\n", "\r\n")}))
-    assert pairs(session, network) == "bo@x.org>ann@x.org"
+    assert pairs(session, network) == 'bo@x.org>"Oak, Ann" <ann@x.org>'
     assert (network.report.rows, network.report.first_time) == (2, "2020-02-02T10:00:00Z")
 
 
@@ -196,6 +199,7 @@ EDGES = [{"source": "a}\n{", "target": 'b"]', "time": 1, "weight": float("nan")}
         {"meta": {"count": 1}, "results": EDGES, "group_by": []},
         {"message": {"facets": {}, "items": EDGES}},
         {"graph": {"nodes": [{"id": "a"}], "ties": EDGES}},
+        {"links": [{"rel": "next"}], "items": EDGES},
         {"data": {"repository": {"issues": {"nodes": EDGES}}}},
         {"ids": dict.fromkeys(map(str, range(3000)), 0), "found": EDGES},
         EDGES[0] | {"tags": [{"name": "x"}]},
@@ -207,7 +211,7 @@ def test_the_one_list_of_records_is_read_whatever_its_key(session, whole):
 
 
 def workbook(**sheets):
-    book = openpyxl.Workbook()
+    book = openpyxl.Workbook(write_only=True)
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         for row in [list(rows[0]), *(list(row.values()) for row in rows)]:
@@ -230,14 +234,15 @@ def test_one_of_several_tables_is_chosen_and_never_guessed(session, write):
 def test_members_without_the_named_columns_are_left_out_and_listed(session):
     export = {
         "channels.json": [{"id": "C1", "created": 5}],
-        "pond/1.json": [{"user": "ann", "ts": 1}],
-        "pond/2.json": [{"user": "bo", "ts": 2, "parent": "ann"}],
+        "pond/1.json": [{"user": "bo", "ts": 1, "parent": "ann"}],
+        "pond/2.json": [{"user": "ann", "ts": 2}],
         "pond/3.json": [{"ts": 3, "user": "cy", "parent": "bo", "subtype": "bot"}],
         "users.csv": "id,name,joined\n1,ann,2001\n",
+        "words.csv": "id,name,kind\nU1,ann,person\n",
     }
     network = read(session, zipped(export), source="user", target="parent", time="ts", where="subtype!=bot")
     assert pairs(session, network) == "bo>ann"
-    assert "channels.json, 1.json, users.csv" in network.report.notes[0]
+    assert "channels.json, 2.json, users.csv, words.csv" in network.report.notes[0]
 
 
 def test_a_file_that_the_user_named_is_never_left_out(session):
@@ -296,9 +301,24 @@ def test_columns_of_any_pandas_type(session):
         ("<graphml><graph><hyperedge/></graph></graphml>", "hyperedges"),
         ('<graphml><graph><edge source="a" target="b"/>', "cannot be read as GraphML"),
         ('<?xml version="1.0"?><feed/>', "starts with <feed>"),
+        ('{"nodes": [{"id": 1, "name": "a", "year": 2001}], "links": []}', "one record for each edge"),
         ('{"edges": [{"source": 1, "target": 2, "time": 3}', "not valid JSON"),
     ],
 )
 def test_refusals(session, content, message):
     with pytest.raises(PinfError, match=message):
         read(session, content)
+
+
+@pytest.mark.parametrize("form", [*GRAPH_WRITERS, "mbox"])
+def test_damaged_bytes_give_a_network_or_a_clear_error(session, form):
+    mail = "From a Thu Jan  2 10:00:00 2020\nFrom: =?utf-8?Q?Zo=C3=AB?= <a@x>\nDate: 2 Jan 2020 10:00 +0100\n"
+    mails = f"{mail}Message-ID: <1>\n\n{mail}In-Reply-To: <1>\n\n"
+    whole = mails if form == "mbox" else GRAPH_WRITERS[form](networkx.Graph([(1, 2, {"time": 3})]))
+    rng, imported = random.Random(0), []
+    for _ in range(10):
+        damaged = bytearray(whole.encode())
+        damaged[rng.randrange(len(damaged))] = rng.randrange(256)
+        with suppress(PinfError):
+            imported = [read(session, bytes(damaged))]
+        assert session.workspace.networks() == imported
