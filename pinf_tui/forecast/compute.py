@@ -54,15 +54,15 @@ def store_forecast(session: Session, network: Network, settings: Settings, durat
             raise PinfError(_NO_PAST, TOO_LITTLE_PAST)
         time_to_double = forecasting.time_to_double(job.engine, edges, _RECENT_SHARE)
         growth = DEFAULT_GROWTH if duration is None else _growth(duration, time_to_double, edges, settings)
-        columns = _beside_peers(job, reading)
-        columns = {name: columns[name] for name in ("id", "gain", "typical", "percentile")}
         snapshots = job.snapshots(edges, Settings(_snapshot_count(growth, edges, settings), ties="together"))
-        log = _log(job, reading, snapshots, columns["id"])
+        log = _log(job, reading, snapshots)
         if len(log.edges) < 2:
             raise PinfError(_NO_PAST, TOO_LITTLE_PAST)
 
         backtest = run_backtest(log, growth, job.workers)
         forecast, low, high = forecast_from(log, len(log.edges), growth, job.workers)
+        columns = _beside_peers(job, reading)
+        columns = {name: columns[name] for name in ("id", "gain", "typical", "percentile")}
         columns |= {"forecast": forecast, "low": low.astype(np.int64), "high": high.astype(np.int64)}
         table = job.store_table(key, [columns])
         named = tables.with_titles(table, network, None)
@@ -108,8 +108,8 @@ def _snapshot_count(growth: float, edges: Edges, settings: Settings) -> int:
     return settings.asked("snapshots") or min(MOST_SNAPSHOTS if is_short else settings.snapshots, edges.count)
 
 
-def _log(job: Job, reading: Reading, snapshots: Snapshots, ids: Array) -> Log:
-    """Of the participants `ids`, without the snapshots that a long tie leaves empty."""
+def _log(job: Job, reading: Reading, snapshots: Snapshots) -> Log:
+    """Of those who count, in order of id, without the snapshots that a long tie leaves empty."""
     everyone = gains.participants_of(job.engine, snapshots)
     sent, received = (
         gains.degree_blocks(job.engine, snapshots, everyone, degree, job.workers.map)
@@ -117,17 +117,17 @@ def _log(job: Job, reading: Reading, snapshots: Snapshots, ids: Array) -> Log:
     )
     edges = np.array(snapshots.edges)
     renumbered = np.cumsum(edges > 0, dtype=np.int32) - 1
-    is_wanted = np.isin(everyone.ids, ids)
+    is_counted = np.isin(everyone.ids, job.engine.arrays(f"select id from {reading.counted}")[0])
 
     def by_snapshot(block: RowBlock) -> csr_array:
-        starts = block.starts[:]
+        starts = block.starts[:].astype(np.int32)
         snapshot = renumbered[block.ages[:] + np.repeat(everyone.arrivals[block.rows], np.diff(starts))]
-        return csr_array((block.gains[:].astype(float), snapshot, starts), (len(starts) - 1, renumbered[-1] + 1))
+        return csr_array((block.gains[:], snapshot, starts), (len(starts) - 1, renumbered[-1] + 1))
 
     def load(sent: RowBlock, received: RowBlock) -> History:
         arrival = renumbered[everyone.arrivals[sent.rows]]
         history = History(arrival, by_snapshot(sent), by_snapshot(received), reading.ends, reading.edges.has_direction)
-        return history.take(is_wanted[sent.rows])
+        return history if is_counted.all() else history.take(is_counted[sent.rows])
 
     blocks = [partial(load, *pair) for pair in zip(sent, received, strict=True)]
     return Log(edges[edges > 0], [cache(blocks[0])] if len(blocks) == 1 else blocks)

@@ -1,6 +1,5 @@
 """Each participant's gain while the network grows by a given share, and the backtest of that forecast."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -28,19 +27,11 @@ class Outlook(NamedTuple):
 
 def forecast_from(log: Log, cut: int, growth: float, workers: Workers, stage: str = "forecasting") -> Outlook:
     """From the snapshots before `cut`, for `growth` times as many edges again."""
-
-    def for_everyone(measure: Callable[[History], Array]) -> Array:
-        return np.concatenate(log.map(lambda _, each: measure(each), workers, stage), axis=-1)
-
-    arrival, gain, tiebreak = for_everyone(lambda each: np.stack([each.arrival, each.gains(0, cut), _hash(each, cut)]))
-    present = arrival < cut
-    weights = np.zeros(len(present))
-    weights[present] = sampling_weights(gain[present], tiebreak[present])
-    sample = History.stack(log.map(lambda rows, each: each.take(weights[rows] > 0), workers, stage))
-    mixture = learn(sample.before(cut), weights[weights > 0], log.edges[:cut], growth)
+    sample, weights, present = _sample(log, cut, workers, stage)
+    mixture = learn(sample, weights, log.edges[:cut], growth)
     if mixture is None:
-        return Outlook(*np.zeros((3, present.sum())))
-    shares = for_everyone(lambda each: mixture.shares(each.before(cut)))
+        return Outlook(*np.zeros((3, present)))
+    shares = np.concatenate(log.map(lambda _, each: mixture.shares(each.before(cut)), workers, stage))
     forecast = np.round(shares * (mixture.total / shares.sum()), _DECIMALS)
     return Outlook(forecast, *mixture.intervals.around(forecast))
 
@@ -95,16 +86,30 @@ def score(expected: Array, outcome: Array) -> float | None:
     return 1 - deviance(expected) / deviance(np.ones(len(outcome)))
 
 
-def sampling_weights(gain: Array, tiebreak: Array) -> Array:
+def _sample(log: Log, cut: int, workers: Workers, stage: str) -> tuple[History, Array, int]:
+    """A sample as it stood before the cut, its weights, and the number of participants that it is drawn from."""
+
+    def keys(_: slice, each: History) -> tuple[Array, Array]:
+        return each.arrival < cut, each.gains(0, cut) + _hash(each, cut)
+
+    present, key = map(np.concatenate, zip(*log.map(keys, workers, stage), strict=True))
+    weights = np.zeros(len(present))
+    weights[present] = _sampling_weights(key[present])
+    sample = History.stack(log.map(lambda rows, each: each.take(weights[rows] > 0), workers, stage))
+    return sample.before(cut), weights[weights > 0], int(present.sum())
+
+
+def _sampling_weights(key: Array) -> Array:
     """Horvitz-Thompson weights: 1 / the chance of being drawn for those in the sample, and 0 for the rest.
 
     Half of the chances go by gain, so all who gained much are in. The sample is systematic, in even steps through
-    the participants in order of gain, so it needs no seed. `tiebreak`, from 0 to under 1, orders equal gains.
+    the participants in order of gain, so it needs no seed. `key` is the gain, plus a fraction that breaks ties.
     """
+    gain = np.floor(key)
     if len(gain) <= _SAMPLE_SIZE:
         return np.ones(len(gain))
     chance = np.minimum(_SAMPLE_SIZE * (gain / max(gain.sum(), 1) + 1 / len(gain)) / 2, 1)
-    order = np.argsort(gain + tiebreak)
+    order = np.argsort(key)
     drawn = order[np.diff(np.floor(np.cumsum(chance[order])), prepend=0) > 0]
     weights = np.zeros(len(gain))
     weights[drawn] = 1 / chance[drawn]

@@ -95,7 +95,7 @@ def _in_time(ranked: Ranked, found: Trajectory) -> Chart:
         series.append(Series("forecast", expected, 2, (low, high), at=[now, end]))
         dates[end] = f"+{forecast_words.horizon(found.projection)}"
     title = f"{forecast_words.who(ranked)}: {ranked.basis.noun}s so far"
-    return Chart(title, series, forecast_words.INTERVAL, list(dates.items()), dates.__getitem__)
+    return Chart(title, series, forecast_words.INTERVAL, list(dates.items()), dates.__getitem__, axis="date")
 
 
 def _by_age(ranked: Ranked, found: FittedGains) -> Chart:
