@@ -101,4 +101,4 @@ class Distances(np.ndarray[Any, np.dtype[np.float64]]):
             return None
         headline = f"Distances between the curves, by {comparison.measure}"
         sentences, rows = comparison_notes(comparison), distance_rows(comparison)
-        return pages.render("findings.html", headline=headline, sentences=sentences, rows=rows)
+        return pages.render("findings.html", headline=headline, sentences=sentences, rows=rows, text_columns=2)

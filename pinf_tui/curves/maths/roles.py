@@ -19,9 +19,9 @@ from pinf_tui.curves.result import Curve
 
 _ESTIMATOR = ESTIMATORS[0]
 # A few heavy rows nearly decide the optimum, so the slow early iterations use those alone.
-_HEAD_ROWS = 300
+_HEAD_ROWS_FOR_A_ROLE = 40
 _MOST_ROUNDS = 2000
-_ITERATIONS_ON_HEAD, _ITERATIONS_ON_ALL = 30, 4
+_ITERATIONS_ON_HEAD, _ITERATIONS_ON_ALL = 10, 4
 # Of the starts whose errors differ by more than this share, so many go on to all rows.
 _SAME_OPTIMUM, _FINALISTS = 1e-5, 3
 
@@ -33,7 +33,7 @@ class _Effort:
     tolerance: float
 
 
-_FIT, _REFIT = _Effort(8, 1e-9), _Effort(1, 1e-6)
+_FIT, _REFIT = _Effort(8, 3e-10), _Effort(1, 5e-7)
 
 
 class Roles:
@@ -82,7 +82,7 @@ def _factorise(rows: Any, count: int, seed: int, effort: _Effort) -> tuple[Array
         return np.zeros((rows.shape[0], count)), np.zeros((count, rows.shape[1]))
     scale = rows.data.max()
     rows = rows / scale
-    head = rows[np.argsort(-rows.power(2).sum(axis=1), kind="stable")[:_HEAD_ROWS]].toarray()
+    head = rows[np.argsort(-rows.power(2).sum(axis=1), kind="stable")[: _HEAD_ROWS_FOR_A_ROLE * count]].toarray()
     rng = np.random.default_rng(seed)
     fits = []
     for start in range(effort.starts):
@@ -110,10 +110,8 @@ def _squared_norm(rows: Any) -> float:
 
 
 def _singular_start(dense: Array, count: int) -> Array:
-    """The larger one-signed part of each leading singular vector, as in NNDSVD."""
+    """The larger one-signed part of each leading singular vector, as in NNDSVD (Boutsidis and Gallopoulos 2008)."""
     right = np.zeros((count, dense.shape[1]))
-    # The heaviest few rows are enough for a start, and a decomposition's cost goes as the cube of their number.
-    dense = dense[: _HEAD_ROWS // 3]
     left = np.linalg.eigh(dense @ dense.T)[1][:, ::-1][:, :count]
     right[: left.shape[1]] = left.T @ dense
     rises, falls = np.maximum(right, 0), np.maximum(-right, 0)
@@ -121,13 +119,23 @@ def _singular_start(dense: Array, count: int) -> Array:
 
 
 def _converge(rows: Any, h: Array, iterations: int, tolerance: float) -> tuple[float, Array, Array]:
-    """In rounds, because scikit-learn's own test is relative to the first step and never trusts a good start."""
+    """In rounds, because scikit-learn's own test is relative to the first step and never trusts a good start.
+
+    Coordinate descent creeps where roles are alike, so each round starts as far beyond the last as that one moved.
+    Where this overshoots, the round is made again without it (extrapolation with restart, Ang and Gillis 2019).
+    """
     w = np.maximum((rows @ h.T) @ np.linalg.pinv(h @ h.T), 0)
-    error = squared_error(rows, w, h)
+    error, least_gain = squared_error(rows, w, h), tolerance * _squared_norm(rows)
+    earlier_w, earlier_h = w, h
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for _ in range(_MOST_ROUNDS):
-            w, h, _ = non_negative_factorization(rows, w, h, len(h), init="custom", tol=0, max_iter=iterations)
-            before, error = error, squared_error(rows, w, h)
-            if before - error <= tolerance * _squared_norm(rows):
+            start = np.maximum(2 * w - earlier_w, w / 2), np.maximum(2 * h - earlier_h, h / 2)
+            is_extrapolated, earlier_w, earlier_h = earlier_w is not w, w, h
+            *factors, _ = non_negative_factorization(rows, *start, len(h), init="custom", tol=0, max_iter=iterations)
+            gain = error - squared_error(rows, *factors)
+            if gain < 0 and is_extrapolated:
+                continue
+            (w, h), error = factors, error - gain
+            if gain <= least_gain:
                 break
     return error, w, h
