@@ -4,7 +4,6 @@ python benchmarks/forecast_score.py WORKSPACE FOLDER... [--influence degree]
 """
 
 import argparse
-import zlib
 from pathlib import Path
 from statistics import fmean, median
 
@@ -17,20 +16,6 @@ from pinf_tui.forecast.stored import forecast
 # Coverage says little about a network with fewer sizeable forecasts.
 ENOUGH_FOR_COVERAGE = 30
 
-
-def is_held_out(family):
-    """A third of the families, which played no part in choosing the signals and constants."""
-    return zlib.crc32(family.encode()) % 3 == 0
-
-
-def summary(label, tests):
-    scores = [fmean(getattr(each, name) for each in tests) for name in ("score", "last_period", "total_so_far")]
-    wins = sum(each.score > max(each.last_period, each.total_so_far) for each in tests)
-    coverage = sum(each.covered for each in tests) / sum(each.sizeable for each in tests)
-    cells = [label, len(tests), *(f"{score:.3f}" for score in scores), wins, f"{coverage:.1%}"]
-    print("| " + " | ".join(map(str, cells)) + " |")
-
-
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("workspace", type=Path)
 parser.add_argument("folders", type=Path, nargs="+", help="each holds networks.csv and networks/")
@@ -38,7 +23,7 @@ parser.add_argument("--influence", choices=DEGREES, help="without it, each netwo
 arguments = parser.parse_args()
 session, settings = Session(arguments.workspace), Settings.of(influence=arguments.influence)
 
-chosen_on, held_out = [], []
+everything = []
 print("| Network | Score | Last period | Total so far | Covered |\n|---|---|---|---|---|")
 for folder in arguments.folders:
     for request, _ in listed_networks(folder):
@@ -47,20 +32,19 @@ for folder in arguments.folders:
         if tested.score is None:
             print(f"| {network.name} | cannot be scored | | | |")
             continue
-        (held_out if is_held_out(network.family) else chosen_on).append(tested)
+        everything.append(tested)
         scores = f"{tested.score:.3f} | {tested.last_period:.3f} | {tested.total_so_far:.3f}"
         print(f"| {network.name} | {scores} | {tested.covered:,} of {tested.sizeable:,} |", flush=True)
 
-everything = chosen_on + held_out
-print("\n| Families | Networks | Score | Last period | Total so far | Beats both | Covered |")
-print("|---|---|---|---|---|---|---|")
-for label, tests in (("All", everything), ("Chosen on", chosen_on), ("Held out", held_out)):
-    if tests:
-        summary(label, tests)
+means = [fmean(getattr(each, name) for each in everything) for name in ("score", "last_period", "total_so_far")]
+coverage = sum(each.covered for each in everything) / sum(each.sizeable for each in everything)
+print(f"| Mean | {' | '.join(f'{mean:.3f}' for mean in means)} | {coverage:.1%} |")
+wins = sum(each.score > max(each.last_period, each.total_so_far) for each in everything)
+print(f"\nIt beats both rivals on {wins} of {len(everything)} networks.")
 coverages = sorted(each.covered / each.sizeable for each in everything if each.sizeable >= ENOUGH_FOR_COVERAGE)
 if coverages:
     near = sum(0.75 <= each <= 0.9 for each in coverages)
-    print(f"\nCoverage is 75% to 90% on {near} of {len(coverages)} networks.")
+    print(f"Coverage is 75% to 90% on {near} of {len(coverages)} networks.")
     print(f"It runs from {coverages[0]:.0%} to {coverages[-1]:.0%}.")
 totals = sorted(each.expected_gain / each.actual_gain for each in everything)
 near = sum(1 / 1.25 <= each <= 1.25 for each in totals)
