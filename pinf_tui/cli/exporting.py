@@ -19,7 +19,7 @@ from pinf_tui.cli.options import (
 from pinf_tui.cli.output import tell
 from pinf_tui.core.exports import FIGURE_SUFFIXES, SCALES, TABLE_SUFFIXES, ExportRequest
 from pinf_tui.exports import KINDS
-from pinf_tui.groups.result import PERIODS
+from pinf_tui.groups.result import COHORTS_METAVAR
 
 _KINDS_HELP = "\b\nKIND is one of:\n" + "\n".join(f"  {name:<12} {kind.help}" for name, kind in KINDS.items())
 
@@ -34,7 +34,7 @@ _KINDS_HELP = "\b\nKIND is one of:\n" + "\n".join(f"  {name:<12} {kind.help}" fo
 @click.option("--age-scale", type=click.Choice(SCALES), default="auto", help="Of a figure's age axis.")
 @click.option("--y-scale", type=click.Choice(SCALES), default="auto", help="Of a figure's vertical axis.")
 @click.option("--horizon", metavar="AGE", help="For groups and forecast: such as 90d, 1y or a number.")
-@click.option("--cohorts", type=click.Choice(PERIODS), help="For groups: by period of arrival.")
+@click.option("--cohorts", metavar=COHORTS_METAVAR, help="For groups: by the time of arrival.")
 @click.option("--group", metavar="COLUMN", help="For groups: by this attribute.")
 @with_options(COMPARING_OPTIONS, [BY_OPTION], SETTINGS_OPTIONS, MACHINE_OPTIONS)
 def export(**options: Any) -> None:

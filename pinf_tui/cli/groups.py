@@ -17,15 +17,19 @@ from pinf_tui.cli.output import say, say_section, say_wrapped, tell
 from pinf_tui.core.exports import ExportRequest
 from pinf_tui.exports import export
 from pinf_tui.groups import words as group_words
-from pinf_tui.groups.result import PERIODS, stages
+from pinf_tui.groups.result import COHORTS_METAVAR, stages
 from pinf_tui.groups.stored import compare_groups
 
 
 @click.command()
 @click.argument("name", shell_complete=complete_names)
-@click.option("--cohorts", type=click.Choice(PERIODS), help="Group by the period of arrival.")
+@click.option("--cohorts", metavar=COHORTS_METAVAR, help="Group by the period of arrival, or before and after dates.")
 @click.option("--group", metavar="COLUMN", help="Group by this attribute.")
-@click.option("--horizon", metavar="DURATION", help="The age to compare at, such as 90d or 1y.")
+@click.option(
+    "--horizon",
+    metavar="DURATION",
+    help="The age to compare at, such as 90d or 1y. By default, one that recent cohorts reach.",
+)
 @click.option(
     "-o", "--output", type=click.Path(readable=False), help="Also write the figure (.svg, .png, .pdf) or table."
 )

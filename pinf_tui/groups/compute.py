@@ -17,22 +17,36 @@ from pinf_tui.core.settings import Settings
 from pinf_tui.core.workers import Array
 from pinf_tui.curves.compute import find_gains
 from pinf_tui.curves.gains import Gains
-from pinf_tui.groups.maths.curves import CurveComparison, compare_curves
-from pinf_tui.groups.maths.gains import compare_gains
-from pinf_tui.groups.result import MOST_GROUPS, NO_VALUE, Group, Grouping, Groups
+from pinf_tui.groups.maths.arrivals import Veterans, arrived_apart, find_veterans
+from pinf_tui.groups.maths.curves import compare_curves
+from pinf_tui.groups.maths.gains import compare_gains, trend, winsorised
+from pinf_tui.groups.maths.permutation import large_enough
+from pinf_tui.groups.result import (
+    ENOUGH_TO_QUOTE,
+    FEWEST_TESTED,
+    MOST_GROUPS,
+    NO_VALUE,
+    Group,
+    Grouping,
+    Groups,
+    Trend,
+)
 from pinf_tui.lifetime.compute import on_a_step, round_ages
 from store import timeline
 from store.importing.attributes import group_labels, match
 from store.queries import ageing
-from store.queries.births import Births, find_births
-from store.queries.cohorts import find_cohorts
+from store.queries.cohorts import Arrivals, Cohort
+from store.queries.reading import Reading
 from store.workspace.attributes import check
 from store.workspace.records import Network
 
 # The first bin of age ends no sooner than at this share of the horizon.
 _SHORTEST_BIN = Fraction(1, 400)
+# With fewer whole cohorts after the veterans, the cohort in which they end is split rather than left out of the tests.
+_FEWEST_WHOLE_COHORTS = 3
+_WIDTHS = ("quarter", "year", *(f"{years}y" for years in (2, 5, 10, 20, 50, 100, 500)))
 # For each participant, from measured peaks. These arrays cannot spill.
-_BYTES_FOR_COHORTS, _BYTES_WITH_CURVES = 100, 200
+_BYTES_FOR_COHORTS, _BYTES_WITH_CURVES = 120, 200
 
 
 @dataclass(frozen=True)
@@ -40,11 +54,15 @@ class Labelling:
     names: list[str]
     # Takes ids and their births, and gives the place of each one's group among the names.
     of: Callable[[Array, Array], Array]
+    # How many groups, from the first on, may hold veterans.
+    with_veterans: int = 0
+    # The share of veterans that may be left in the next one. A rise that this could explain does not count.
+    margin: float = 0
 
 
 @dataclass(frozen=True)
 class Members:
-    """One entry for each participant who was born during the edges, in the order of their names."""
+    """One entry for each participant who counts, in the order of their names."""
 
     ids: Array
     births: Array
@@ -55,69 +73,6 @@ class Members:
     is_retained: Array
     # (groups, bins)
     gains_by_age: Array
-
-
-def by_cohort(job: Job, births: Births, period: str, horizon: float) -> Labelling:
-    cohorts = find_cohorts(job.engine, births, period)
-    starts = np.array([cohort.start for cohort in cohorts])
-    if (compared := np.count_nonzero(starts + horizon <= births.span)) > MOST_GROUPS:
-        longer = "" if period == "year" else "Choose a longer period. "
-        raise PinfError(
-            f"--cohorts {period} makes {compared:,} groups; the limit is {MOST_GROUPS}. "
-            f"{longer}--since and --until narrow the range.",
-            options=("cohorts", "since", "until"),
-        )
-    return Labelling([cohort.name for cohort in cohorts], lambda _, born: np.searchsorted(starts, born, "right") - 1)
-
-
-def by_attribute(job: Job, attributes: Path, column: str) -> Labelling:
-    check(attributes, job.network)
-    values, ids, codes = group_labels(job.engine, match(job.engine, job.network, attributes), column)
-    names = natsorted(values, alg=ns.IGNORECASE)
-    labels = np.array([names.index(value) for value in values], np.int16)[codes]
-    return Labelling([*names, NO_VALUE], lambda wanted, _: looked_up(wanted, ids, labels, default=len(names)))
-
-
-def looked_up(wanted: Array, ids: Array, values: Array, default: float) -> Array:
-    return np.append(values, np.array(default, values.dtype))[ageing.RowFinder(ids).of(wanted)]
-
-
-def count_members(job: Job, births: Births, labelling: Labelling, bounds: Array) -> Members:
-    """`bounds` cut the ages from 0 to the horizon into bins."""
-    parts = [_count_part(job, births, part, labelling, bounds) for part in ageing.parts(job.engine, births)]
-    by_name = np.argsort(np.concatenate([ranks for ranks, _ in parts]))
-
-    def joined(field: str) -> Array:
-        return np.concatenate([getattr(members, field) for _, members in parts])[by_name]
-
-    fields = ("ids", "births", "labels", "is_compared", "gains", "is_retained")
-    gains_by_age = np.sum([members.gains_by_age for _, members in parts], axis=0)
-    return Members(**{field: joined(field) for field in fields}, gains_by_age=gains_by_age)
-
-
-def _count_part(
-    job: Job, births: Births, part: ageing.Part, labelling: Labelling, bounds: Array
-) -> tuple[Array, Members]:
-    """The members in the part's own order, and the rank of each one's name."""
-    horizon, bins = bounds[-1], len(bounds) - 1
-    labels = labelling.of(part.ids, part.births).astype(np.int16)
-    is_compared = part.births + horizon <= births.span
-    cells = len(labelling.names) * bins
-
-    def count(batch: tuple[int, int]) -> tuple[Array, Array, Array]:
-        found = part.gains(batch)
-        counts = (found.ages < horizon) & is_compared[found.rows]
-        rows, ages = found.rows[counts], found.ages[counts]
-        cell = labels[rows].astype(int) * bins + np.searchsorted(bounds[1:], ages, "right")
-        return rows, rows[ages >= horizon / 2], np.bincount(cell, minlength=cells)
-
-    gains, is_retained, by_age = np.zeros(len(part), int), np.zeros(len(part), bool), np.zeros(cells, int)
-    for rows, late_rows, in_cells in job.workers.map(count, ageing.batches(births.edges), "counting gains by age"):
-        np.add.at(gains, rows, 1)
-        is_retained[late_rows] = True
-        by_age += in_cells
-    members = Members(part.ids, part.births, labels, is_compared, gains, is_retained, by_age.reshape(-1, bins))
-    return part.name_ranks, members
 
 
 def measure_groups(
@@ -132,153 +87,273 @@ def measure_groups(
     threads = session.resources.beside(held, f"the groups of {network.name!r}").threads
     with start_job(replace(session, threads=threads), network) as job:
         edges = job.select(settings)
-        births = find_births(job.engine, edges, settings.influence)
-        ages = age_bounds(births, horizon)
-        if attributes:
-            labelling = by_attribute(job, attributes, str(grouping.group))
-            gains = find_gains(job, edges, settings)
-        else:
-            labelling = by_cohort(job, births, str(grouping.cohorts), as_stored(births, ages)[-1])
-            gains = None
-        return compare(job, births, ages, labelling, gains, settings, grouping)
+        reading = job.read(settings, edges)
+        if not job.engine.value(f"select exists (from {reading.relation})"):
+            raise PinfError("Nobody is born during these edges. Use an earlier --since.", options=("since",))
+        if not attributes:
+            labelling, ages = by_cohort(job, reading, grouping, horizon)
+            return compare(job, reading, ages, labelling, None, settings, grouping)
+        labelling = by_attribute(job, attributes, str(grouping.group))
+        gains = find_gains(job, edges, settings)
+        return compare(job, reading, age_bounds(reading, horizon), labelling, gains, settings, grouping)
 
 
-def age_bounds(births: Births, horizon: Fraction | None) -> list[Fraction]:
-    """The ladder from 0 to the horizon, in the unit of ages."""
-    unit, unit_length = timeline.age_unit(births.edges.unit)
-    tick, span = Fraction(births.tick) / unit_length, Fraction(births.span) / unit_length
+def by_attribute(job: Job, attributes: Path, column: str) -> Labelling:
+    check(attributes, job.network)
+    values, ids, codes = group_labels(job.engine, match(job.engine, job.network, attributes), column)
+    names = natsorted(values, alg=ns.IGNORECASE)
+    labels = np.array([names.index(value) for value in values], np.int16)[codes]
+    return Labelling([*names, NO_VALUE], lambda wanted, _: looked_up(wanted, ids, labels, default=len(names)))
+
+
+def looked_up(wanted: Array, ids: Array, values: Array, default: float) -> Array:
+    return np.append(values, np.array(default, values.dtype))[ageing.RowFinder(ids).of(wanted)]
+
+
+def by_cohort(
+    job: Job, reading: Reading, grouping: Grouping, horizon: Fraction | None
+) -> tuple[Labelling, list[Fraction]]:
+    """With the bounds of the bins of age, since the default horizon depends on the cohorts."""
+    arrivals = Arrivals(job.engine, reading)
+    cohorts = arrivals.by_calendar(grouping.months) if grouping.months else arrivals.by_dates(grouping.dates)
+    ages = age_bounds(reading, horizon, _recent_age(reading, arrivals.births, cohorts, grouping))
+    last_compared = reading.span - as_stored(reading, ages)[-1]
+    compared = [cohort for cohort in cohorts if cohort.start <= last_compared]
+    if len(compared) > MOST_GROUPS:
+        raise _too_many_cohorts(arrivals, grouping, len(compared))
+
+    veterans = Veterans()
+    if not reading.is_dated:
+        first_date = cohorts[1].start if grouping.dates else None
+        veterans = find_veterans(arrivals.births, reading.span, reading.tick, reading.opening, first_date)
+    # Those who were seen before the window are no members, so that much of the wait for veterans is over.
+    settled = veterans.until - reading.edges.history
+    marked = sum(cohort.start < settled for cohort in cohorts)
+    if marked and (grouping.dates or len(compared) - marked < _FEWEST_WHOLE_COHORTS):
+        cohorts, marked = _with_veterans_apart(reading, cohorts, marked, settled), 1
+    starts = np.array([cohort.start for cohort in cohorts])
+    names = [cohort.name for cohort in cohorts]
+    return Labelling(
+        names, lambda _, born: np.searchsorted(starts, born, "right") - 1, marked, veterans.later_share
+    ), ages
+
+
+def _with_veterans_apart(reading: Reading, cohorts: list[Cohort], marked: int, settled: float) -> list[Cohort]:
+    """The first `marked` cohorts give up those born before `settled` to a row of their own."""
+    unit, unit_length = timeline.age_unit(reading.edges.unit)
+    settled = math.ceil(settled / reading.tick) * reading.tick
+    early = Cohort(f"first {durations.in_words(settled / unit_length, unit)}", 0)
+    return [early, Cohort(cohorts[marked - 1].name, settled), *cohorts[marked:]]
+
+
+def _recent_age(reading: Reading, births: Array, cohorts: list[Cohort], grouping: Grouping) -> float:
+    """The age that the latest cohort reaches with half of its members, or with enough of them to be quoted."""
+    starts = [cohort.start for cohort in cohorts] + [reading.span]
+    # A last period that has only just begun would force a horizon of days on all the others.
+    if grouping.months and len(cohorts) > 2 and starts[-1] - starts[-2] < (starts[-2] - starts[-3]) / 2:
+        starts.pop()
+    first, end = np.searchsorted(births, starts[-2:])
+    return float(reading.span - births[first + min((end - first) // 2, ENOUGH_TO_QUOTE)])
+
+
+def age_bounds(reading: Reading, horizon: Fraction | None, longest: float = math.inf) -> list[Fraction]:
+    """Round ages from 0 to the horizon, in the unit of ages. A default horizon is within `longest`, as stored."""
+    unit, unit_length = timeline.age_unit(reading.edges.unit)
+    tick, span = Fraction(reading.tick) / unit_length, Fraction(reading.span) / unit_length
     if horizon is None:
-        horizon = max(round_ages(births, tick, span / 4), default=on_a_step(births, max(span / 4, tick)))
-    elif (horizon := on_a_step(births, horizon)) < tick or (unit == durations.YEARS and tick == 1 and horizon % 1):
+        year = durations.parse_horizon("1y", unit) if unit else span
+        # Retention needs two steps.
+        limit = min(span / 4, max(min(year, Fraction(min(longest, reading.span)) / unit_length), 2 * tick))
+        horizon = max(round_ages(reading, tick, limit), default=on_a_step(reading, max(limit, tick)))
+    elif (horizon := on_a_step(reading, horizon)) < tick or (unit == durations.YEARS and tick == 1 and horizon % 1):
         step = durations.in_words(float(tick), unit)
         raise PinfError(f"Times are recorded in steps of {step}, so --horizon cannot be finer.", options=("horizon",))
-    inner = round_ages(births, max(tick, horizon * _SHORTEST_BIN), horizon)
-    return [Fraction(0), *(rung for rung in inner if rung < horizon), horizon]
+    inner = round_ages(reading, max(tick, horizon * _SHORTEST_BIN), horizon)
+    return [Fraction(0), *(age for age in inner if age < horizon), horizon]
+
+
+def as_stored(reading: Reading, ages: list[Fraction]) -> Array:
+    _, unit_length = timeline.age_unit(reading.edges.unit)
+    return np.array([float(age * unit_length) for age in ages])
+
+
+def count_members(job: Job, reading: Reading, labelling: Labelling, bounds: Array) -> Members:
+    """`bounds` cut the ages from 0 to the horizon into bins."""
+    parts = [_count_part(job, reading, part, labelling, bounds) for part in ageing.parts(job.engine, reading)]
+    by_name = np.argsort(np.concatenate([ranks for ranks, _ in parts]))
+
+    def joined(field: str) -> Array:
+        return np.concatenate([getattr(members, field) for _, members in parts])[by_name]
+
+    fields = ("ids", "births", "labels", "is_compared", "gains", "is_retained")
+    gains_by_age = np.sum([members.gains_by_age for _, members in parts], axis=0)
+    return Members(**{field: joined(field) for field in fields}, gains_by_age=gains_by_age)
+
+
+def _count_part(
+    job: Job, reading: Reading, part: ageing.Part, labelling: Labelling, bounds: Array
+) -> tuple[Array, Members]:
+    """The rank of each one's name, and the members in the part's own order."""
+    horizon, bins = bounds[-1], len(bounds) - 1
+    labels = labelling.of(part.ids, part.births).astype(np.int32)
+    is_compared = part.births + horizon <= reading.span
+    cells = len(labelling.names) * bins
+
+    def count(batch: tuple[int, int]) -> tuple[Array, Array, Array]:
+        found = part.gains(batch)
+        counts = (found.ages < horizon) & is_compared[found.rows]
+        rows, ages = found.rows[counts], found.ages[counts]
+        cell = labels[rows].astype(int) * bins + np.searchsorted(bounds[1:], ages, "right")
+        return rows, rows[ages >= horizon / 2], np.bincount(cell, minlength=cells)
+
+    gains, is_retained, by_age = np.zeros(len(part), int), np.zeros(len(part), bool), np.zeros(cells, int)
+    for rows, late_rows, in_cells in job.workers.map(count, ageing.batches(reading.edges), "counting gains by age"):
+        np.add.at(gains, rows, 1)
+        is_retained[late_rows] = True
+        by_age += in_cells
+    members = Members(part.ids, part.births, labels, is_compared, gains, is_retained, by_age.reshape(-1, bins))
+    return part.name_ranks, members
 
 
 def compare(
     job: Job,
-    births: Births,
+    reading: Reading,
     ages: list[Fraction],
     labelling: Labelling,
     gains: Gains | None,
     settings: Settings,
     grouping: Grouping,
 ) -> Groups:
-    """With `gains`, H is tested too."""
-    unit, _ = timeline.age_unit(births.edges.unit)
-    members = count_members(job, births, labelling, as_stored(births, ages))
+    """With `gains`, which are for an attribute, H is tested too."""
+    unit, _ = timeline.age_unit(reading.edges.unit)
+    bounds = as_stored(reading, ages)
+    members = count_members(job, reading, labelling, bounds)
     if not members.is_compared.any():
-        raise _nobody_observed(members, births, float(ages[-1]))
+        raise _nobody_observed(members, reading, float(ages[-1]))
     job.engine.release_memory()
     job.session.progress("permuting labels", None)
     rng = np.random.default_rng(settings.seed)
-    groups = _with_gains(members, births, labelling.names, ages, grouping, rng)
+    groups = _with_gains(members, labelling, ages, reading.opening, rng, is_attribute=gains is not None)
+    gain_trend, retention_trend = (None, None) if gains else _trends(members, labelling)
+    # With a horizon of one step, no time at all falls in its second half.
+    if bounds[-1] <= reading.tick:
+        groups, retention_trend = [replace(group, retained=None, p_retained=None) for group in groups], None
     if gains:
-        curves = _compare_curves(gains, members, labelling, settings.influence, rng)
-        groups = [_with_curve(group, curves, label) for label, group in enumerate(groups)]
-    too_young = [group for group in groups if grouping.cohorts and not group.participants]
+        groups = _with_curves(groups, gains, members, settings.influence, rng)
     return Groups(
         job.network.name,
         settings,
         grouping,
         unit,
         ages=list(map(float, ages)),
-        influence=births.influence,
-        groups=[group for group in groups if (group.members or group.h) and group not in too_young],
-        too_young=[group.name for group in too_young],
-        unborn=job.network.report.nodes - len(members.ids) if births.edges.is_whole else 0,
-        scope=[*gains.snapshots.scope, *births.edges.notes] if gains else births.edges.scope(),
+        noun=reading.noun,
+        groups=[group for group in groups if (group.members if gains else group.participants)],
+        gain_trend=gain_trend,
+        retention_trend=retention_trend,
+        margin=labelling.margin,
+        too_young=[] if gains else [group.name for group in groups if group.members and not group.participants],
+        scope=[reading.description, *(gains.snapshots.scope if gains else reading.edges.scope())],
     )
-
-
-def as_stored(births: Births, ages: list[Fraction]) -> Array:
-    _, unit_length = timeline.age_unit(births.edges.unit)
-    return np.array([float(age * unit_length) for age in ages])
 
 
 def _with_gains(
     members: Members,
-    births: Births,
-    names: list[str],
+    labelling: Labelling,
     ages: list[Fraction],
-    grouping: Grouping,
+    opening: float,
     rng: np.random.Generator,
+    *,
+    is_attribute: bool,
 ) -> list[Group]:
+    # Where most are there from the start, as in a school, the order in which those are first seen is not arrival.
+    arrival = np.maximum(members.births, opening) if np.median(members.births) < opening else members.births
+    # Ties come in random order.
     order = rng.permutation(np.flatnonzero(members.is_compared))
-    if not grouping.cohorts:
-        order = order[np.argsort(members.births[order], kind="stable")]
-    # Cohorts that are too young come last, and take no part.
-    tested = int(members.labels[order].max()) + 1 if grouping.cohorts else len(names)
-    found = compare_gains(members.gains, members.labels, tested, order, rng, freely=bool(grouping.cohorts))
+    order = order[np.argsort(arrival[order], kind="stable")]
+    labels = members.labels[order]
+    # Groups after the last that has anyone to compare take no part.
+    compared = np.bincount(labels)
+    has_veterans = np.arange(len(compared)) < labelling.with_veterans
+    is_large = large_enough(np.where(has_veterans, 0, compared))
+    is_apart = is_large & is_attribute & arrived_apart(labels[is_large[labels]], len(compared))
+    is_tested = large_enough(np.where(is_large & ~is_apart, compared, 0))
+    values = np.stack([members.gains[order], members.is_retained[order]], axis=1)
+    found = compare_gains(values, labels, is_tested, rng, by_arrival=is_attribute, margin=labelling.margin)
 
-    def count(rows: Array | slice) -> Array:
-        return np.bincount(members.labels[rows], minlength=len(names))
-
-    sizes, retained, opening = (
-        count(slice(None)),
-        count(members.is_retained),
-        count(members.births + births.edges.history < births.opening),
-    )
-    # With a horizon of one tick, no time at all falls in its second half.
-    can_retain = as_stored(births, ages)[-1] > births.tick
-    widths = np.diff(np.array(ages, float))
-    groups = []
-    for label, name in enumerate(names):
-        compared = int(found.members[label]) if label < tested else 0
-        group = Group(name, int(sizes[label]), compared)
-        if compared:
-            group = replace(
-                group,
-                gain=float(found.mean[label]),
-                low=_known(found.low[label]),
-                high=_known(found.high[label]),
-                retained=float(retained[label] / compared) if can_retain else None,
-                p=_known(found.p[label]),
-                expected=float(found.expected[label]),
-                rates=(members.gains_by_age[label] / compared / widths).tolist(),
-                may_hold_veterans=bool(grouping.cohorts and opening[label]),
-                arrived_apart=not grouping.cohorts and bool(found.are_apart[label]),
-            )
-        groups.append(group)
+    sizes, widths = np.bincount(members.labels, minlength=len(labelling.names)), np.diff(np.array(ages, float))
+    groups = [Group(name, int(size), 0) for name, size in zip(labelling.names, sizes, strict=True)]
+    for label in np.flatnonzero(compared):
+        groups[label] = replace(
+            groups[label],
+            participants=int(compared[label]),
+            gain=float(found.mean[label, 0]),
+            low=_known(found.low[label]),
+            high=_known(found.high[label]),
+            retained=float(found.mean[label, 1]),
+            p=_known(found.p[label, 0]),
+            p_retained=_known(found.p[label, 1]),
+            gain_ratio=_known(found.ratio[label, 0]),
+            retained_ratio=_known(found.ratio[label, 1]),
+            rates=(members.gains_by_age[label] / compared[label] / widths).tolist(),
+            may_hold_veterans=bool(has_veterans[label]),
+            # A large group also has no test if all the others arrived apart from it.
+            arrived_apart=bool(is_large[label] and not is_tested[label]),
+        )
     return groups
 
 
-def _compare_curves(
-    gains: Gains, members: Members, labelling: Labelling, influence: str, rng: np.random.Generator
-) -> CurveComparison:
+def _trends(members: Members, labelling: Labelling) -> tuple[Trend | None, Trend | None]:
+    """Of gain and of retention. Each member's score is its cohort's mean time of birth, and small cohorts count too."""
+    rows = np.flatnonzero(members.is_compared & (members.labels >= labelling.with_veterans))
+    labels = members.labels[rows]
+    sizes = np.bincount(labels)
+    if len(rows) - sizes.max(initial=0) < FEWEST_TESTED:
+        return None, None
+    scores = np.bincount(labels, members.births[rows])[labels] / sizes[labels]
+    gains, is_retained = winsorised(members.gains[rows]), members.is_retained[rows].astype(float)
+    return trend(gains, scores, labelling.margin), trend(is_retained, scores, labelling.margin)
+
+
+def _with_curves(
+    groups: list[Group], gains: Gains, members: Members, influence: str, rng: np.random.Generator
+) -> list[Group]:
     matrix = gains.matrix
     born = looked_up(gains.ids, members.ids, members.births, default=0)
     order = np.empty(len(matrix), int)
     order[matrix.in_row_order(rng.permutation(len(matrix)))] = np.arange(len(matrix))
     for key in (born, matrix.arrival):
         order = order[np.argsort(key[order], kind="stable")]
-    labels = labelling.of(gains.ids, born).astype(np.int16)
-    gain_by_arriving = 1 if influence == "degree" else 0
-    return compare_curves(matrix, labels, len(labelling.names), order, rng, gain_by_arriving)
-
-
-def _with_curve(group: Group, curves: CurveComparison, label: int) -> Group:
-    half_life, half_life_of_rest = curves.half_lives[label]
-    return replace(
-        group,
-        h=curves.h[label].tolist(),
-        cosine=_known(curves.cosine[label]),
-        p_curve=_known(curves.p[label]),
-        half_life=half_life,
-        half_life_of_rest=half_life_of_rest,
-    )
+    labels = looked_up(gains.ids, members.ids, members.labels, default=len(groups))
+    is_apart = np.array([group.arrived_apart for group in groups])
+    curves = compare_curves(matrix, labels, is_apart, order, rng, gain_by_arriving=1 if influence == "degree" else 0)
+    return [
+        replace(group, h=h.tolist(), cosine=_known(cosine), p_curve=_known(p), half_life=own, half_life_of_rest=rest)
+        for group, h, cosine, p, (own, rest) in zip(
+            groups, curves.h, curves.cosine, curves.p, curves.half_lives, strict=True
+        )
+    ]
 
 
 def _known(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def _nobody_observed(members: Members, births: Births, horizon: float) -> PinfError:
-    if not len(members.ids):
-        return PinfError("Nobody is born during these edges. Use an earlier --since.", options=("since",))
-    unit, unit_length = timeline.age_unit(births.edges.unit)
-    longest = (births.span - members.births.min()) / float(unit_length)
+def _too_many_cohorts(arrivals: Arrivals, grouping: Grouping, count: int) -> PinfError:
+    if not grouping.months:
+        return PinfError(f"These dates make {count:,} cohorts; the limit is {MOST_GROUPS}.", options=("cohorts",))
+    wider = {width: months for width in _WIDTHS if (months := Grouping(width).months or 0) > grouping.months}
+    counts = ((width, len(arrivals.by_calendar(months))) for width, months in wider.items())
+    width, fewer = next((width, fewer) for width, fewer in counts if fewer <= MOST_GROUPS)
+    return PinfError(
+        f"--cohorts {grouping.cohorts} makes {count:,} cohorts; the limit is {MOST_GROUPS}. "
+        f"Use --cohorts {width}, which makes {fewer}, or narrow the range with --since and --until.",
+        options=("cohorts", "since", "until"),
+    )
+
+
+def _nobody_observed(members: Members, reading: Reading, horizon: float) -> PinfError:
+    unit, unit_length = timeline.age_unit(reading.edges.unit)
+    longest = (reading.span - members.births.min()) / float(unit_length)
     return PinfError(
         f"Nobody has been observed for {durations.in_words(horizon, unit)}; the longest is "
         f"{durations.in_words(longest, unit)}. Choose a shorter --horizon.",

@@ -7,7 +7,7 @@ from pinf_tui.core.exports import ExportKind, ExportRequest, Rows, columns_of
 from pinf_tui.core.keys import Kind
 from pinf_tui.core.session import Session
 from pinf_tui.groups import words
-from pinf_tui.groups.result import Grouping, Groups
+from pinf_tui.groups.result import Group, Grouping, Groups, Trend
 from pinf_tui.groups.stored import compare_in
 from store.workspace.records import Network
 
@@ -29,6 +29,9 @@ class GroupsRow(NamedTuple):
     cosine: float | None
     p_curve: float | None
     note: str
+    p_retained: float | None
+    p_trend: float | None
+    p_trend_retained: float | None
 
 
 def _groups_table(session: Session, request: ExportRequest) -> Rows:
@@ -47,11 +50,19 @@ def _groups_table(session: Session, request: ExportRequest) -> Rows:
             cosine=group.cosine,
             p_curve=group.p_curve,
             note=words.caveats(group),
+            p_retained=group.p_retained,
+            p_trend=_p_of(found.gain_trend, group),
+            p_trend_retained=_p_of(found.retention_trend, group),
         )
         for found in _compared(session, request)
         for group in found.groups
     ]
     return Rows(columns_of(GroupsRow), rows)
+
+
+def _p_of(trend: Trend | None, group: Group) -> float | None:
+    """A trend's p-value is in the row of each cohort that it rests on."""
+    return trend.p if trend and not group.may_hold_veterans else None
 
 
 def _groups_figure(session: Session, request: ExportRequest) -> "Figure":

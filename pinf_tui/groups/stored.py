@@ -17,6 +17,7 @@ from store.workspace import attributes
 from store.workspace.records import Network
 
 _FEWEST_DEFAULT_COHORTS = 3
+_BANDS = ("5y", "10y", "50y")
 
 
 @workflow
@@ -29,7 +30,7 @@ def compare_groups(
     group: str | None = None,
     horizon: str | None = None,
 ) -> Groups:
-    """`horizon` is a duration such as "90d". Without it, it is a round one within a quarter of the span."""
+    """`horizon` is a duration such as "90d". Without it, it is a round one that recent cohorts reach."""
     grouping = Grouping(cohorts, None if group is None else str(group))
     return compare_in(session, own_network(session, name, "groups"), settings, grouping, horizon)
 
@@ -49,15 +50,11 @@ def compare_in(
 
     key_ = key(Kind.GROUPS, followed, grouping, duration, attributes and attributes.name)
     if stored := session.results(network).get(key_):
-        found = Groups.from_json(stored, network.name, followed)
-    else:
-        from pinf_tui.groups import compute
+        return Groups.from_json(stored, network.name, followed)
+    from pinf_tui.groups import compute
 
-        found = compute.measure_groups(session, network, followed, grouping, duration, attributes)
-        session.results(network).put_if_possible(key_, asdict(found))
-    if settings.influence not in (found.influence, Settings.influence):
-        effect = "has no effect" if grouping.cohorts else "changes only H"
-        session.notify(f"--influence {effect}: the participants of {network.name} are dated, and gain in-degree.")
+    found = compute.measure_groups(session, network, followed, grouping, duration, attributes)
+    session.results(network).put_if_possible(key_, asdict(found))
     return found
 
 
@@ -67,7 +64,7 @@ def groupings(session: Session, name: str, *, with_attributes: bool = True) -> l
     if split_names(session, [name])[1]:
         return []
     unit, _ = timeline.age_unit(session.workspace.find(name).report.time_unit)
-    periods = {durations.DAYS: PERIODS, durations.YEARS: ("year",), durations.PLAIN: ()}[unit]
+    periods = {durations.DAYS: [*PERIODS, *_BANDS], durations.YEARS: ["year", *_BANDS], durations.PLAIN: []}[unit]
     summary = attributes_of(session, name) if with_attributes else None
     columns = summary.columns if summary else {}
     return [
@@ -77,8 +74,10 @@ def groupings(session: Session, name: str, *, with_attributes: bool = True) -> l
 
 
 @workflow
-def default_groups(session: Session, name: str, settings: Settings, *, with_attributes: bool = True) -> list[Groups]:
-    """Cohorts by the coarsest period that gives a few, and each attribute. What cannot be compared is left out."""
+def default_groups(
+    session: Session, name: str, settings: Settings, *, with_attributes: bool = True, horizon: str | None = None
+) -> list[Groups]:
+    """Cohorts by the first period that gives a few, and each attribute. What cannot be compared is left out."""
     found: list[Groups] = []
     if settings.influence not in DEGREES:
         session.notify(f"{name}: groups are left out, since they count links and not {settings.influence}.")
@@ -88,7 +87,7 @@ def default_groups(session: Session, name: str, settings: Settings, *, with_attr
             continue
         followed = applicable(settings, grouping.cohorts)
         try:
-            compared = compare_groups(session, name, followed, cohorts=grouping.cohorts, group=grouping.group)
+            compared = compare_groups(session, name, followed, **asdict(grouping), horizon=horizon)
         except SystemFault:
             raise
         except PinfError as error:

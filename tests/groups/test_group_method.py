@@ -8,8 +8,9 @@ from helpers import as_matrix
 
 from pinf_tui.curves.maths.estimators import pooled
 from pinf_tui.groups.maths import permutation
+from pinf_tui.groups.maths.arrivals import Veterans, arrived_apart, find_veterans
 from pinf_tui.groups.maths.curves import chain_ladder, compare_curves
-from pinf_tui.groups.maths.gains import compare_gains
+from pinf_tui.groups.maths.gains import compare_gains, trend, winsorised
 
 AGES = 24
 
@@ -24,7 +25,12 @@ def aged(rng, labels, fading=(6, 6), levels=(1, 1)):
 
 
 def curves_of(counts, arrival, labels, rng):
-    return compare_curves(as_matrix(counts, arrival)[0], labels, 2, np.arange(len(labels)), rng, 1)
+    return compare_curves(as_matrix(counts, arrival)[0], labels, np.zeros(2, bool), np.arange(len(labels)), rng, 1)
+
+
+def gains_of(gains, labels, rng, *, by_arrival=False, margin=0):
+    values = np.stack([gains, gains > np.median(gains)], axis=1)
+    return compare_gains(values, labels, np.ones(labels.max() + 1, bool), rng, by_arrival=by_arrival, margin=margin)
 
 
 @pytest.mark.parametrize("count", [1, 39, 40, 500, 123_457])
@@ -49,33 +55,36 @@ def test_a_p_value_agrees_with_listing_every_labelling():
     values, labels = np.array([9, 7, 4, 5, 3, 2, 1, 1]), np.array([1, 1, 1, 0, 0, 0, 0, 0])
     sums = permutation.permuted_sums(values[:, None], labels, 2, [np.arange(8)], 20_000, np.random.default_rng(0))
     exact = np.mean([sum(chosen) >= 20 for chosen in combinations(values, 3)])
-    assert permutation.share_as_large(sums[1, :, 0]) == pytest.approx(exact, abs=0.005)
+    assert permutation.upper_p(sums[1, :, 0]) == pytest.approx(exact, abs=0.005)
 
 
 def test_holm_by_hand():
     corrected = permutation.holm(np.array([0.04, np.nan, 0.01, 0.03, 0.9]))
     assert corrected == pytest.approx([0.09, np.nan, 0.04, 0.09, 0.9], nan_ok=True)
+    assert permutation.holm(np.array([0.03, np.nan, 0.03])) == pytest.approx([0.03, np.nan, 0.03], nan_ok=True)
 
 
 def test_a_stronger_group_is_found_and_an_earlier_one_is_not():
     rng = np.random.default_rng(1)
     place = np.linspace(0, 1, 6000)
     gains = rng.poisson(rng.lognormal(3 - 2 * place, 0.7))
-    early, stronger = (place < rng.random(6000)).astype(int), rng.integers(2, size=6000)
-    by_arrival = compare_gains(gains, early, 2, np.arange(6000), rng)
-    assert by_arrival.mean[1] > 1.5 * by_arrival.mean[0] and by_arrival.p.min() > 0.05
-    assert compare_gains(gains, early, 2, rng.permutation(6000), rng).p.max() < 0.01
-    assert compare_gains(gains + stronger * rng.poisson(3, 6000), stronger, 2, np.arange(6000), rng).p.max() < 0.01
+    early = (place < rng.random(6000)).astype(int)
+    by_arrival = gains_of(gains, early, rng, by_arrival=True)
+    assert by_arrival.mean[1, 0] > 1.5 * by_arrival.mean[0, 0] and by_arrival.p.min() > 0.05
+    assert by_arrival.ratio == pytest.approx(np.ones((2, 2)), abs=0.08)
+    assert gains_of(gains, early, rng).p.max() < 0.01
+    doubled = gains_of(gains * (1 + early), early, rng, by_arrival=True)
+    assert doubled.p.max() < 0.01 and doubled.ratio[:, 0] == pytest.approx([0.5, 2], rel=0.08)
 
 
 def test_without_a_difference_few_tests_find_one_and_intervals_cover():
     rng = np.random.default_rng(2)
     labellings = [rng.integers(2, size=120) for _ in range(50)]
-    gains = [compare_gains(rng.geometric(0.1, 120), labels, 2, np.arange(120), rng) for labels in labellings]
+    gains = [gains_of(rng.geometric(0.1, 120), labels, rng, by_arrival=True) for labels in labellings]
     curves = [curves_of(*aged(rng, labels), labels, rng) for labels in labellings]
     for trials in (gains, curves):
-        p = np.array([trial.p[0] for trial in trials])
-        assert np.mean(p < 0.05) <= 0.08 and 0.1 < np.mean(p < 0.5) < 0.45
+        p = np.array([trial.p.flat[0] for trial in trials])
+        assert np.mean(p < 0.05) <= 0.12 and 0.3 < np.mean(p < 0.5) < 0.7
     assert 0.88 < np.mean([(trial.low < 10) & (trial.high > 10) for trial in gains]) < 0.995
 
 
@@ -108,26 +117,83 @@ def test_with_bins_of_one_age_the_tested_curve_is_the_pooled_one():
     assert binned == pytest.approx(pooled.curve(pooled.sums(block)))
 
 
-def test_an_interval_is_students_for_even_gains_and_leans_upward_for_skewed_ones():
+def test_an_interval_is_students_for_even_gains_and_reaches_higher_for_skewed_ones():
     def beside_ten_sixes(*gains):
-        return compare_gains(np.array([*gains, *[6] * 10]), np.repeat([0, 1], [11, 10]), 2, np.arange(21), rng)
+        return gains_of(np.array([*gains, *[6] * 10]), np.repeat([0, 1], [11, 10]), rng)
 
     rng = np.random.default_rng(0)
     even, skewed = beside_ten_sixes(*range(1, 12)), beside_ten_sixes(*[1] * 8, 2, 5, 51)
     assert (even.low[0], even.high[0]) == pytest.approx((6 - 2.228, 6 + 2.228), abs=0.04)
-    assert skewed.mean[0] == 6 and skewed.high[0] > 25 and skewed.low[0] >= 0
+    assert skewed.mean[0, 0] == 6 and skewed.high[0] > 25 and skewed.low[0] >= 0
 
 
 def test_a_small_group_without_a_hub_still_covers_the_true_mean():
     # One in ten is a hub, so a third of all groups of ten have none, and their own gains have no spread.
     gains, labels = np.tile([1] * 9 + [91], 40), np.zeros(400, int)
     labels[np.flatnonzero(gains == 1)[:10]] = 1
-    found = compare_gains(gains, labels, 2, np.arange(400), np.random.default_rng(0), freely=True)
-    assert found.mean[1] == 1 and found.high[1] == pytest.approx(10, rel=0.05)
+    found = gains_of(gains, labels, np.random.default_rng(0))
+    assert found.mean[1, 0] == 1 and found.high[1] == pytest.approx(10, rel=0.05)
 
 
 def test_a_strong_group_among_sparse_gains_keeps_a_narrow_interval():
     gains, labels = np.tile([0] * 9 + [10], 40), np.zeros(400, int)
     gains[:10], labels[:10] = 20, 1
-    found = compare_gains(gains, labels, 2, np.arange(400), np.random.default_rng(0), freely=True)
+    found = gains_of(gains, labels, np.random.default_rng(0))
     assert found.high[1] == pytest.approx(20 + gains.mean(), abs=0.1)
+
+
+def test_two_cohorts_get_the_p_of_one_plain_permutation_test():
+    rng = np.random.default_rng(0)
+    gains, labels = rng.pareto(2.5, 3000).round(), np.repeat([0, 1], 1500)
+    gains[:1500] += rng.random(1500) < 0.05
+    sums = np.array([rng.permutation(gains)[:1500].sum() for _ in range(4000)])
+    plain = 2 * min(np.mean(sums >= gains[:1500].sum()), np.mean(sums <= gains[:1500].sum()))
+    assert 0.06 < plain < 0.4 and gains_of(gains, labels, rng).p[:, 0] == pytest.approx([plain, plain], abs=0.03)
+
+
+def test_the_trend_of_a_share_by_hand():
+    # Cochran-Armitage for 10, 20 and 30 of 50: T = 20, and its variance is 0.4 × 0.6 × 100 × 150 / 149, so z = 4.069.
+    values = np.concatenate([np.arange(50) < count for count in (10, 20, 30)]).astype(float)
+    scores = np.repeat([0, 1, 2], 50)
+    rising, falling = trend(values, scores), trend(values, -scores)
+    assert rising.p == pytest.approx(4.72e-5, rel=0.01) == falling.p and rising.rises and not falling.rises
+    # A margin of half the mean takes away half of the rise, so z = 2.034.
+    assert trend(values, scores, margin=0.5).p == pytest.approx(0.0419, rel=0.01)
+    assert trend(values, -scores, margin=0.5) == falling and trend(np.ones(150), scores).p == 1
+
+
+def test_one_hub_neither_hides_a_trend_nor_do_rare_gains():
+    scores = np.repeat([0, 1], 500)
+    gains = np.random.default_rng(0).poisson(np.where(scores, 3, 5))
+    gains[-1] = 5000
+    assert not trend(gains, scores).is_shown
+    assert trend(winsorised(gains), scores).is_shown and not trend(winsorised(gains), scores).rises
+    assert trend(winsorised((np.arange(1000) < 20).astype(int)), scores).is_shown
+
+
+def test_a_margin_excuses_a_small_rise_but_no_fall():
+    rng, labels = np.random.default_rng(0), np.repeat([0, 1], 2000)
+    slight, steep = (rng.poisson(np.where(labels, level, 100)) for level in (108, 114))
+    p = [gains_of(gains, labels, rng, margin=0.1).p[0, 0] for gains in (slight, slight[::-1], steep)]
+    assert p[0] > 0.5 and max(p[1:]) < 0.01
+
+
+def test_veterans_are_an_excess_of_early_arrivals():
+    def veterans(*extra, first_date=None):
+        births = np.sort(np.concatenate([np.arange(0, 1000), *extra]))
+        return find_veterans(births, span=1000, step=1, opening=50, first_date=first_date)
+
+    assert veterans() == veterans(np.arange(0, 300, 7)) == Veterans(50, 0)
+    assert veterans(np.arange(0, 200, 2)) == Veterans(200 - 1, 0)
+    crowd = np.repeat(np.arange(150), 3)
+    assert veterans(crowd) == Veterans(300, 0.1)
+    assert veterans(crowd, first_date=200).until == 150 and veterans(crowd, first_date=100).until == 300
+
+
+def test_a_group_arrived_apart_at_any_size_unless_others_came_among_it():
+    rng = np.random.default_rng(0)
+    for count in (40, 100_000):
+        late = np.arange(count) >= 0.3 * count
+        assert arrived_apart(late.astype(int), 2).all()
+        assert arrived_apart(late * rng.integers(1, 3, count), 3).tolist() == [True, False, False]
+        assert not arrived_apart((rng.random(count) < np.linspace(0, 1, count)).astype(int), 2).any()

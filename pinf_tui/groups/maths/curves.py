@@ -11,7 +11,7 @@ from pinf_tui.curves.maths.matrix import Matrix
 from pinf_tui.curves.maths.resampling import cosines
 from pinf_tui.curves.result import half_life
 from pinf_tui.groups.maths import permutation
-from pinf_tui.groups.maths.gains import are_testable
+from pinf_tui.groups.result import FEWEST_TESTED
 
 # Enough that a p-value can reach 0.03 after Holm's correction.
 _PERMUTATIONS_A_GROUP, _FEWEST_PERMUTATIONS = 34, 1_000
@@ -23,7 +23,6 @@ _FEWEST_AT_AN_AGE = 5
 class CurveComparison:
     """One entry for each group. The figures are NaN where it has too few members, or no gains."""
 
-    members: Array
     # Up to the oldest age that the group reaches.
     h: list[Array]
     cosine: Array
@@ -33,17 +32,17 @@ class CurveComparison:
 
 
 def compare_curves(
-    matrix: Matrix, labels: Array, groups: int, order: Array, rng: np.random.Generator, gain_by_arriving: int
+    matrix: Matrix, labels: Array, is_apart: Array, order: Array, rng: np.random.Generator, gain_by_arriving: int
 ) -> CurveComparison:
-    """labels: (rows,). `order` lists all rows by arrival; labels move among its neighbours.
+    """labels: (rows,), where the label after the last group's means none. is_apart: (groups,), those not to test.
 
-    The test leaves out what everyone gains by arriving. That is a smaller share of a more active group's gains, whose
-    H would then differ even if it aged just as the rest do.
+    `order` lists all rows by arrival, and labels are permuted among its neighbours. The test leaves out what everyone
+    gains by arriving: that is a smaller share of a more active group's gains, whose H would differ for that alone.
     """
-    bounds = _age_bins(matrix.ages)
-    totals, binned = _count(matrix, labels, groups, bounds)
-    arrivals = np.bincount(labels.astype(int) * matrix.ages + matrix.arrival, minlength=groups * matrix.ages)
-    arrivals = arrivals.reshape(groups, matrix.ages)
+    groups, bounds = len(is_apart), _age_bins(matrix.ages)
+    totals, binned = _count(matrix, labels, groups + 1, bounds)
+    arrivals = np.bincount(labels.astype(int) * matrix.ages + matrix.arrival, minlength=(groups + 1) * matrix.ages)
+    totals, arrivals = totals[:groups], arrivals.reshape(-1, matrix.ages)[:groups]
     curves, cosine, half_lives = [], np.full(groups, np.nan), []
     for group in range(groups):
         own = _curve(totals[group], arrivals[group])
@@ -55,11 +54,15 @@ def compare_curves(
             cosine[group] = cosines(own, rest)
 
     members = arrivals.sum(axis=1)
-    cosine[~are_testable(members)] = np.nan
-    binned[:, 0] -= gain_by_arriving
-    distances = _permuted_distances(binned, bounds, matrix.ages - matrix.arrival, labels, groups, order, rng)
-    p = np.where(np.isnan(cosine), np.nan, permutation.share_as_large(distances))
-    return CurveComparison(members, curves, cosine, permutation.holm(p), half_lives)
+    cosine[np.minimum(members, members.sum() - members) < FEWEST_TESTED] = np.nan
+    is_tested = permutation.large_enough(np.where(is_apart | np.isnan(cosine), 0, members))
+    p = np.full(groups, np.nan)
+    if is_tested.any():
+        binned[:, 0] -= gain_by_arriving
+        order = order[np.append(is_tested, False)[labels[order]]]
+        distances = _permuted_distances(binned, bounds, matrix.ages - matrix.arrival, labels, groups, order, rng)
+        p[is_tested] = permutation.upper_p(distances)[is_tested]
+    return CurveComparison(curves, cosine, permutation.holm(p), half_lives)
 
 
 def _age_bins(ages: int) -> Array:
@@ -124,5 +127,8 @@ def _permuted_distances(
 
 
 def chain_ladder(in_bin: Array, through_bin: Array) -> Array:
-    """The share of H in each bin, along the last axis, from the gains of those who live through the bin."""
+    """The share of H in each bin, along the last axis, by the chain-ladder method.
+
+    Among those who live through a bin, its gains over their gains so far give its development factor.
+    """
     return pooled.shares_of_whole(in_bin / np.maximum(through_bin, 1))

@@ -1,4 +1,4 @@
-"""Sums by group under permuted labels, where labels move only within strata of neighbours."""
+"""Permutation tests of sums by group, and Holm's correction."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -6,13 +6,20 @@ from itertools import pairwise
 import numpy as np
 
 from pinf_tui.core.workers import Array
+from pinf_tui.groups.result import FEWEST_TESTED
 
 _SMALLEST_STRATUM = 20
 _STRATA = 100
 # The earliest arrivals differ most from each other, so strata start small and grow by this factor.
 _GROWTH = 0.25
 _LARGEST_SHUFFLED = 50
-_ROWS_SHUFFLED, _FEWEST_SHUFFLES = 5_000_000, 20
+_ROWS_SHUFFLED, _FEWEST_SHUFFLES, _MOST_SHUFFLES = 5_000_000, 20, 400
+
+
+def large_enough(members: Array) -> Array:
+    """Which groups can be tested. Each is tested against the other such groups, so one alone cannot be."""
+    is_large = members >= FEWEST_TESTED
+    return is_large & (np.count_nonzero(is_large) > 1)
 
 
 def strata(order: Array) -> list[Array]:
@@ -30,9 +37,9 @@ def strata(order: Array) -> list[Array]:
 def permuted_sums(
     values: Array, labels: Array, groups: int, stratified: Iterable[Array], permutations: int, rng: np.random.Generator
 ) -> Array:
-    """values: (rows, columns). labels: (rows,). The result is (groups, 1 + permutations, columns).
+    """Each group's sums when labels are permuted within strata, as (groups, 1 + permutations, columns).
 
-    The first sums are those of the labels as they are. Whole numbers give exact sums.
+    values: (rows, columns). labels: (rows,). The first sums are those of the labels as they are.
     """
     sums = np.zeros((groups, 1 + permutations, values.shape[1]))
     for rows in stratified:
@@ -49,15 +56,12 @@ def permuted_sums(
 def freely_permuted_sums(
     values: Array, labels: Array, groups: int, permutations: int, rng: np.random.Generator
 ) -> Array:
-    """The same for values of shape (rows,), where labels move among everyone. The result is (groups, 1 + permutations).
-
-    Where a shuffle for each permutation would take too long, each shuffle is also turned several ways.
-    """
+    """The same without strata. A shuffle for each permutation would be slow, so each is also rotated several times."""
     bounds = np.concatenate([[0], np.cumsum(np.bincount(labels, minlength=groups))])
-    shuffles = min(max(_ROWS_SHUFFLED // len(values), _FEWEST_SHUFFLES), permutations)
-    sums = [np.bincount(labels, values, groups)[:, None]]
+    shuffles = np.clip(_ROWS_SHUFFLED // len(values), _FEWEST_SHUFFLES, _MOST_SHUFFLES)
+    sums = [np.stack([np.bincount(labels, column, groups) for column in values.T], axis=1)[:, None]]
     for turns in map(len, np.array_split(range(permutations), shuffles)):
-        sums.append(_rotated(rng.permutation(values)[:, None], bounds, turns - 1, rng)[..., 0])
+        sums.append(_rotated(values.take(rng.permutation(len(values)), axis=0), bounds, turns - 1, rng))
     return np.concatenate(sums, axis=1)
 
 
@@ -68,9 +72,9 @@ def _shuffled(values: Array, bounds: Array, permutations: int, rng: np.random.Ge
 
 
 def _rotated(values: Array, bounds: Array, permutations: int, rng: np.random.Generator) -> Array:
-    """The rows stand in a ring, each group's together and in random order, and the labels turn around it.
+    """Sums under random cyclic shifts of the labels. Each group's rows are together, in random order.
 
-    Rotations are a subgroup of the permutations, so the test stays exact. But a sum is now a difference of two
+    Cyclic shifts are a subgroup of the permutations, so the test stays exact. But a sum is now a difference of two
     running totals, whatever the number of rows.
     """
     running = np.zeros((2 * len(values) + 1, values.shape[1]))
@@ -79,22 +83,21 @@ def _rotated(values: Array, bounds: Array, permutations: int, rng: np.random.Gen
     return np.diff(running.take(bounds[:, None] + turns, axis=0), axis=0)
 
 
-def movable(labels: Array, groups: int, stratified: Iterable[Array]) -> Array:
-    """For each group, how many of its members could all trade places with members of other groups."""
-    counts = np.array([np.bincount(labels[rows], minlength=groups) for rows in stratified])
-    return np.minimum(counts, counts.sum(axis=1, keepdims=True) - counts).sum(axis=0)
-
-
-def share_as_large(statistics: Array) -> Array:
-    """The p-value of the first along the last axis. It counts itself, so it is never 0."""
+def upper_p(statistics: Array) -> Array:
+    """The one-sided p-value of the first along the last axis: (1 + permutations as large) / (1 + permutations)."""
     observed = statistics[..., :1]
     is_as_large = (statistics >= observed) | np.isclose(statistics, observed, rtol=1e-12, atol=1e-12)
     return is_as_large.mean(axis=-1)
 
 
 def holm(p: Array) -> Array:
-    """Holm's correction for making several tests. NaN stands for one that was not made."""
+    """Holm's (1979) step-down correction, for each group's test against the others. NaN is a group without a test.
+
+    The i-th smallest of m p-values is multiplied by m - i + 1, and their order is kept. With two groups, each one's
+    test is also the other's, so there is nothing to correct.
+    """
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    factors = np.arange(len(order), 0, -1) if len(order) > 2 else 1
     corrected = p.copy()
-    corrected[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    corrected[order] = np.minimum(np.maximum.accumulate(p[order] * factors), 1)
     return corrected

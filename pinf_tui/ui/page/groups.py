@@ -1,5 +1,8 @@
 """Cohorts, or the groups of an attribute, compared at one age."""
 
+from dataclasses import asdict, replace
+from typing import Any
+
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
@@ -7,42 +10,40 @@ from textual.binding import Binding
 from textual.containers import Grid, VerticalScroll
 from textual.widgets import Input, Select, Static
 
+from pinf_tui.core import durations
 from pinf_tui.core.exports import ExportRequest
 from pinf_tui.datasets import attributes
 from pinf_tui.datasets.result import Attributes
 from pinf_tui.groups import words as group_words
-from pinf_tui.groups.result import Grouping, Groups, applicable
+from pinf_tui.groups.result import Group, Grouping, Groups, applicable
 from pinf_tui.groups.stored import compare_groups, default_groups, groupings
 from pinf_tui.ui import charts
 from pinf_tui.ui.dialogs.dialog import FieldsDialog
-from pinf_tui.ui.flows.frontend import Frontend
+from pinf_tui.ui.dialogs.frontend import Frontend
 from pinf_tui.ui.look import COLOURS, Look, one_line, plain, text_table
 from pinf_tui.ui.page.section import Section
 from pinf_tui.ui.rows import Row
+from pinf_tui.ui.widgets.chart import Chart, Series
 from pinf_tui.ui.widgets.fields import Field, labelled
 from pinf_tui.ui.widgets.plot import Plot
 from pinf_tui.ui.worker import Call
 
-_NO_GROUPINGS = "Its times are plain numbers, so it has no cohorts. Press a to give its participants attributes."
+_INTRODUCTION = """\
+Groups are cohorts, who arrived in one period, or those who share an attribute. They are compared at one age, the \
+horizon, such as 90d or 1y. To compare arrivals before and after a date, press d and type it, or several with commas."""
+_SMOOTHING = 4
+_NO_GROUPINGS = "Its times are plain numbers. Press d to give the times at which cohorts start, or a to add attributes."
 _ATTRIBUTES_NOTE = "A table with a row for each participant, whose first column is the id. It replaces any earlier one."
 
 
 class GroupsSection(Section):
     NAME = "Groups"
-    KEYS = "g groups  h horizon  a attributes"
+    KEYS = "g groups  d dates  h horizon  a attributes"
     NEEDS_EDGES = True
-    HELP = """\
-Groups are cohorts, who arrived in one period, or those who share an attribute. They are compared at one age.
-
-horizon: that age, such as 90d or 1y.
-size: the members who were observed for that long.
-gain, 95%: their mean gain by that age, and its interval.
-retained: the share who still gained in the second half of it.
-p: how often shuffled labels differ as much from the rest. Under 0.05, chance is an unlikely cause.
-cosine, p_curve: how like the rest's H the group's is (1 is the same), and the p of that.
-by age, H: the group's curve, from young (left) to old."""
+    HELP = "\n".join([_INTRODUCTION, "", *group_words.glossary()])
     BINDINGS = [
         Binding("g", "choose", "Choose the groups", show=False),
+        Binding("d", "dates", "Compare arrivals before and after dates", show=False),
         Binding("h", "horizon", "Set the horizon", show=False),
         Binding("a", "attributes", "Add or replace the participants' attributes", show=False),
         Binding("v", "view", "For an attribute, draw H or the gains in real time", show=False),
@@ -52,12 +53,14 @@ by age, H: the group's curve, from young (left) to old."""
         super().__init__(frontend, look, row)
         self._choice: Select[Grouping] = Select([], prompt="none", id="grouping", compact=True)
         self._horizon = Field(placeholder=self.horizon_hint, id="horizon")
+        self._dates = Field(placeholder="such as 2015-01-01", id="dates")
         self._text, self._plot = Static(), Plot()
         self._found: Groups | None = None
         self._draws_h = True
 
     def compose(self) -> ComposeResult:
-        yield Grid(labelled("groups by", self._choice), labelled("horizon", self._horizon), classes="form")
+        fields = {"groups by": self._choice, "horizon": self._horizon, "or split at": self._dates}
+        yield Grid(*(labelled(label, field) for label, field in fields.items()), classes="form")
         yield from (self.note, VerticalScroll(self._text, classes="first"), self._plot)
 
     def show(self) -> None:
@@ -65,15 +68,20 @@ by age, H: the group's curve, from young (left) to old."""
             self._offer_groupings()
 
     def export_request(self) -> ExportRequest:
-        chosen, horizon = self._choice.selection or Grouping("year"), self._horizon.value.strip() or None
-        names = (self.row.name,)
-        return ExportRequest(
-            "groups", names, self.settings, cohorts=chosen.cohorts, group=chosen.group, horizon=horizon
-        )
+        return ExportRequest("groups", (self.row.name,), self.settings, **self._options())
+
+    def _options(self) -> dict[str, Any]:
+        """Dates go before the choice from the list."""
+        chosen, dates = self._choice.selection or Grouping("year"), self._dates.value.strip()
+        grouping = {"cohorts": dates, "group": None} if dates else asdict(chosen)
+        return grouping | {"horizon": self._horizon.value.strip() or None}
 
     def action_choose(self) -> None:
         self._choice.focus()
         self._choice.action_show_overlay()
+
+    def action_dates(self) -> None:
+        self._dates.focus()
 
     def action_horizon(self) -> None:
         self._horizon.focus()
@@ -99,11 +107,14 @@ by age, H: the group's curve, from young (left) to old."""
             self.show()
 
     @on(Select.Changed)
-    @on(Input.Submitted)
     def _choice_changed(self) -> None:
+        self._dates.value = ""
+        self._submitted()
+
+    @on(Input.Submitted)
+    def _submitted(self) -> None:
         self.take_focus()
-        if self._choice.selection:
-            self._compare()
+        self._compare()
 
     @work(exclusive=True)
     async def _offer_groupings(self) -> None:
@@ -119,6 +130,7 @@ by age, H: the group's curve, from young (left) to old."""
             self._choice.set_options((one_line(each.title), each) for each in offered)
             self._choice.value = first or Select.NULL
         if first:
+            self._dates.value = ""
             self._compare()
         else:
             self.say(_NO_GROUPINGS, "bold")
@@ -127,10 +139,10 @@ by age, H: the group's curve, from young (left) to old."""
     async def _compare(self) -> None:
         self._found = None
         self._draw()
-        if chosen := self._choice.selection:
+        if self._choice.selection or self._dates.value.strip():
             self.say("Comparing…")
-            settings, horizon = applicable(self.settings, chosen.cohorts), self._horizon.value.strip() or None
-            options = {"cohorts": chosen.cohorts, "group": chosen.group, "horizon": horizon}
+            options = self._options()
+            settings = applicable(self.settings, options["cohorts"])
             self._found = await self.ask(Call(compare_groups, self.row.name, settings, **options))
             self._draw()
 
@@ -140,13 +152,30 @@ by age, H: the group's curve, from young (left) to old."""
         if found is None:
             self._text.update("")
             return
-        largest = sorted(found.groups, key=lambda group: -group.participants)[:COLOURS]
-        drawn = [group for group in found.groups if group in largest]
-        notes = group_words.notes(found)
+        drawn, notes = _to_draw(found), group_words.notes(found)
         if len(drawn) < len(found.groups):
-            notes.append(f"The plot has the {len(drawn)} largest groups.")
+            notes.append(f"The plot has {len(drawn)} of the {len(found.groups)} groups.")
         self.say(group_words.headline(found), "bold")
         parts = [plain(" ".join(group_words.findings(found))), text_table(group_words.table(found))]
         self._text.update(Text("\n").join([*parts, plain("\n".join(notes), "dim")]))
         of_h = self._draws_h and any(group.h for group in drawn)
-        self._plot.show(charts.groups_chart(found, drawn, of_h=of_h), self.look)
+        self._plot.show(_chart(found, drawn, of_h=of_h), self.look)
+
+
+def _to_draw(found: Groups) -> list[Group]:
+    """As many as there are colours: cohorts from first to last, or an attribute's largest groups."""
+    if found.grouping.cohorts:
+        return [found.groups[index] for index in group_words.spaced(len(found.groups), COLOURS)]
+    largest = sorted(found.groups, key=lambda group: -group.participants)[:COLOURS]
+    return [group for group in found.groups if group in largest]
+
+
+def _chart(found: Groups, drawn: list[Group], *, of_h: bool) -> Chart:
+    named = list(enumerate(zip(drawn, map(group_words.marked_name, drawn), strict=True)))
+    if of_h:
+        series = [Series(name, group.h, colour) for colour, (group, name) in named if group.h]
+        return Chart(charts.h_title(found.settings), series, smoothing=_SMOOTHING)
+    ages = list(map(durations.middle_age, found.ages, found.ages[1:]))
+    series = [Series(name, group.rates, colour, at=ages) for colour, (group, name) in named if group.rates]
+    title = f"{group_words.gains_noun(found)} {durations.per_unit(found.unit)} per member, by age"
+    return replace(charts.real_time_chart(series, found.unit), title=title)
