@@ -42,6 +42,8 @@ from store.workspace.records import Network
 
 # The first bin of age ends no sooner than at this share of the horizon.
 _SHORTEST_BIN = Fraction(1, 400)
+# How far a horizon may be moved to make it whole steps of time.
+_MOST_ROUNDING = 0.1
 # With fewer whole cohorts after the veterans, the cohort in which they end is split rather than left out of the tests.
 _FEWEST_WHOLE_COHORTS = 3
 _WIDTHS = ("quarter", "year", *(f"{years}y" for years in (2, 5, 10, 20, 50, 100, 500)))
@@ -165,7 +167,9 @@ def age_bounds(reading: Reading, horizon: Fraction | None, longest: float = math
         # Retention needs two steps.
         limit = min(span / 4, max(min(year, Fraction(min(longest, reading.span)) / unit_length), 2 * tick))
         horizon = max(round_ages(reading, tick, limit), default=on_a_step(reading, max(limit, tick)))
-    elif (horizon := on_a_step(reading, horizon)) < tick or (unit == durations.YEARS and tick == 1 and horizon % 1):
+    elif (whole := on_a_step(reading, horizon)) >= tick and abs(whole / horizon - 1) <= _MOST_ROUNDING:
+        horizon = whole
+    else:
         step = durations.in_words(float(tick), unit)
         raise PinfError(f"Times are recorded in steps of {step}, so --horizon cannot be finer.", options=("horizon",))
     inner = round_ages(reading, max(tick, horizon * _SHORTEST_BIN), horizon)
