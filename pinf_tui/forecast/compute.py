@@ -67,7 +67,7 @@ def store_forecast(session: Session, network: Network, settings: Settings, durat
         table = job.store_table(key, [columns])
         named = tables.with_titles(table, network, None)
         leaders, _ = tables.ranking(job.engine, named, network, "forecast", tables.Page("", 0, _LEADERS))
-        (cut,) = reading.edges.times_at(job.engine, [round(backtest.past_share * edges.count)]).values()
+        cut = round(backtest.past_share * edges.count)
         shown = partial(tables.show_time, network, reading.edges.last - reading.edges.first)
         projection = Projection(
             participants=len(forecast),
@@ -76,7 +76,8 @@ def store_forecast(session: Session, network: Network, settings: Settings, durat
             duration=growth * time_to_double,
             unit=timeline.age_unit(edges.unit)[0],
             last_time=shown(reading.edges.last),
-            tested_from=shown(cut),
+            tested_from=shown(reading.edges.times_at(job.engine, [cut])[cut]),
+            edges_at_old_pace=_edges_at_old_pace(job, edges, cut),
             noun=reading.noun,
             gain=int(columns["gain"].sum()),
             expected_gain=float(forecast.sum()),
@@ -85,6 +86,15 @@ def store_forecast(session: Session, network: Network, settings: Settings, durat
             scope=[reading.description],
         )
         return asdict(projection), table
+
+
+def _edges_at_old_pace(job: Job, edges: Edges, cut: int) -> int | None:
+    """How many would have followed the first `cut`, had their recent pace held. None where they have one time."""
+    past = edges.part(job.engine, 0, cut)
+    if past.first == past.last:
+        return None
+    since_then = (edges.last - past.last) / timeline.age_unit(edges.unit)[1]
+    return round(cut * since_then / forecasting.time_to_double(job.engine, past, _RECENT_SHARE))
 
 
 def _growth(duration: float, time_to_double: float, edges: Edges, settings: Settings) -> float:

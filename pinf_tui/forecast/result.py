@@ -80,6 +80,8 @@ class Projection:
     last_time: str
     # The time of the first edge that the backtest did not see.
     tested_from: str
+    # How many edges would have come since, had the pace before it held.
+    edges_at_old_pace: int | None
     # What one gain is, such as "citation".
     noun: str
     # Of all participants together.

@@ -55,9 +55,10 @@ def summary(forecast: Forecast) -> list[tuple[str, str]]:
     topics = [
         ("Forecast", total(projection)),
         ("Backtest", f"{tested_total(projection)} {verdict(projection.backtest)}".lstrip()),
+        ("Pace", pace(projection)),
         ("Intervals", coverage(projection.backtest)),
     ]
-    return topics + [("Basis", line) for line in projection.scope]
+    return [(topic, text) for topic, text in topics if text] + [("Basis", line) for line in projection.scope]
 
 
 def total(projection: Projection) -> str:
@@ -101,6 +102,17 @@ def verdict(tested: Backtest) -> str:
     else:
         outcome = " Both simple rules did better on this network." if better else ""
     return f"It foresaw {_share(tested.score)} of the differences between them, against {against}.{outcome}"
+
+
+def pace(projection: Projection) -> str:
+    """The backtest is told how many edges followed, so it says nothing of the pace. Empty where there was none."""
+    if projection.edges_at_old_pace is None:
+        return ""
+    followed = round(projection.edges * (1 - projection.backtest.past_share))
+    return (
+        f"The backtest knew that {counted(followed, 'edge')} would follow. The pace until then would have given "
+        f"{projection.edges_at_old_pace:,}."
+    )
 
 
 def coverage(tested: Backtest) -> str:

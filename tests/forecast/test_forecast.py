@@ -123,6 +123,9 @@ def test_horizons_go_by_the_recent_pace(session):
     default, short = (forecast(session, "n", Settings(), horizon) for horizon in (None, "2d"))
     assert "the next 4.1 months, or 250 edges at the recent pace" in forecast_words.total(default.projection)
     assert default.projection.duration == pytest.approx(125)
+    assert forecast_words.pace(default.projection).endswith(
+        "200 edges would follow. The pace until then would have given 100."
+    )
     assert (short.projection.edges_ahead, short.backtest.past_share) == (4, 0.996)
     assert 0 < short.projection.expected_gain <= 8.001
     for horizon in ("2y", "1h"):
