@@ -44,6 +44,8 @@ _HEAD_BYTES = 4096
 _LEAST_BUFFER_BYTES = 1 << 20
 _SPACE = re.compile(r"[\s,:]*")
 _LIST_OF_RECORDS = re.compile(r"\[\s*[\[{]")
+# An object that starts as {"source": {"0": 7
+_NUMBERED_COLUMN = re.compile(r'\s*\{\s*"[^"\d][^"]*"\s*:\s*\{\s*"\d+"\s*:\s*[^\s{]')
 # It keeps nothing of what it parses, since only the end of a value is wanted.
 _SKIPPING = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len)
 KeyPath = tuple[str, ...]
@@ -143,11 +145,14 @@ def _find_records(engine: Engine, member: Member, options: ReadOptions) -> _Reco
         return _Records(path)
     if path.stat().st_size > limits.JSON_DOCUMENT_BYTES:
         raise _too_large(member.label)
-    return _inside_object(engine, member, path.read_text("utf-8"), options) or _Records(path)
+    return _inside_object(engine, member, path, options) or _Records(path)
 
 
-def _inside_object(engine: Engine, member: Member, text: str, options: ReadOptions) -> _Records | None:
+def _inside_object(engine: Engine, member: Member, path: Path, options: ReadOptions) -> _Records | None:
     """None where the object is itself a record."""
+    text = path.read_text("utf-8")
+    if _NUMBERED_COLUMN.match(text) and (records := _numbered_columns(engine, path)):
+        return records
     spans, end = _spans(text, text.index("{"))
     if text[end:].strip():
         return None
@@ -165,9 +170,9 @@ def _inside_object(engine: Engine, member: Member, text: str, options: ReadOptio
     first_records = {
         path: json.JSONDecoder().raw_decode(text, _after_space(text, spans[path].start + 1))[0] for path in lists
     }
-    path = _chosen_list(member, first_records, options)
-    is_undirected = text[spans.get((*path[:-1], "directed"), slice(0))] == "false"
-    return _Records(_saved(engine, text[spans[path]]), is_graph=path[:-1] in graphs, is_undirected=is_undirected)
+    chosen = _chosen_list(member, first_records, options)
+    is_undirected = text[spans.get((*chosen[:-1], "directed"), slice(0))] == "false"
+    return _Records(_saved(engine, text[spans[chosen]]), is_graph=chosen[:-1] in graphs, is_undirected=is_undirected)
 
 
 def _chosen_list(member: Member, first_records: dict[KeyPath, Any], options: ReadOptions) -> KeyPath:
@@ -212,6 +217,23 @@ def _after_space(text: str, start: int) -> int:
     return match.end() if (match := _SPACE.match(text, start)) else start
 
 
+def _numbered_columns(engine: Engine, path: Path) -> _Records | None:
+    """pandas's default, with a key for each row of each column. Python's parser slows down on so many keys."""
+    whole = f"json_{engine.new_path().name}"
+    relation = _relation([_Records(path)], limits.JSON_DOCUMENT_BYTES)
+    engine.run(f"create temp table {whole} as select json from {relation}", "reading")
+    keys, types = engine.row(f"select json_keys(json), json_type(json, '$.*') from {whole}")
+    if set(types) != {"OBJECT"} or len(keys) > limits.COLUMNS:
+        return None
+    paths = [literal(f"$.{json.dumps(key, ensure_ascii=False)}.*") for key in keys]
+    texts = [
+        engine.value(f"select array_to_string(json_extract(json, {each}), chr(10)) from {whole}") for each in paths
+    ]
+    engine.run(f"drop table {whole}")
+    rows = map(",".join, zip(*((text or "").split("\n") for text in texts), strict=True))
+    return _Records(_saved(engine, f"[[{'],['.join(rows)}]]"), header=tuple(keys))
+
+
 def _as_pandas_writes(engine: Engine, whole: dict[str, Any]) -> _Records | None:
     """An array or an object for each column, or with orient="index" an object for each row. Else None."""
     while wrapper := next((key for key in (*_EDGE_KEYS, "nodes") if isinstance(whole.get(key), dict)), None):
@@ -240,9 +262,9 @@ def _saved(engine: Engine, text: str) -> Path:
     return path
 
 
-def _relation(run: list[_Records]) -> str:
+def _relation(run: list[_Records], limit: int = limits.JSON_RECORD_BYTES) -> str:
     """A record is a row with the one column `json`."""
-    largest = min(max(_LEAST_BUFFER_BYTES, *(each.path.stat().st_size for each in run)), limits.JSON_RECORD_BYTES)
+    largest = min(max(_LEAST_BUFFER_BYTES, *(each.path.stat().st_size for each in run)), limit)
     return f"""read_json_objects({file_list([each.path for each in run])}, hive_partitioning = false,
         format = '{run[0].format}', compression = 'uncompressed', maximum_object_size = {largest})"""
 

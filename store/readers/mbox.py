@@ -5,7 +5,7 @@ import mailbox
 import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from email.errors import HeaderParseError
+from email.errors import MessageError
 from email.header import decode_header, make_header
 from email.message import Message
 from email.parser import HeaderParser
@@ -67,7 +67,7 @@ def _addresses(mail: Message, field: str) -> list[tuple[str, str]]:
 
 def _shown(name: str, address: str) -> str:
     """With the name, since a list may send everyone's mail from one address."""
-    with suppress(HeaderParseError, LookupError, UnicodeError):
+    with suppress(MessageError, LookupError, UnicodeError):
         name = str(make_header(decode_header(name)))
     name = " ".join(re.sub(r'[<>"\\\0]', " ", name).split())
     return f'"{name}" <{address}>' if name else address

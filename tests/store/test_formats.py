@@ -159,6 +159,12 @@ def test_monthly_archives_of_a_mailing_list(session):
     assert (network.report.rows, network.report.first_time) == (2, "2020-02-02T10:00:00Z")
 
 
+@pytest.mark.parametrize("name", ["=?ü?Q?a?=", "=?klingon?Q?a?=", "=?utf-8?Q?=FF?=", "=?utf-8?B?a?="])
+def test_a_badly_encoded_display_name_costs_no_mail(session, name):
+    mail = f"From a Thu Jan  2 10:00:00 2020\nFrom: {name} <a@x.org>\nTo: b@x.org\n\n"
+    assert "a@x.org" in pairs(session, read(session, mail, target="to"))
+
+
 REVIEWS = [
     {"user": {"id": 1, "login": "ann"}, "of": [{"who": {"login": "bo"}}, {"who": {"login": "cy"}}], "time": 1},
     {"user": None, "of": [{"who": {"login": "ann"}}], "time": 2},
@@ -208,6 +214,14 @@ EDGES = [{"source": "a}\n{", "target": 'b"]', "time": 1, "weight": float("nan")}
 )
 def test_the_one_list_of_records_is_read_whatever_its_key(session, whole):
     assert pairs(session, read(session, json.dumps(whole, indent=1))) == 'a}\n{>b"]'
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
+@pytest.mark.parametrize("index", [[5, 6, 7], list("xyz")])
+def test_every_shape_of_pandas(session, orient, index):
+    columns = {"source": ["a\nb", 'c",', None], "target": [["d", "e"], ["d"], ["d"]], "time": [1, 2.5, 3], 'a."b': 0}
+    content = pandas.DataFrame(columns, index).to_json(orient=orient, indent=1)
+    assert stored_edges(session, read(session, content)) == [("a\nb", "d", 1), ("a\nb", "e", 1), ('c",', "d", 2.5)]
 
 
 def workbook(**sheets):
