@@ -20,7 +20,7 @@ from pinf_tui.datasets.exports import NETWORKS
 from pinf_tui.datasets.managing import list_networks
 from pinf_tui.forecast.exports import FORECAST
 from pinf_tui.groups.exports import GROUPS
-from pinf_tui.lifetime.exports import LIFETIME
+from pinf_tui.lifetime.exports import LIFETIME, RETENTION
 from pinf_tui.prediction.exports import PREDICTIONS
 from store.queries import exporting
 from store.queries.exporting import Output
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 KINDS: dict[str, ExportKind] = {
     "lifetime": LIFETIME,
+    "retention": RETENTION,
     "curves": CURVES,
     "summary": SUMMARY,
     "uniqueness": UNIQUENESS,

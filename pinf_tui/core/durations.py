@@ -2,12 +2,13 @@
 
 import math
 import re
+from datetime import date
 from fractions import Fraction
 
 from pinf_tui.core.errors import InvalidSettings
+from store.timeline import DAYS_IN_A_YEAR as DAYS_IN_A_YEAR
 
 DAYS, YEARS, PLAIN = "days", "years", ""
-DAYS_IN_A_YEAR = Fraction("365.25")
 # In days, with the letters that stand for each in a horizon.
 _LENGTHS = {
     "second": (Fraction(1, 86_400), "s"),
@@ -18,22 +19,23 @@ _LENGTHS = {
     "month": (DAYS_IN_A_YEAR / 12, "mo"),
     "year": (DAYS_IN_A_YEAR, "y"),
 }
-_SECOND_RUNGS = (1, 10, 60, 600, 3600, 6 * 3600)
-_DAY_RUNGS = (1, 2, 4, 7, 14, 30, 61, 91, 183)
-_YEAR_RUNGS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500)
+_ROUND_SECONDS = (1, 10, 60, 600, 3600, 6 * 3600)
+_ROUND_DAYS = (1, 2, 4, 7, 14, 30, 61, 91, 183)
+_ROUND_YEARS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500)
+_READABLE_RATE = 0.2
 
 
 def ladder(unit: str, shortest: float, longest: float) -> list[Fraction]:
     """The round durations from `shortest`, which must be above 0, to `longest`. Exact, since ages often equal them."""
     if unit == YEARS:
-        rungs = list(map(Fraction, _YEAR_RUNGS))
+        ages = list(map(Fraction, _ROUND_YEARS))
     elif unit == DAYS:
-        rungs = [seconds * _LENGTHS["second"][0] for seconds in _SECOND_RUNGS]
-        rungs += [*map(Fraction, _DAY_RUNGS), *(years * DAYS_IN_A_YEAR for years in _YEAR_RUNGS)]
+        ages = [seconds * _LENGTHS["second"][0] for seconds in _ROUND_SECONDS]
+        ages += [*map(Fraction, _ROUND_DAYS), *(years * DAYS_IN_A_YEAR for years in _ROUND_YEARS)]
     else:
         powers = range(math.floor(math.log10(shortest)), math.floor(math.log10(longest)) + 2)
-        rungs = [digit * Fraction(10) ** power for power in powers for digit in (1, 2, 5)]
-    return [rung for rung in rungs if shortest <= float(rung) <= longest]
+        ages = [digit * Fraction(10) ** power for power in powers for digit in (1, 2, 5)]
+    return [age for age in ages if shortest <= float(age) <= longest]
 
 
 def parse_horizon(text: str, unit: str) -> Fraction:
@@ -52,34 +54,34 @@ def parse_horizon(text: str, unit: str) -> Fraction:
     raise _invalid(f"knows the units {', '.join(letters for _, letters in _LENGTHS.values())}, not {word!r}.")
 
 
-def in_words(duration: float, unit: str) -> str:
-    """Such as "24 days" or "1.5 years"."""
+def in_words(duration: float, unit: str, *, whole: bool = False) -> str:
+    """Such as "24 days" or "1.5 years". `whole` rounds to a whole number from 2 on, for an estimate."""
     if unit == PLAIN:
-        return f"{rounded(duration, 3)} time units"
-    count, name = _natural(duration, unit)
+        return f"{rounded(duration, 2 if whole else 3)} time units"
+    count, name = _natural(duration, unit, whole)
     return f"{count} {name}" if count == "1" else f"{count} {name}s"
 
 
-def briefly(duration: float, unit: str) -> str:
+def briefly(duration: float, unit: str, *, whole: bool = False) -> str:
     """Such as "24 d"."""
     if unit == PLAIN:
         return rounded(duration, 3)
-    count, name = _natural(duration, unit)
+    count, name = _natural(duration, unit, whole)
     return f"{count} {_LENGTHS[name][1]}"
 
 
 def axis_ticks(youngest: float, oldest: float, unit: str) -> list[tuple[float, str]]:
     """Round ages for a logarithmic axis, with their labels."""
     if unit == PLAIN:
-        rungs = [float(rung) for rung in ladder(unit, youngest, oldest)]
-        powers_of_ten = [rung for rung in rungs if f"{rung:e}".startswith("1")]
-        return [(rung, rounded(rung, 3)) for rung in (powers_of_ten if len(powers_of_ten) > 2 else rungs)]
+        ages = [float(age) for age in ladder(unit, youngest, oldest)]
+        powers_of_ten = [age for age in ages if f"{age:e}".startswith("1")]
+        return [(age, rounded(age, 3)) for age in (powers_of_ten if len(powers_of_ten) > 2 else ages)]
     marks = [float(days) for days, _ in _LENGTHS.values()] if unit == DAYS else [1.0]
     year = marks[-1]
     marks += [year * years for years in ((10, 100) if oldest > 100 * youngest else (2, 5, 10, 20, 50, 100))]
     marks = [mark for mark in marks if youngest <= mark <= oldest]
     if len(marks) < 2:
-        marks = [float(rung) for rung in ladder(unit, youngest, oldest)]
+        marks = [float(age) for age in ladder(unit, youngest, oldest)]
     return [(mark, in_words(mark, unit)) for mark in marks]
 
 
@@ -93,6 +95,32 @@ def per_unit(unit: str) -> str:
     return {DAYS: "a day", YEARS: "a year", PLAIN: "per time unit"}[unit]
 
 
+def rate_unit(smallest: float, unit: str) -> tuple[float, str]:
+    """The shortest unit of time in which that rate is readable: what to multiply it by, and words such as "a month"."""
+    if unit == PLAIN:
+        power = max(math.ceil(math.log10(_READABLE_RATE / smallest)), 0) if smallest else 0
+        return 10.0**power, f"per {10**power:,} time units" if power else "per time unit"
+    for name, words in (("hour", "an hour"), ("day", "a day"), ("month", "a month")) if unit == DAYS else ():
+        if smallest * (days := float(_LENGTHS[name][0])) >= (1 if name == "hour" else _READABLE_RATE):
+            return days, words
+    return float(DAYS_IN_A_YEAR) if unit == DAYS else 1, "a year"
+
+
+def rate_in_words(rate: float, unit: str, noun: str = "") -> str:
+    """Such as "5 a year", or with a noun "5 citations a year"."""
+    factor, words = rate_unit(rate, unit)
+    return " ".join(filter(None, [rounded(rate * factor), noun, words]))
+
+
+def name_of_period(start: date, months: int) -> str:
+    """Such as "2020-06", "2020-Q2", "2020" or "2020-2024"."""
+    if months == 1:
+        return f"{start.year}-{start.month:02}"
+    if months == 3:
+        return f"{start.year}-Q{start.month // 3 + 1}"
+    return str(start.year) if months == 12 else f"{start.year}-{start.year + months // 12 - 1}"
+
+
 def rounded(value: float, digits: int = 2) -> str:
     """To that many significant digits, but with all of its whole part, and with an exponent only if it is extreme."""
     if value and not 1e-5 <= abs(value) < 1e12:
@@ -102,17 +130,21 @@ def rounded(value: float, digits: int = 2) -> str:
     return text.rstrip("0").removesuffix(".") if decimals else text
 
 
-def _natural(duration: float, unit: str) -> tuple[str, str]:
+def _natural(duration: float, unit: str, whole: bool) -> tuple[str, str]:
     """The count in the largest unit that suits it. Weeks and months are used where they come out nearly whole."""
+
+    def shown(count: float) -> str:
+        return rounded(count, 1 if whole and count >= 2 else 2)
+
     if unit == YEARS:
-        return rounded(float(duration)), "year"
+        return shown(float(duration)), "year"
     for name, (days, _) in reversed(_LENGTHS.items()):
         count = float(duration / days)
         is_nearly_whole = count > 0.5 and abs(count - round(count)) < 0.02
         if is_nearly_whole:
             return f"{round(count):,}", name
         if count >= {"month": 2, "week": math.inf}.get(name, 1):
-            return rounded(count), name
+            return shown(count), name
     return rounded(count), "second"
 
 

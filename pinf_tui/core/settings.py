@@ -8,9 +8,10 @@ from enum import Flag, auto
 from typing import Any
 
 from pinf_tui.core.errors import InvalidSettings, as_options, option_name
+from store.queries.window import is_bound
 
 # Part of every result's key: raise it whenever a stored number would come out differently.
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 # Each is a module of `curves.maths.estimators`. The first is the default. It alone fits M* rather than the gains
 # themselves, and it alone can have several roles.
 ESTIMATORS = ("paper", "pooled")
@@ -138,7 +139,7 @@ class Settings:
         for setting in SETTING_FIELDS:
             object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
         for name in ("since", "until"):
-            if not re.fullmatch(r"[+-]?\.?\d[\d .:TWZeE+-]*", getattr(self, name) or "0"):
+            if not is_bound(getattr(self, name) or "0"):
                 raise InvalidSettings(f"--{name} takes a number, or a date such as 2020-06-30.", options=(name,))
         if self.roles > 1 and self.estimator != Settings.estimator:
             raise InvalidSettings(

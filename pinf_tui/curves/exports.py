@@ -105,6 +105,10 @@ class SummaryRow(NamedTuple):
     fall: float | None = None
     median_stay: float | None = None
     unit: str | None = None
+    cause: str | None = None
+    pace: str | None = None
+    returns: float | None = None
+    halving_age: float | None = None
 
 
 def _summary_table(session: Session, request: ExportRequest) -> Rows:
@@ -135,7 +139,15 @@ def _row(analysis: Analysis) -> SummaryRow:
         role_shares=" ".join(map(repr, curve.shares)),
     )
     if life := analysis.lifetime:
-        return row._replace(ageing=life.ageing.value, fall=life.fall, median_stay=life.median_stay, unit=life.unit)
+        verdicts = {name: each.value for name in ("ageing", "cause", "pace") if (each := getattr(life, name))}
+        return row._replace(
+            **verdicts,
+            fall=life.fall,
+            median_stay=life.median_stay,
+            unit=life.unit,
+            returns=life.returns,
+            halving_age=life.halving_age,
+        )
     return row
 
 

@@ -13,6 +13,8 @@ EARLY_LATE_AGREE = 0.8
 MOSTLY_OPENING = 0.5
 NO_DECAY = 0.45
 _WORTH_A_ROLE = 0.05
+# With this share of H's squares at age 0, any two halves agree, whatever they say of the other ages.
+_ONE_SPIKE = 0.9
 
 
 def half_life(h: list[float]) -> int:
@@ -140,7 +142,16 @@ class Analysis:
             parts.append("H is not unique: another curve fits equally well")
         if curve.early_late is not None and curve.early_late < EARLY_LATE_AGREE:
             parts.append("early and late arrivals differ")
+        if self._has_only_a_sure_start(estimator):
+            parts.append("only its first age is sure")
         return parts
+
+    def _has_only_a_sure_start(self, estimator: str) -> bool:
+        """Past a spike at age 0, the band is wider than the curve is high."""
+        (h, *other_roles), band = self.curve(estimator).h, self.stability.get(estimator)
+        if other_roles or not band or h[0] ** 2 < _ONE_SPIKE * sum(each**2 for each in h):
+            return False
+        return sum(band.high[0][1:]) - sum(band.low[0][1:]) > sum(h[1:])
 
     def caveats_of_network(self, *, with_advice: bool = True) -> list[str]:
         if self.fit.opening_share <= MOSTLY_OPENING:

@@ -3,17 +3,59 @@
 from collections.abc import Callable
 
 from pinf_tui.core.wording import Answer, TextRows, counted
-from pinf_tui.curves.result import Analysis, Curve, RoleScore, suggested_roles
+from pinf_tui.curves.result import STABLE, Analysis, Curve, RoleScore, suggested_roles
 from pinf_tui.lifetime.result import Ageing
 from pinf_tui.lifetime.words import (
+    basis,
     of_lifetime,
 )
+
+CURVE_HELP = """\
+H says when in its life a participant gains influence. Age 0 is the snapshot of its first edge, and H sums to 1: \
+0.05 at age 10 means that 5% of a typical participant's gain comes then.
+snapshot: one slice of the log. By default there are 400, of equally many edges.
+paper: H by the published method, which a few early hubs often decide.
+pooled: H with one vote for every edge, which is usually steadier.
+90% band: where the curve lies for 90% of random halves of the participants."""
+UNIQUENESS_HELP = """\
+The published test of whether H depends on who is in the network. It says nothing about ageing.
+rho: the participants are split into that many parts, and H is fitted again without each part in turn.
+L1, L2: how far those curves lie from H, on average. Smaller is steadier.
+cosine: how alike their shapes are. 1 is the same shape."""
+_ESTIMATOR_PHRASES = {"paper": "By the published method (paper)", "pooled": "With one vote for each edge (pooled)"}
 
 
 def of_analysis(analysis: Analysis) -> list[Answer]:
     """Those that its results can give so far."""
-    answers = of_lifetime(analysis.lifetime) if analysis.lifetime else []
-    return [*answers, _trust(analysis)] if analysis.stability else answers
+    lifetime, trust = analysis.lifetime, [_trust(analysis)] if analysis.stability else []
+    return [*of_lifetime(lifetime), *trust, basis(lifetime)] if lifetime else trust
+
+
+def uniqueness_sentence(analysis: Analysis) -> str:
+    """To stand over the table."""
+    estimator = analysis.settings.estimator
+    cosine = min((each.cosine for each in analysis.stability_of(estimator).uniqueness), default=0)
+    change = "hardly changes" if cosine >= 0.99 else "changes a little" if cosine >= STABLE else "changes"
+    return f"H {change} when some participants are left out."
+
+
+def _trust(analysis: Analysis) -> Answer:
+    fit, sentences = analysis.fit, []
+    for name, curve in fit.curves.items():
+        sentence = f"{_ESTIMATOR_PHRASES.get(name, f'By {name}')} it is {analysis.grade(name)}"
+        if (effective := round(curve.effective_participants or 0)) == 1:
+            sentence += ", and little more than one participant's own curve"
+        elif effective:
+            sentence += f", and rests mostly on {effective:,} participants"
+        sentences.append("; ".join([sentence, *analysis.caveats_of_curve(name)]) + ".")
+    if any(analysis.grade(name) == "unstable" for name in fit.curves):
+        sentences.append("Unstable means that other participants would give another H; the answers above do not use H.")
+    sentences += fit.obstacles.values()
+    sentences += [f"Its {caveat}." for caveat in analysis.caveats_of_network()]
+    if analysis.lifetime and analysis.lifetime.ageing is not Ageing.AGES:
+        sentences.append("A fall in H is no sign of ageing: growth alone gives one.")
+    grades = ", ".join(f"{analysis.grade(name)} ({name})" for name in fit.curves)
+    return Answer("Curve H", f"{grades[0].upper()}{grades[1:]}.", sentences)
 
 
 def heading(analysis: Analysis) -> str:
@@ -21,21 +63,6 @@ def heading(analysis: Analysis) -> str:
     if analysis.lifetime:
         parts.append(analysis.lifetime.period)
     return f"{analysis.network}: {', '.join(parts)}"
-
-
-def _trust(analysis: Analysis) -> Answer:
-    fit, sentences = analysis.fit, []
-    for name, curve in fit.curves.items():
-        sentence = f"The {name} curve is {analysis.grade(name)} under resampling"
-        if curve.effective_participants:
-            sentence += f", and set by about {counted(round(curve.effective_participants), 'participant')}"
-        sentences.append("; ".join([sentence, *analysis.caveats_of_curve(name)]) + ".")
-    sentences += fit.obstacles.values()
-    sentences += [f"Its {caveat}." for caveat in analysis.caveats_of_network()]
-    if analysis.lifetime and analysis.lifetime.ageing is not Ageing.AGES:
-        sentences.append("A fall in H is no sign of ageing: growth alone gives one.")
-    grades = ", ".join(f"{name} {analysis.grade(name)}" for name in fit.curves)
-    return Answer("Curve H", f"Under resampling: {grades}.", sentences)
 
 
 def half_life(analysis: Analysis, curve: Curve, role: int = 0) -> str:
@@ -51,7 +78,7 @@ def remarks(analysis: Analysis) -> list[str]:
     found = analysis.scope
     for name, curve in fit.curves.items():
         if effective := curve.effective_participants:
-            found.append(f"The {name} curve is set by about {effective:,.0f} of {fit.participants:,} participants.")
+            found.append(f"H ({name}) rests mostly on {effective:,.0f} of {fit.participants:,} participants.")
     return [*found, *fit.obstacles.values(), *remarks_on_method(analysis)]
 
 

@@ -11,101 +11,132 @@ from pinf_tui.core.keys import Kind, key
 from pinf_tui.core.session import Session
 from pinf_tui.core.settings import Settings
 from pinf_tui.core.workers import Array
-from pinf_tui.lifetime.maths import views
-from pinf_tui.lifetime.maths.tally import Digest, Frame, PartTally, Tally
-from pinf_tui.lifetime.result import LEAST_GAINS, LEAST_NEWCOMERS, LEAST_SHARE, AgeBin, Lack, Lifetime, is_finding
+from pinf_tui.lifetime.ages import on_a_step as on_a_step
+from pinf_tui.lifetime.ages import round_ages as round_ages
+from pinf_tui.lifetime.careers import CareerCounter
+from pinf_tui.lifetime.maths import fits
+from pinf_tui.lifetime.maths.tally import BatchCounts, Frame, PartTally, Tally
+from pinf_tui.lifetime.result import (
+    FEWEST_IN_A_BIN,
+    LEAST_GAINS,
+    LEAST_NEWCOMERS,
+    LEAST_REACHING,
+    LEAST_SHARE,
+    AgeBin,
+    Ageing,
+    Lack,
+    Lifetime,
+)
 from store import timeline
 from store.queries import ageing
-from store.queries.reading import Reading as Births
+from store.queries.reading import Reading
 from store.queries.selection import Edges
+from store.queries.spool import Spilled
 from store.workspace.records import Network
 
 _PERIODS = 100
-# Rungs under these shares of the span are skipped.
+# No bin ends at an age under these shares of the span.
 _SHORTEST_UNDATED, _SHORTEST_DATED = 1 / 5000, 1 / 200
-# A bin is shown if it has these gains, and this share of the newcomers reach it.
-_LEAST_GAINS_IN_A_BIN, _LEAST_REACHING = 50, 0.1
+_LEAST_GAINS_IN_A_BIN = 50
 # Newcomers born within this share of the span are all of one age, like those of the opening.
 _TOGETHER = 0.05
 
 
-def measure_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
-    births = job.read(settings, edges)
-    edges = births.edges
-    unit, unit_length = timeline.age_unit(edges.unit)
-    tally = _tally(job, births, _frame(job, births), settings.seed)
-    gains = int(tally.gains.sum())
+def compute_lifetime(session: Session, network: Network, settings: Settings) -> Lifetime:
+    with start_job(session, network, holds_little=True) as job:
+        return store_lifetime(job, job.select(settings), settings)
+
+
+def store_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
+    measured = measure_lifetime(job, job.read(settings, edges), settings.seed)
+    measured = replace(measured, scope=edges.scope())
+    job.results.put(key(Kind.LIFETIME, settings), asdict(measured))
+    return measured
+
+
+def measure_lifetime(job: Job, reading: Reading, seed: int) -> Lifetime:
+    unit, unit_length = timeline.age_unit(reading.edges.unit)
+    tally, counter = Tally(_frame(job, reading)), None if reading.is_dated else CareerCounter(job, reading)
+    for part in ageing.parts(job.engine, reading, born_from=reading.opening):
+        tally.add(_count_part(job, reading, tally.frame, counter, part, seed))
+        # Or it would stay in memory while the next is read.
+        del part
+    by_bin, stays = tally.gains.sum(axis=(0, 1)), np.concatenate(tally.stays)
+    median_stay = None if reading.is_dated else _median_stay(stays, reading.span)
     lifetime = Lifetime(
         unit,
-        span=float(births.span / unit_length),
-        period=" to ".join(timeline.show_day(time, edges.unit) for time in (edges.first, edges.last)),
-        is_dated=births.is_dated,
-        influence=births.influence,
-        newcomers=int(tally.newcomers.sum()),
-        gains=gains,
-        share=gains / (edges.count * len(births.ends)),
-        scope=edges.scope(),
+        span=float(reading.span / unit_length),
+        period=reading.period,
+        is_dated=reading.is_dated,
+        influence=reading.influence,
+        noun=reading.noun,
+        reading=reading.description,
+        step=float(reading.tick / unit_length) if reading.edges.step else 0,
+        newcomers=tally.newcomers,
+        gains=int(by_bin.sum()),
+        share=int(by_bin.sum()) / (reading.edges.count * len(reading.ends)),
+        median_stay=median_stay and float(median_stay / unit_length),
+        retention=counter.retention() if counter else None,
     )
-    shown = np.flatnonzero(
-        (tally.gains.sum(axis=(0, 1)) >= _LEAST_GAINS_IN_A_BIN)
-        & (tally.reached >= _LEAST_REACHING * lifetime.newcomers)
-    )
-    if not births.is_dated and (stay := _median_stay(tally)) is not None:
-        lifetime = replace(lifetime, median_stay=stay / float(unit_length))
+    is_reached = tally.reached >= LEAST_REACHING * tally.newcomers
+    shown = np.flatnonzero((by_bin >= _LEAST_GAINS_IN_A_BIN) & (tally.gained >= FEWEST_IN_A_BIN) & is_reached)
     if lack := _lack(lifetime, len(shown)):
         return replace(lifetime, lack=lack)
 
-    rate = views.rate(tally)[:, shown] * float(unit_length)
-    same_time = views.same_time(tally, _edges_lived_through(job, births, tally))[:, shown]
-    lifetime = replace(lifetime, bins=_bins(tally, shown, rate, same_time[0], unit_length))
-    in_rate = views.sure_falls(rate)
-    in_both = np.minimum(in_rate, views.sure_falls(same_time))
-    any_fall = views.largest_fall(in_both)
-    if is_finding(any_fall) and tally.share_born_apart(_TOGETHER) < LEAST_SHARE:
-        return replace(lifetime, lack=Lack.SPREAD)
-    return replace(
+    observed = tally.observed()[:, shown] * float(unit_length)
+    views = tally.same_participants()[:, shown], _same_time(job, reading, tally)[:, shown]
+    rate, same_time = (view * fits.ratio(observed[:, :1], view[:, :1]) for view in views)
+    lifetime = replace(lifetime, bins=_bins(tally, shown, observed[0], rate, same_time[0], unit_length))
+    in_rate = fits.sure_falls(rate)
+    in_both = np.minimum(in_rate, fits.sure_falls(same_time))
+    judged = replace(
         lifetime,
-        lasting_fall=views.largest_fall(in_both, lifetime.burst_bins),
-        any_fall=any_fall,
-        rate_fall=views.largest_fall(in_rate),
+        lasting_fall=fits.largest_fall(in_both, lifetime.burst_bins),
+        any_fall=fits.largest_fall(in_both),
+        rate_fall=fits.largest_fall(in_rate),
+        careers=counter.careers(stays) if counter else None,
     )
+    if judged.ageing is not Ageing.NONE and tally.share_born_apart(_TOGETHER) < LEAST_SHARE:
+        return replace(lifetime, lack=Lack.SPREAD)
+    return judged
 
 
-def _frame(job: Job, births: Births) -> Frame:
-    edges, span = births.edges, births.span
+def _frame(job: Job, reading: Reading) -> Frame:
+    edges, span, tick = reading.edges, reading.span, reading.tick
     unit, unit_length = timeline.age_unit(edges.unit)
-    shortest = births.tick
+    shortest = tick
     if unit != durations.YEARS:
-        shortest = max(shortest, span * (_SHORTEST_DATED if births.is_dated else _SHORTEST_UNDATED))
-    # The gains at an undated participant's birth define it, so its exposure starts a tick later.
-    start = 0 if births.is_dated else births.tick
-    ladder = round_ages(births, Fraction(shortest) / unit_length, Fraction(span) / unit_length)
-    rungs = [rung for rung in (float(each * unit_length) for each in ladder) if start < rung < span]
+        shortest = max(shortest, span * (_SHORTEST_DATED if reading.is_dated else _SHORTEST_UNDATED))
+    if reading.is_dated:
+        # Births fall all through their step, so on average half of it is lived.
+        youngest, exposed_from = 0.0, tick / 2 if edges.step else 0
+    else:
+        # The gains at birth define it. Half a tick, as a difference of fractional times may be just under a whole one.
+        youngest, exposed_from = tick / 2, tick
+    ages = round_ages(reading, Fraction(shortest) / unit_length, Fraction(span) / unit_length)
+    cuts = [cut for cut in (float(age * unit_length) for age in ages) if exposed_from < cut < span]
     last_of_each = [max(edges.count * period // _PERIODS - 1, 0) for period in range(1, _PERIODS + 1)]
     period_ends = sorted({edges.elapsed(time) for time in edges.times_at(job.engine, last_of_each).values()})
-    return Frame(np.array([start, *rungs, span], float), np.array(period_ends, float))
+    return Frame(np.array([exposed_from, *cuts, span], float), youngest, np.array(period_ends, float))
 
 
-def _tally(job: Job, births: Births, frame: Frame, seed: int) -> Tally:
-    tally = Tally(frame)
-    for part in ageing.parts(job.engine, births, born_from=births.opening):
-        tally.add(_count_part(job, births, frame, part, seed))
-        # Or it would stay in memory while the next is read.
-        del part
-    return tally
+def _count_part(
+    job: Job, reading: Reading, frame: Frame, counter: CareerCounter | None, part: ageing.Part, seed: int
+) -> PartTally:
+    """One pass over the edges gives the gains by age and those by period."""
+    counted, cells = PartTally(frame, part.births, part.name_ranks, seed), []
 
-
-def _count_part(job: Job, births: Births, frame: Frame, part: ageing.Part, seed: int) -> PartTally:
-    counted = PartTally(frame, part.births, part.name_ranks, seed)
-
-    def digest(batch: tuple[int, int]) -> Digest:
-        # Half a tick, since the difference of two fractional times may be a little less than a whole one.
-        gains = part.gains(batch, from_age=frame.bounds[0] / 2)
-        return counted.digest(gains.rows, gains.edges, gains.ages, gains.edge_times)
+    def count(batch: tuple[int, int]) -> tuple[BatchCounts, tuple[Array | Spilled, Array] | None]:
+        gains = part.gains(batch)
+        by_period = counter.cells_of(gains, len(part)) if counter else None
+        return counted.count(gains.rows, gains.edges, gains.ages, gains.edge_times), by_period
 
     with job.engine.one_thread_a_query():
-        for each in job.workers.map(digest, ageing.batches(births.edges), "counting gains by age"):
-            counted.add(each)
+        for by_age, by_period in job.workers.map(count, ageing.batches(reading.edges), "counting gains by age"):
+            counted.add(by_age)
+            cells += [by_period] if by_period else []
+    if counter:
+        counter.add(cells, counted.groups)
     return counted
 
 
@@ -119,28 +150,33 @@ def _lack(lifetime: Lifetime, bins: int) -> Lack | None:
     return Lack.BINS if bins < 2 else None
 
 
-def _median_stay(tally: Tally) -> float | None:
+def _median_stay(stays: Array, span: float) -> float | None:
     """A longer one would mostly measure where the log ends."""
-    stays = np.concatenate(tally.stays)
     if len(stays) < LEAST_NEWCOMERS:
         return None
-    median = float(np.median(stays, overwrite_input=True))
-    return median if median < tally.frame.span / 4 else None
+    middle = [(len(stays) - 1) // 2, len(stays) // 2]
+    median = float(np.partition(stays, middle)[middle].mean())
+    return median if median < span / 4 else None
 
 
-def _edges_lived_through(job: Job, births: Births, tally: Tally) -> Array:
-    frame, points = tally.frame, tally.birth_points()
-    entering = [points.times + frame.bounds[0] / 2, *(points.times + bound for bound in frame.bounds[1:-1])]
+def _same_time(job: Job, reading: Reading, tally: Tally) -> Array:
+    frame, births = tally.frame, tally.birth_points()
+    entering = [births.times + age for age in (frame.bounds[0], *frame.starts)]
     after_periods = np.nextafter(frame.period_ends, np.inf)
-    *before_bounds, period_ends = ageing.edges_before(
-        job.engine, births.edges, [*entering, after_periods], job.workers.map
+    after_birth, *before_bins, before_period_ends = ageing.edges_before(
+        job.engine, reading.edges, [*entering, after_periods], job.workers.map
     )
-    return views.edges_lived_through(points, before_bounds, period_ends)
+    if reading.is_dated:
+        # Half of the edges of a birth's own step come after it.
+        before_bins[0] = (before_bins[0] + after_birth) / 2
+    return tally.same_time(births, before_bins, before_period_ends)
 
 
-def _bins(tally: Tally, shown: Array, rate: Array, same_time: Array, unit_length: Fraction) -> list[AgeBin]:
+def _bins(
+    tally: Tally, shown: Array, observed: Array, rate: Array, same_time: Array, unit_length: Fraction
+) -> list[AgeBin]:
     bounds = [0.0, *(float(Fraction(bound) / unit_length) for bound in tally.frame.bounds[1:])]
-    gains, (low, high) = tally.gains.sum(axis=(0, 1)), views.band(rate)
+    gains, (low, high) = tally.gains.sum(axis=(0, 1)), fits.band(rate)
     return [
         AgeBin(
             age_from=bounds[bin_],
@@ -150,33 +186,9 @@ def _bins(tally: Tally, shown: Array, rate: Array, same_time: Array, unit_length
             rate=float(rate[0, place]),
             low=float(low[place]),
             high=float(high[place]),
-            same_time=float(rate[0, 0] * (same_time[place] / same_time[0])),
+            same_time=float(same_time[place]),
             active=float(tally.active[bin_] / tally.lived[bin_]) if tally.lived[bin_] >= LEAST_NEWCOMERS else None,
+            observed=float(observed[place]),
         )
         for place, bin_ in enumerate(shown)
     ]
-
-
-def round_ages(births: Births, shortest: Fraction, longest: Fraction) -> list[Fraction]:
-    unit, _ = timeline.age_unit(births.edges.unit)
-    # A rung just outside the range may be moved into it.
-    near = durations.ladder(unit, float(shortest) / 2, float(longest) * 2)
-    moved = {on_a_step(births, rung) for rung in near}
-    return sorted(rung for rung in moved if float(shortest) <= float(rung) <= float(longest))
-
-
-def on_a_step(births: Births, age: Fraction) -> Fraction:
-    """A bin must hold whole steps, or its exposure would not match its gains. From 100 steps on that is lost in it."""
-    step = Fraction(births.tick) / timeline.age_unit(births.edges.unit)[1]
-    return round(age / step) * step if births.edges.step and age < 100 * step else age
-
-
-def compute_lifetime(session: Session, network: Network, settings: Settings) -> Lifetime:
-    with start_job(session, network, holds_little=True) as job:
-        return store_lifetime(job, job.select(settings), settings)
-
-
-def store_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
-    measured = measure_lifetime(job, edges, settings)
-    job.results.put(key(Kind.LIFETIME, settings), asdict(measured))
-    return measured

@@ -25,8 +25,6 @@ def lifetimes(
     def of_own(network: Network) -> tuple[str, Lifetime]:
         lifetime = lifetime_of(session, network, settings)
         session.report_scope(network, lifetime.scope)
-        if settings.influence not in (lifetime.influence, Settings.influence):
-            session.notify(f"{network.name}: its participants are dated, so the lifetime counts {lifetime.influence}.")
         return network.name, lifetime
 
     def of_shipped(entry: atlas.Entry) -> tuple[str, Lifetime]:

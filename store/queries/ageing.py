@@ -49,7 +49,7 @@ class Part:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def gains(self, batch: tuple[int, int], *, from_age: float = 0) -> GainBatch:
+    def gains(self, batch: tuple[int, int]) -> GainBatch:
         """Those of this part's participants in a range of positions."""
         edges, ends = self._reading.edges, self._reading.ends
         *columns, times = self._engine.arrays(
@@ -66,8 +66,10 @@ class Part:
         rows, places = packed >> _EDGE_BITS, packed & _EDGE_MASK
         ages = times.take(places)
         ages -= self.births.take(rows)
-        kept = ages >= from_age
-        return GainBatch(rows[kept], places[kept], ages[kept], times)
+        if self._reading.is_dated:
+            # A table of dates can put a birth after some of its gains.
+            rows, places, ages = (each[ages >= 0] for each in (rows, places, ages))
+        return GainBatch(rows, places, ages, times)
 
 
 class RowFinder:
