@@ -84,5 +84,7 @@ def _converted(option: Field[Any], value: Any) -> Any:
         return bool(value)
     if value is False and option.metadata["opposite"]:
         return ""
+    if isinstance(value, Mapping):
+        value = [f"{column}={wanted}" for column, wanted in value.items()]
     texts = tuple(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
     return texts if option.default == () else ",".join(texts)

@@ -66,10 +66,13 @@ def name_of(path: str) -> str:
 def describe_import(network: Network) -> list[str]:
     report = network.report
     dropped = ", ".join(f"{count:,} with {reason}" for reason, count in report.dropped.items())
+    if "target" in report.columns:
+        kept = f"{report.edges:,} edges kept, {report.nodes:,} participants, {report.self_loops:,} self-loops"
+    else:
+        kept = f"{report.edges:,} activities kept, {report.nodes:,} participants"
     lines = [
         "columns: " + ", ".join(f"{role} {name}" for role, name in report.columns.items()),
-        f"{report.rows:,} rows read, {report.edges:,} edges kept, {report.nodes:,} participants, "
-        f"{report.self_loops:,} self-loops",
+        f"{report.rows:,} rows read, {kept}",
         f"rows dropped: {dropped or 'none'}",
         f"time: {report.first_time} to {report.last_time}",
     ]
@@ -158,5 +161,6 @@ def preview(session: Session, path: str, options: ReadOptions) -> Preview:
                 part = source.parts()[0]
         except PinfError as error:
             return Preview(header, rows, {}, error)
-    columns = {"source": part.source, "target": part.target, "time": part.time.indices[0] if part.time else None}
+    target = part.posts.parent if part.posts else None if options.no_target else part.target
+    columns = {"source": part.source, "target": target, "time": part.time.indices[0] if part.time else None}
     return Preview(header, rows, {role: index for role, index in columns.items() if index is not None}, None)

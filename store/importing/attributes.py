@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from store.engine import Engine
 from store.errors import ReadError
-from store.importing.name_keys import all_numbers, keyed
+from store.importing.names import all_numbers, keyed
 from store.importing.parts import with_repairs
 from store.importing.source import open_participants
 from store.options import ReadOptions

@@ -1,16 +1,16 @@
 """The usual layouts of an edge list without names, and what the values say for each."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
+from typing import NamedTuple
 
 from store.errors import AmbiguousInput
+from store.importing.ends import Column, can_be_ends
 from store.readers import cell_types
-from store.readers.table import Table
+from store.readers.cell_types import Strength
 
 
-@dataclass(frozen=True)
-class Columns:
+class Layout(NamedTuple):
     source: int
     target: int
     # None where a table of node times dates the edges.
@@ -23,8 +23,8 @@ class _Order(IntEnum):
     SORTED = 2
 
 
-SOURCE_FIRST, WEIGHTED, TIME_FIRST = Columns(0, 1, 2), Columns(0, 1, 3), Columns(1, 2, 0)
-_NUMBERED, _RELATION_BETWEEN = Columns(1, 2, 3), Columns(0, 2, 3)
+SOURCE_FIRST, WEIGHTED, TIME_FIRST = Layout(0, 1, 2), Layout(0, 1, 3), Layout(1, 2, 0)
+_NUMBERED, _RELATION_BETWEEN = Layout(1, 2, 3), Layout(0, 2, 3)
 _STRAY_STEPS = 0.02
 # One pair of columns must share this many times more ids than another to count as the ends.
 _CLEARLY_MORE = 2
@@ -33,49 +33,51 @@ _FEWEST_NUMBERED_ROWS, _FEWEST_TELLING_ROWS, _FEWEST_WEIGHTS = 5, 20, 100
 _MOST_DISTINCT_WEIGHTS, _LARGEST_WEIGHT = 21, 100
 
 
-def judge(table: Table, known: dict[str, int]) -> tuple[Columns | None, list[Columns]]:
+def judge(columns: list[Column], known: dict[str, int]) -> tuple[Layout | None, list[Layout]]:
     """The layout if it is certain, and those that are possible."""
-    layouts = [
-        layout
-        for layout in (SOURCE_FIRST, WEIGHTED, TIME_FIRST)
-        if (layout.time or 0) < table.width and all(getattr(layout, role) == known[role] for role in known)
-    ]
+
+    def agreeing(*layouts: Layout) -> list[Layout]:
+        inside = [layout for layout in layouts if max(layout.target, layout.time or 0) < len(columns)]
+        return [layout for layout in inside if known.items() <= layout._asdict().items()]
+
+    def possible(*layouts: Layout) -> list[Layout]:
+        return [layout for layout in agreeing(*layouts) if _is_possible(layout, columns, known)]
+
+    table = columns[0].table
     if "time" not in known and table.konect_format:
-        return _konect(table, layouts), []
-    column = [table.column(index) for index in range(4)]
-    layouts = [layout for layout in layouts if _is_possible(layout, column, time_is_known="time" in known)]
+        if not agreeing(WEIGHTED):
+            raise AmbiguousInput(
+                f"{table.label}: the third column of a KONECT file is a weight, and this one has no fourth "
+                "for the time. Is the third a time after all?",
+                {"the third column is the time": {"time": "3"}},
+                ("node_times",),
+            )
+        return WEIGHTED, []
+    layouts, cells = possible(SOURCE_FIRST, WEIGHTED, TIME_FIRST), [table.column(index) for index in range(4)]
     if WEIGHTED in layouts and "target" not in known:
-        is_numbered = cell_types.counts_rows(column[0]) and len(column[0]) >= _FEWEST_NUMBERED_ROWS
-        if is_numbered and len(set(column[2])) > 1:
+        if cell_types.counts_rows(cells[0]) and len(cells[0]) >= _FEWEST_NUMBERED_ROWS and possible(_NUMBERED):
             return None, [_NUMBERED, WEIGHTED]
-        if not cell_types.holds_times(column[2]) and not set(column[2]) <= {"+", "-"}:
-            return None, [_RELATION_BETWEEN, WEIGHTED, _NUMBERED]
-    likely = layouts if "time" in known else _likeliest(layouts, column)
-    if table.header and table.width > 3:
-        return None, likely or layouts if table.width == 4 else []
+        if not cell_types.holds_times(cells[2]) and not set(cells[2]) <= {"+", "-"}:
+            return None, possible(_RELATION_BETWEEN, WEIGHTED, _NUMBERED)
+    likely = layouts if "time" in known else _likeliest(layouts, cells)
     return likely[0] if len(likely) == 1 else None, likely or layouts
 
 
-def _konect(table: Table, layouts: list[Columns]) -> Columns:
-    if WEIGHTED not in layouts:
-        raise AmbiguousInput(
-            f"{table.label}: the third column of a KONECT file is a weight, and this one has no fourth "
-            "for the time. If the third is a time after all, say so with --time 3.",
-            {"the third column is the time": {"time": "3"}},
-            ("node_times",),
-        )
-    return WEIGHTED
+def _is_possible(layout: Layout, columns: list[Column], known: dict[str, int]) -> bool:
+    source, target, time = (columns[index or 0] for index in layout)
+    if "time" not in known:
+        # Both ends may be large numbers. One alone is likelier the time.
+        are_timelier = [end.time_strength >= Strength.UNIX > time.time_strength for end in (source, target)]
+        if not cell_types.holds_times(time.cells) or (sum(are_timelier) == 1 and source.likeness(target) == 0):
+            return False
+    is_varied = layout != _NUMBERED or len(target.values) > 1
+    return is_varied and (known.keys() >= {"source", "target"} or can_be_ends(source, target))
 
 
-def _is_possible(layout: Columns, column: list[list[str]], *, time_is_known: bool) -> bool:
-    has_times = time_is_known or cell_types.holds_times(column[layout.time or 0])
-    return has_times and could_be_ids(column[layout.source]) and could_be_ids(column[layout.target])
-
-
-def _likeliest(layouts: list[Columns], column: list[list[str]]) -> list[Columns]:
-    def evidence(layout: Columns) -> int:
+def _likeliest(layouts: list[Layout], column: list[list[str]]) -> list[Layout]:
+    def evidence(layout: Layout) -> int:
         """How plainly its time is one, if more so than its ends."""
-        source, target, time = (cell_types.time_strength(column[at or 0]) for at in vars(layout).values())
+        source, target, time = (cell_types.time_strength(column[at or 0]) for at in layout)
         return time if time > max(source, target) else 0
 
     strongest = max(map(evidence, layouts), default=0)
@@ -93,14 +95,14 @@ def _likeliest(layouts: list[Columns], column: list[list[str]]) -> list[Columns]
     return layouts
 
 
-def _time_first_or_last(time_last: list[Columns], column: list[list[str]]) -> list[Columns]:
+def _time_first_or_last(time_last: list[Layout], column: list[list[str]]) -> list[Layout]:
     """Times tend to be sorted, and the two ends share ids."""
     either = [*time_last, TIME_FIRST]
     if len(set(column[2])) == 1:
         return time_last
     first_is_sorted = _order(column[0]) == _Order.SORTED
     last_is_sorted = any(_order(column[layout.time or 0]) == _Order.SORTED for layout in time_last)
-    in_front, at_back = shared_ids(column[0], column[1]), shared_ids(column[1], column[2])
+    in_front, at_back = _shared_ids(column[0], column[1]), _shared_ids(column[1], column[2])
     ends_seem_at_back = at_back > _CLEARLY_MORE * in_front
     if first_is_sorted and not last_is_sorted:
         if ends_seem_at_back:
@@ -111,19 +113,8 @@ def _time_first_or_last(time_last: list[Columns], column: list[list[str]]) -> li
     return either if ends_seem_at_back else time_last
 
 
-def could_be_ids(column: list[str]) -> bool:
-    values = cell_types.numbers(column)
-    is_measured = len(values) == len(cell_types.present(column)) and not all(map(float.is_integer, values))
-    return not is_measured and not cell_types.holds_dates(column)
-
-
-def shared_ids(left: list[str], right: list[str]) -> float:
+def _shared_ids(left: list[str], right: list[str]) -> float:
     return len(set(left) & set(right) - {""}) / len({*left, *right})
-
-
-def rises(column: list[str]) -> bool:
-    values = cell_types.numbers(column)
-    return len(set(values)) > 2 and values == sorted(values)
 
 
 def _order(column: list[str]) -> _Order:

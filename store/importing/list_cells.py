@@ -1,143 +1,228 @@
-"""Cells that hold several participants: an edge goes to each."""
+"""Cells that hold several participants: an edge goes to each, or between each two where one column is both ends."""
 
 import re
+from collections.abc import Sequence
+from email.utils import quote
 
 from store.engine import Engine
-from store.errors import AmbiguousInput
-from store.importing.judging import Staged
-from store.importing.parts import Status
-from store.importing.spellings import SAFE_CODE
+from store.errors import Answers
+from store.importing.doubts import Doubts, examples
+from store.importing.names import mailboxes, mapped
+from store.importing.parts import Status, trimmed
+from store.importing.staging import Staged, check_edges, code_of
 from store.quoting import literal
 
 _ITEM = r"""('([^'\\]|\\.)*'|"([^"\\]|\\.)*"|-?\d+(\.0)?|None|null|nan)"""
 # As Python, JSON, numpy and R write them. Only square brackets may hold a single number.
 _LIST = rf"""\[\s*({_ITEM}[,\s]*)*\]|(c?\(|\{{)\s*(({_ITEM}[,\s]+)+{_ITEM}?|'[^']*'|"[^"]*")\s*[)}}]"""
-_BRACKETED = r"\[.*\]|\{.*\}"
+# With a colon, braces hold a record.
+_BRACKETED = r"\[.*\]|\{[^:]*\}"
+_IS_CLOSED = "(suffix(name, ']') or suffix(name, ')') or suffix(name, '}'))"
 _TUPLE_OF_NUMBERS = r"\([-\d, .]*\)"
-# W123, 10.1000/xyz: ids without spaces, which a separator can only stand between.
-_PLAIN_ID = r"[^\s;|]*\d[^\s;|]*"
-_SEPARATORS = (";", "|", ",")
+_PAIR_OF_NUMBERS = r"\[ *-?[\d.]+[, ]+-?[\d.]+ *\]"
+# The first two are hardly ever part of a name. The others need evidence.
+SEPARATORS = (";", "|", ",", " and ", "\n", "\t", " ")
+_ADDRESS = re.compile(r"\w@\w")
+_HANDLE_OR_ADDRESS = re.compile(r"""[#@]\w+|[^\s<>",;]+@[^\s<>",;]+""")
+_ID = re.compile(r"\S*\d\S*")
+# DOIs from before about 2004 end in `.CO;2` or `.CO;2-X`.
+_END_OF_A_DOI = r"(?i)(\.co);(2)"
+_DOI_WITH_A_SEMICOLON = re.compile(r"10\.\d+/\S+;\S")
+_UNIT_SEPARATOR = "\x1f"
+_SAMPLED_CELLS = 300
 
 
-def split_cells(engine: Engine, staged: Staged, separators: dict[str, str | None]) -> None:
-    """Lists are split, and so are cells with their end's separator. An empty one says that cells are whole."""
+def pieces(cell: str, separator: str) -> list[str]:
+    whole_dois = re.sub(_END_OF_A_DOI, r"\1\2", cell)
+    return [piece.strip() for piece in whole_dois.split(separator) if piece.strip()]
+
+
+def lists_among(cells: Sequence[str], separator: str) -> list[str]:
+    """The cells that it divides into names. `Smith, J.` is one, because no other cell starts with `J.`."""
+    split = {cell: pieces(cell, separator) for cell in cells}
+    known = {names[0] for names in split.values() if names}
+
+    def are_names(cell: str, names: list[str]) -> bool:
+        if separator.isspace():
+            return all(map(_HANDLE_OR_ADDRESS.fullmatch, names))
+        are_addresses = sum(bool(_ADDRESS.search(name)) for name in names) > 1
+        are_ids = " " not in cell or all(map(_ID.fullmatch, names))
+        return separator in SEPARATORS[:2] or are_addresses or are_ids or known.issuperset(names)
+
+    return [cell for cell in cells if len(split[cell]) > 1 and are_names(cell, split[cell])]
+
+
+def offered_separator(lists: Sequence[str], separator: str) -> str:
+    """One that never cuts a DOI."""
+    has_spaces = separator == ";" and any("; " in cell for cell in lists)
+    is_in_a_doi = has_spaces and any(_DOI_WITH_A_SEMICOLON.search(cell) for cell in lists)
+    return "; " if is_in_a_doi else separator
+
+
+def split_cells(
+    engine: Engine, staged: Staged, doubts: Doubts, separators: dict[str, str | None], *, pairs: bool
+) -> None:
+    """`separators` has the ends to split: None asks, and "" says that cells are whole.
+
+    Where it has just the source, each name is both ends, or with `pairs` each two names are an edge.
+    """
+    tests = [f"bool_or(contains(name, {literal(each)}))" for each in SEPARATORS]
+    has_brackets, *found = engine.row(f"select bool_or({_IS_CLOSED}), {', '.join(tests)} from {staged.spellings}")
+    present = [separator for separator, is_found in zip(SEPARATORS, found, strict=True) if is_found]
+    if has_brackets and list(separators.values()) == [None, None] and _doubt_pairs_of_numbers(engine, staged, doubts):
+        return
+    lists = {}
     for end, separator in separators.items():
-        if separator == "":
-            continue
-        cases = {_is_list(engine, staged, end): _list_items()}
-        if separator:
-            cases[f"contains(name, {literal(separator)})"] = _pieces(separator)
-        cells = f"from {staged.spellings} where ({' or '.join(cases)})"
-        if engine.rows(f"{cells} limit 1"):
-            items = " ".join(f"when {test} then {items}" for test, items in cases.items())
-            _split(engine, staged, end, f"select code, case {items} end as items {cells} and {_is_at(staged, end)}")
+        if separator != "":
+            is_list = _is_list(engine, staged, end) if has_brackets else "false"
+            # The likely answer is taken meanwhile, so that the names in the lists can raise their doubts too.
+            separator = separator or _doubt_separators(engine, staged, doubts, end, present, is_list)
+            if table := _lists(engine, staged, end, is_list, separator):
+                lists[end] = table
+    if lists:
+        targets = "sources[place + 1:]" if pairs else "targets" if "target" in separators else "[source]"
+        _multiply_rows(engine, staged, lists, targets, pairs=pairs)
+    elif pairs:
+        staged.drop_rows(engine, "true", Status.LONE_NAME)
 
 
 def _is_at(staged: Staged, end: str) -> str:
     return f"code in (select {end} {staged.kept})"
 
 
+def _doubt_pairs_of_numbers(engine: Engine, staged: Staged, doubts: Doubts) -> bool:
+    """Where nearly every end is one, they are likely places."""
+    is_pair = f"regexp_full_match(name, '{_PAIR_OF_NUMBERS}')"
+    share, example = engine.row(f"select avg({is_pair}::int), min(name) filter ({is_pair}) from {staged.spellings}")
+    answers: Answers = {
+        "yes, each pair is one participant": {"split_sources": "", "split_targets": ""},
+        "no, each number is one": {"split_sources": ",", "split_targets": ","},
+    }
+    finding = f"both ends hold pairs of numbers, such as {example!r}"
+    return share > 0.9 and doubts.weigh(finding, "Is each pair one place?", answers, share, 1)
+
+
+def _doubt_separators(
+    engine: Engine, staged: Staged, doubts: Doubts, end: str, separators: list[str], is_list: str
+) -> str | None:
+    """Gives the separator that is asked about."""
+
+    def sampled_lists(cells: str, separator: str) -> tuple[list[str], float]:
+        marked = f"{cells} and contains(name, {literal(separator)})"
+        sample = engine.rows(
+            f"select name from (({marked} limit {_SAMPLED_CELLS}) union ({cells} limit {_SAMPLED_CELLS}))"
+        )
+        names = sorted(name for (name,) in sample)
+        lists = lists_among(names, separator)
+        return lists, len(lists) / max(sum(separator in name for name in names), 1)
+
+    for separator in separators:
+        cells = f"from {staged.spellings} where not ({is_list})"
+        # The names alone say whether it is worth looking at the rows.
+        if not sampled_lists(cells, separator)[0]:
+            continue
+        lists, share = sampled_lists(f"{cells} and {_is_at(staged, end)}", separator)
+        if not lists:
+            continue
+        separator = offered_separator(lists, separator)
+        further = share * engine.value(f"""select sum(further) from (select {end} as code {staged.kept})
+            join (select code, len({_pieces(separator)}) - 1 as further {cells}) using (code)""")
+        answers = {"yes, split them": {f"split_{end}s": separator}, "no, each cell is one name": {f"split_{end}s": ""}}
+        finding = f"some {end}s hold several names, such as {examples(lists[:1])}"
+        if doubts.weigh(finding, "Is each a participant?", answers, further, staged.statuses[Status.KEPT] + further):
+            return separator
+    return None
+
+
 def _is_list(engine: Engine, staged: Staged, end: str) -> str:
     """`[deleted]` is a name, unless every cell of its column is in brackets and some hold several."""
-    is_closed = "(suffix(name, ']') or suffix(name, ')') or suffix(name, '}'))"
-    is_bracketed = f"{is_closed} and regexp_full_match(name, {literal(_BRACKETED)})"
-    if engine.rows(f"from {staged.spellings} where {is_bracketed} and contains(name, ',') limit 1") and not engine.rows(
-        f"from {staged.spellings} where not ({is_bracketed}) and {_is_at(staged, end)} limit 1"
+    is_bracketed = f"{_IS_CLOSED} and regexp_full_match(name, {literal(_BRACKETED)})"
+    spellings = f"from {staged.spellings}"
+    some_hold_several = engine.rows(f"{spellings} where {is_bracketed} and contains(name, ',') limit 1")
+    if some_hold_several and not engine.rows(
+        f"{spellings} where not ({is_bracketed}) and {_is_at(staged, end)} limit 1"
     ):
         return is_bracketed
     # networkx names the nodes of a grid (0, 1).
-    return (
-        f"{is_closed} and regexp_full_match(name, {literal(_LIST)}) "
-        f"and not regexp_full_match(name, {literal(_TUPLE_OF_NUMBERS)})"
-    )
+    is_tuple = f"regexp_full_match(name, {literal(_TUPLE_OF_NUMBERS)})"
+    return f"{_IS_CLOSED} and regexp_full_match(name, {literal(_LIST)}) and not {is_tuple}"
 
 
 def _list_items() -> str:
     inside = r"regexp_replace(name, '(?s)^c?[\[({](.*).$', '\1')"
     with_commas = rf"""regexp_replace({inside}, '([''"\d])\s+([''"])', '\1, \2', 'g')"""
-    numbers = rf"regexp_extract_all({inside}, '-?\d+(?:\.0)?')"
+    numbers = rf"regexp_extract_all({inside}, '-?\d+(?:\.\d+)?')"
     return rf"""case when json_valid(name) and prefix(name, '[') then name ->> '$[*]'
         when regexp_full_match({inside}, '[-\d\s.,]*') then {numbers}
         else list_filter(try_cast('[' || {with_commas} || ']' as varchar[]), lambda x: x not in ('None', 'nan')) end"""
 
 
 def _pieces(separator: str) -> str:
-    """In `"Oak, Ann" <ann@x>, bob@x`, what has no address is part of a display name."""
-    pieces = f"string_split(name, {literal(separator)})"
-    without_half_a_name = r"""regexp_replace(x, '^[^"]*"[^"<]*<(.*)> *$', '\1')"""
-    addresses = f"[{without_half_a_name} for x in {pieces} if contains(x, '@')]"
-    return f"if(name like '%<%@%>%', {addresses}, {pieces})"
+    """SQL that splits `name`, but no DOI."""
+    split = f"string_split(name, {literal(separator)})"
+    if separator != ";":
+        return split
+    hidden = rf"regexp_replace(name, '{_END_OF_A_DOI}', '\1{_UNIT_SEPARATOR}\2', 'g')"
+    restored = f"[replace(x, '{_UNIT_SEPARATOR}', ';') for x in string_split({hidden}, ';')]"
+    return f"if(contains(name, 'O;2') or contains(name, 'o;2'), {restored}, {split})"
 
 
-def _split(engine: Engine, staged: Staged, end: str, lists: str) -> None:
-    """`lists` is a query of the `code` and the `items` of each cell to split. An empty list leaves one empty end."""
+def _as_mailboxes(cell: str) -> str:
+    spelled = (f'"{quote(name)}" <{address}>' if name else address for name, address in mailboxes(cell))
+    return _UNIT_SEPARATOR.join(spelled)
+
+
+def _lists(engine: Engine, staged: Staged, end: str, is_list: str, separator: str | None) -> str | None:
+    """A table of the `code` and the `names` of each cell to split."""
+    cases, rows = {is_list: _list_items()} if is_list != "false" else {}, str(staged.spellings)
+    if separator and separator.strip() == ",":
+        # In a list of addresses, a comma may be part of a display name or a comment.
+        dressed = rf"from {rows} where regexp_matches(name, '\w@\w') and regexp_matches(name, '[<(:]')"
+        if forms := mapped(engine, dressed, _as_mailboxes):
+            cases["form is not null"] = f"string_split(form, '{_UNIT_SEPARATOR}')"
+            rows += f" left join {forms} using (name)"
+    if separator:
+        cases[f"contains(name, {literal(separator)})"] = _pieces(separator)
+    cells = f"from {rows} where ({' or '.join(cases)})"
+    if not cases or not engine.rows(f"{cells} limit 1"):
+        return None
+    items = " ".join(f"when {test} then {items}" for test, items in cases.items())
+    names = f"list_filter([{trimmed('x')} for x in coalesce(case {items} end, [])], lambda x: x <> '')"
+    engine.run(f"create temp table {end}_lists as select code, {names} as names {cells}", "splitting lists")
+    return f"{end}_lists"
+
+
+def _multiply_rows(engine: Engine, staged: Staged, lists: dict[str, str], targets: str, *, pairs: bool) -> None:
+    """`targets` is SQL for those of one source. A row that gives no edge stays, with the reason as its status."""
+    joins, ends = "", {end: f"[{end}]" for end in ("source", "target")}
+    for end, table in lists.items():
+        joins += f""" left join (select code, [{code_of("x")} for x in names] as codes from {table}) as {end}s
+            on {end}s.code = if(status = {Status.KEPT}, {end}, null)"""
+        ends[end] = f"coalesce({end}s.codes, [{end}])"
+    edges = "len(sources) * (len(sources) - 1) // 2" if pairs else "len(sources) * len(targets)"
     engine.run(
-        f"""create temp table items as
-        select cell, place, name, coalesce(known.code, {SAFE_CODE.format("name")}) as item, known.code is null as is_new
-        from (
-            select code as cell, unnest(names) as name, generate_subscripts(names, 1) as place from (
-                select code, if(len(kept) > 0, kept, [null]) as names from (
-                    select code, list_filter(list_transform(items, lambda x: trim(x)), lambda x: x <> '') as kept
-                    from ({lists}))))
-        left join {staged.spellings} as known using (name)""",
+        f"""create temp table listed as select *, {edges} as edges from (
+            select cells.*, cells.rowid as position, {ends["source"]} as sources, {ends["target"]} as targets
+            from {staged.name} as cells {joins}) order by position""",
         "splitting lists",
     )
-    if engine.rows("from items limit 1"):
-        status = f"if(cell is not null and item is null and status = {Status.KEPT}, {Status.EMPTY_ENDPOINT}, status)"
-        position = ", cells.rowid as position" if staged.position == "rowid" else ""
-        staged.rewrite(
-            engine,
-            f"""select cells.* replace (coalesce(item, {end}) as {end}, {status}::utinyint as status){position}
-            from {staged.name} as cells left join items on cell = if(status = {Status.KEPT}, {end}, null)
-            order by cells.rowid, place""",
-            "splitting lists",
-        )
-        staged.position = "position"
-        engine.run(
-            f"""create or replace temp table {staged.spellings} as
-            from (from {staged.spellings} union all select distinct name, item from items where is_new)
-            where code in (select unnest([source, target]) {staged.kept})""",
-            "splitting lists",
-        )
-    engine.run("drop table items")
+    copies = "copies::hugeint" if staged.has_copies else "1"
+    check_edges(engine.value(f"select coalesce(sum(edges * {copies}), 0) from listed where status = {Status.KEPT}"))
 
+    lacking = Status.LONE_NAME if pairs else Status.EMPTY_ENDPOINT
+    status = f"if(edges = 0 and status = {Status.KEPT}, {lacking}, status)::utinyint"
+    by_source = """select * replace (unnest(sources) as source), generate_subscripts(sources, 1) as place
+        from (select * replace (if(edges = 0, [source], sources) as sources) from listed)"""
+    query = f"""select * exclude (sources, targets, edges, place)
+        replace (unnest(if(edges = 0, [target], {targets})) as target, {status} as status) from ({by_source})"""
+    staged.rewrite(engine, query, "splitting lists")
+    staged.position = "position"
 
-def ask_about_several_names(engine: Engine, staged: Staged, end: str, label: str) -> None:
-    marked = " or ".join(f"contains(name, '{mark}')" for mark in _SEPARATORS)
-    suspects = f"from {staged.spellings} where ({marked} or name like '%@%@%')"
-    if not engine.rows(f"{suspects} limit 1"):
-        return
-    engine.run(f"create temp table suspects as {suspects} and {_is_at(staged, end)}")
-    example, separator = _several_addresses(engine) or _several_names(engine, staged) or (None, None)
-    engine.run("drop table suspects")
-    if example:
-        raise AmbiguousInput(
-            f"{label}: some {end}s hold several names, such as {example[:80]!r}. Is each a participant?",
-            {
-                "yes, make an edge to each": {f"split_{end}s": separator},
-                "no, keep the cell as one name": {f"split_{end}s": ""},
-            },
-        )
-
-
-def _several_addresses(engine: Engine) -> tuple[str, str] | None:
-    example = engine.value(r"""select min(name) from suspects
-        where regexp_matches(name, '(?s)@.*[;,|\s].*@') and not regexp_full_match(name, '[^<>,;|]*<[^<>]*>')""")
-    if example is None:
-        return None
-    return example, next(mark for mark in ";|,\n\t\r\f " if re.search(f"@.*[{mark}].*@", example, re.DOTALL))
-
-
-def _several_names(engine: Engine, staged: Staged) -> tuple[str, str] | None:
-    """A comma is also part of names such as `Smith, J.`, so it needs more evidence."""
-    for mark in _SEPARATORS:
-        is_known = f"piece in (select name from {staged.spellings})"
-        are_ids = f"bool_and(regexp_full_match(piece, '{_PLAIN_ID}') and not regexp_matches(piece, '[<>():]'))"
-        evidence = f"bool_and({is_known})" if mark == "," else f"bool_or({is_known}) or {are_ids}"
-        example = engine.value(f"""select name from (
-                select name, trim(unnest(string_split(name, '{mark}'))) as piece from suspects
-                where contains(name, '{mark}'))
-            where piece <> '' group by name having {evidence} order by name limit 1""")
-        if example:
-            return example, mark
-    return None
+    items = " union ".join(f"select unnest(names) as name from {table}" for table in lists.values())
+    used = f"select source {staged.kept} union select target {staged.kept}"
+    engine.run(
+        f"""drop table listed; create or replace temp table {staged.spellings} as
+        from (from {staged.spellings} where code in ({used}) union select name, {code_of("name")} from ({items}))
+        where code in ({used}); {"; ".join(f"drop table {table}" for table in lists.values())}""",
+        "splitting lists",
+    )

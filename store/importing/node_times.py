@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from store.engine import Engine
 from store.errors import AmbiguousInput, ReadError
-from store.importing import name_keys, spellings
-from store.importing.judging import Staged
+from store.importing import names
 from store.importing.parts import Part, Status
-from store.importing.staging import stage
+from store.importing.staging import Reading, Staged, stage
 from store.importing.time_columns import find_time_columns, joined_pieces
 from store.importing.time_units import settle_unit
 from store.options import ReadOptions
@@ -20,13 +19,13 @@ _MOST_ANSWERS = 6
 def date_edges(engine: Engine, edges: Staged, tables: list[Table], options: ReadOptions) -> str | None:
     """Fills in the times of `edges`, and gives their unit. The table `node_dates` stays for `write_dates`."""
     parts = [_part(table, options) for table in tables]
-    dates = stage(engine, parts, options, text_ids=True)
+    dates = stage(engine, parts, options, Reading(text_ids=True))
     unit = settle_unit(engine, dates, parts[0], tables[0].label)
-    spellings.forget_unused(engine, dates)
-    spellings.forget_unused(engine, edges)
+    dates.forget_unused_names(engine)
+    edges.forget_unused_names(engine)
     sources = f"from {edges.spellings} where code in (select source from {edges.name})"
     both = f"select name, code, true as is_edge {sources} union all select name, code, false from {dates.spellings}"
-    keyed = name_keys.keyed(engine, both, fold_case=bool(options.fold_case), by_value=True)
+    keyed = _keyed(engine, both, options, by_value=True)
     engine.run(f"create temp table keys as {keyed}", "dating edges")
     engine.run(
         f"""create temp table node_dates as select key, min(time) as earliest
@@ -49,19 +48,28 @@ def date_edges(engine: Engine, edges: Staged, tables: list[Table], options: Read
     return unit
 
 
-def write_dates(engine: Engine, options: ReadOptions) -> None:
-    """Keeps the table's date of every participant that has one. With two sides, it lists only the sources."""
-    names = "select id, name from network.participants"
+def write_dates(engine: Engine, options: ReadOptions) -> list[str]:
+    """Keeps each date of the table, with a null id where it is no participant's. Returns notes for the report.
+
+    With two sides, the table lists only the sources.
+    """
+    known = "select id, name from network.participants"
     if options.bipartite:
-        names = "select id, name[len('source:') + 1:] as name from network.participants where prefix(name, 'source:')"
-    by_value = name_keys.all_numbers(engine, "select key as name from node_dates")
-    keyed = name_keys.keyed(engine, names, fold_case=bool(options.fold_case), by_value=by_value)
+        known = "select id, name[len('source:') + 1:] as name from network.participants where prefix(name, 'source:')"
+    keyed = _keyed(engine, known, options, by_value=names.all_numbers(engine, "select key as name from node_dates"))
     time_type = engine.value("select typeof(time) from network.edges limit 1")
     engine.run(
         f"""create table network.dates as
-        select id, earliest::{time_type} as time from ({keyed}) join node_dates using (key) order by id""",
+        select id, earliest::{time_type} as time from ({keyed}) right join node_dates using (key) order by id, time""",
         "dating participants",
     )
+    total, linked = engine.row("select count(*), count(id) from network.dates")
+    return [f"{total - linked:,} of the {total:,} ids in the table of dates have no edge."] if linked < total else []
+
+
+def _keyed(engine: Engine, query: str, options: ReadOptions, *, by_value: bool) -> str:
+    merge = options.merge_names is not False
+    return names.keyed(engine, query, fold_case=bool(options.fold_case), merge=merge, by_value=by_value)
 
 
 def _part(table: Table, options: ReadOptions) -> Part:
@@ -81,11 +89,11 @@ def _plain_columns(table: Table) -> tuple[int, int]:
     if first_is_id and len(candidates) == 1 and (named or has_two_columns):
         return id_, candidates[0]
     raise AmbiguousInput(
-        f"{table.label}: which columns hold the participant and its time? "
-        f"Name them with --node-columns ID,TIME.\n{table.describe()}",
+        f"{table.label}: which columns hold the participant and its time?",
         {
             f"{table.column_name(id_)} and {table.column_name(time)}": {"node_columns": f"{id_ + 1},{time + 1}"}
             for time in candidates[:_MOST_ANSWERS]
         },
         ("node_columns",),
+        hint=f"--node-columns ID,TIME names any columns.\n{table.describe()}",
     )

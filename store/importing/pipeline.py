@@ -1,21 +1,21 @@
 """One import from start to end: stage, settle times and names, order, write, report."""
 
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from store import timeline
 from store.engine import Engine
 from store.engine import writing as attached_for_writing
 from store.errors import AmbiguousInput, ReadError
-from store.importing import file_agreement, name_checks, node_times, row_filters, time_units, writing
-from store.importing.judging import Staged
-from store.importing.naming import settle_names
-from store.importing.ordering import order_edges
-from store.importing.parts import UNREADABLE, Part, Status
-from store.importing.source import Source
-from store.importing.staging import stage
+from store.importing import ends, list_cells, names, node_times, replies, time_units, writing
+from store.importing.doubts import Doubts, doubt_shared_ids, row_code, settle_repeats
+from store.importing.parts import UNREADABLE, Part, Status, check_where
+from store.importing.source import Source, are_files_one
+from store.importing.staging import Reading, Staged, stage
 from store.options import ReadOptions
 from store.origin import write_origin
-from store.readers import headings
+from store.readers import cell_types, headings
 from store.workspace.records import ImportReport
 
 # Each completes "12 with ...".
@@ -28,8 +28,12 @@ _REASONS = {
     Status.REMOVAL: "an edge's removal",
     Status.NO_PARENT: "no known parent",
     Status.NO_AUTHOR: "no known author",
+    Status.REPEAT: "the cells of an earlier row",
+    Status.LONE_NAME: "no second name",
 }
 _TOO_MANY_FOR_ONE_MOMENT = 100
+# Files whose times are this many times apart do not continue each other.
+_JUMP = 10
 
 
 def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
@@ -38,76 +42,58 @@ def build_network(engine: Engine, source: Source, path: Path) -> ImportReport:
     engine.run("set max_vacuum_tasks = 0")
     with attached_for_writing(engine, path):
         report = _build(engine, source, parts, options)
-        write_origin(
-            engine,
-            options,
-            _id_types(parts[0]),
-            source.paths,
-            undirected=any(part.table.is_undirected for part in parts),
-        )
+        declared = parts[0].table.declared
+        id_types = {end: declared[index] for end, index in parts[0].ends.items() if index in declared}
+        undirected = _are_co_authors(parts[0], options) or any(part.table.is_undirected for part in parts)
+        write_origin(engine, options, id_types, source.paths, undirected=undirected)
     return report
 
 
-def _id_types(part: Part) -> dict[str, str]:
-    columns = {"source": part.source, "target": part.target if part.post_id is None else part.source}
-    return {end: part.table.declared[index] for end, index in columns.items() if index in part.table.declared}
+def _are_co_authors(part: Part, options: ReadOptions) -> bool:
+    return part.source == part.target and not (options.no_target or options.replies)
 
 
 def _build(engine: Engine, source: Source, parts: list[Part], options: ReadOptions) -> ImportReport:
-    label, labels = source.label, [label for part in parts for label in part.table.labels]
-    columns = _column_names(parts[0], source)
-    splits_cells = any(options.separators.values())
-    changes_names = options.bipartite or splits_cells or options.fold_case or options.missing_ids
-    unmatched = row_filters.check_values(engine, parts, options.where)
-    staged = stage(engine, parts, options, text_ids=bool(changes_names) or options.has_node_times)
-    rows = staged.statuses.total() - staged.statuses[Status.NOT_A_ROW] + _skipped_rows(parts)
-    notes = [*(note for part in parts for note in part.table.notes), *unmatched]
+    columns, doubts = _column_names(parts[0], source), Doubts(source.label)
+    doubts.notes += [note for part in parts for note in part.table.notes]
+    doubts.notes += check_where(engine, source.tables, options.where)
+    with doubts.asked_at_the_end():
+        staged = _read(engine, source, parts, doubts)
+        rows = staged.statuses.total() - staged.statuses[Status.NOT_A_ROW] + _skipped_rows(parts)
+        if parts[0].posts:
+            replies.link_replies(engine, staged, doubts, parts[0], skip_bad_rows=options.skip_bad_rows)
+        unit = _settle_times(engine, staged, source, parts, doubts)
+        _check_for_edges(staged, parts, source.label, options)
+        if not staged.integer_ids:
+            _settle_participants(engine, staged, parts[0], doubts, options)
+            _check_for_edges(staged, parts, source.label, options)
+        if options.bipartite is None and _may_have_two_sides(staged, columns):
+            doubt_shared_ids(engine, staged, doubts, columns)
+        if not (options.time or options.has_node_times or parts[0].table.header):
+            _ask_about_one_moment(engine, staged, source.label, columns["time"])
 
-    if options.has_node_times:
-        unit = node_times.date_edges(engine, staged, source.node_tables, options)
-    else:
-        if len(labels) > 1 and not staged.time.is_date and not options.merge_files:
-            file_agreement.ask_about_time_units(engine, staged, labels)
-        unit = time_units.settle_unit(engine, staged, parts[0], label)
-    _check_for_edges(staged, parts, label, options)
-    if options.bipartite is None and _may_have_two_sides(staged, columns):
-        name_checks.ask_about_shared_ids(engine, staged, label)
-    if not staged.integer_ids:
-        notes += settle_names(engine, staged, label, options)
-        _check_for_edges(staged, parts, label, options)
-
-    dropped, ordered = _dropped(staged, parts), order_edges(engine, staged)
+    dropped, ordered = _dropped(staged, parts), writing.order_edges(engine, staged)
     if staged.integer_ids:
         writing.write_integer_ids(engine, staged, ordered)
     else:
         writing.write_text_ids(engine, staged, ordered, two_sides=bool(options.bipartite))
-    if options.has_node_times:
-        node_times.write_dates(engine, options)
-
-    edges, loops, first, last = engine.row(
-        "select count(*), count(*) filter (source = target), min(time), max(time) from network.edges"
-    )
-    is_guess = not (options.time or options.has_node_times or parts[0].table.header)
-    if is_guess and first == last and edges >= _TOO_MANY_FOR_ONE_MOMENT:
-        raise AmbiguousInput(
-            f"{label}: every edge has {first} in column {columns['time']}, which looks like a weight and not "
-            "a time. Name the time with --time, or date the edges with --node-times.",
-            {"it is the time": {"time": columns["time"]}},
-            ("node_times",),
-        )
+    notes = doubts.notes + (node_times.write_dates(engine, options) if options.has_node_times else [])
     if staged.time.note:
         notes.append(staged.time.note)
     if ordered.newest_first:
         notes.append("The rows run from newest to oldest, so they were read from the bottom up.")
+    edges, loops, first, last = engine.row(
+        "select count(*), count(*) filter (source = target), min(time), max(time) from network.edges"
+    )
     return ImportReport(
-        files=[Path(label).name for label in labels],
+        files=[Path(label).name for table in source.tables for label in table.labels],
         columns=columns,
         rows=rows,
         edges=edges,
         nodes=engine.value("select count(*) from network.participants"),
         integer_ids=staged.integer_ids,
         dropped=dropped,
-        self_loops=loops,
+        self_loops=0 if options.no_target else loops,
         repeated_across_files=ordered.repeated_across_files,
         first_time=timeline.show(first, unit),
         last_time=timeline.show(last, unit),
@@ -116,21 +102,100 @@ def _build(engine: Engine, source: Source, parts: list[Part], options: ReadOptio
     )
 
 
+def _read(engine: Engine, source: Source, parts: list[Part], doubts: Doubts) -> Staged:
+    options, first = source.declared_options(), parts[0]
+    codes = replies.post_codes(parts) if first.posts else {}
+    if first.posts and not options.keep_ids:
+        with doubts.asked_later():
+            replies.refuse_rounded_posts(engine, parts)
+    event_id = ends.event_id(first) if options.drop_repeats is None else None
+    if event_id or options.drop_repeats:
+        codes["row_code"] = list(map(row_code, parts))
+    changes_names = options.bipartite or options.fold_case or options.missing_ids or options.merge_names is False
+    splits_cells = any(options.separators.values()) or _are_co_authors(first, options)
+    reading = Reading(bool(changes_names or splits_cells or options.has_node_times), source.fits_in_memory, codes)
+    try:
+        staged = stage(engine, parts, options, reading)
+    except AmbiguousInput as question:
+        # It is about the times. Any reading of them will do to find the other doubts.
+        doubts.questions += question.doubts
+        for part in parts:
+            part.time = part.time and replace(
+                part.time, format=str(next(iter(question.answers.values()))["time_format"])
+            )
+        staged = stage(engine, parts, options, reading)
+    if "row_code" in codes:
+        settle_repeats(engine, staged, doubts, event_id)
+    return staged
+
+
+def _settle_times(engine: Engine, staged: Staged, source: Source, parts: list[Part], doubts: Doubts) -> str | None:
+    """Gives their unit."""
+    if source.options.has_node_times:
+        return node_times.date_edges(engine, staged, source.node_tables, source.declared_options())
+    with doubts.asked_later():
+        if staged.files > 1 and not staged.time.is_date and not source.options.merge_files:
+            _ask_about_time_units(engine, staged, [label for table in source.tables for label in table.labels])
+        return time_units.settle_unit(engine, staged, parts[0], source.label)
+    return None
+
+
+def _settle_participants(engine: Engine, staged: Staged, part: Part, doubts: Doubts, options: ReadOptions) -> None:
+    staged.forget_unused_names(engine)
+    separators, pairs = options.separators, _are_co_authors(part, options)
+    if pairs or options.no_target:
+        separators = {"source": options.split_targets or options.split_sources}
+    elif options.replies and options.split_targets is None:
+        # A parent's author is a cell of the same column.
+        separators["target"] = options.split_sources or ""
+    list_cells.split_cells(engine, staged, doubts, separators, pairs=pairs)
+    if staged.statuses[Status.KEPT]:
+        names.settle_names(engine, staged, doubts, options)
+
+
+def _ask_about_time_units(engine: Engine, staged: Staged, labels: list[str]) -> None:
+    """Counters may pass through the range of years or of Unix times, so a change of unit also needs a jump."""
+
+    def unit(time: float) -> object:
+        return cell_types.is_year(str(time)) or cell_types.unix_unit(time)
+
+    ranges = engine.rows(f"select min(time), max(time), file {staged.kept} and time > 0 group by file order by 1")
+    for (_, end, earlier), (start, _, later) in pairwise(ranges):
+        if unit(end) != unit(start) and start > _JUMP * end:
+            raise are_files_one(
+                f"The times of {labels[earlier]} end at {end}, and those of {labels[later]} start at {start}, "
+                "which looks like another unit"
+            )
+
+
+def _ask_about_one_moment(engine: Engine, staged: Staged, label: str, column: str) -> None:
+    """For a time that only its position chose."""
+    first = engine.value(f"select time {staged.kept} limit 1")
+    is_large = staged.statuses[Status.KEPT] >= _TOO_MANY_FOR_ONE_MOMENT
+    if is_large and not engine.rows(f"{staged.kept} and time <> {first!r} limit 1"):
+        raise AmbiguousInput(
+            f"{label}: every edge has {first} in column {column}, which looks like a weight. Is it the time?",
+            {"it is the time": {"time": column}},
+            ("node_times",),
+            hint="--time names another column, and --node-times dates the edges from a second table.",
+        )
+
+
 def _may_have_two_sides(staged: Staged, columns: dict[str, str]) -> bool:
     """A `target` beside a `user` is another user, unless both are merely numbered."""
-    ends = columns["source"], columns["target"]
-    has_plain_target = ["target"] in map(headings.words, ends)
-    return headings.are_two_kinds(*ends) and (staged.integer_ids or not has_plain_target)
+    named = columns["source"], columns.get("target", "")
+    has_plain_target = ["target"] in map(headings.words, named)
+    return headings.are_two_kinds(*named) and (staged.integer_ids or not has_plain_target)
 
 
 def _check_for_edges(staged: Staged, parts: list[Part], label: str, options: ReadOptions) -> None:
     if not staged.statuses[Status.KEPT]:
         reasons = ", ".join(f"{count:,} with {reason}" for reason, count in _dropped(staged, parts).items())
-        names = ["source", "target", "time", *(name for name in ("where", "replies") if getattr(options, name))]
+        chosen = ["source", "target", "time", *(name for name in ("where", "replies") if getattr(options, name))]
         raise ReadError(
-            f"{label} has no usable edges (rows: {reasons or 'none'}). Check --{', --'.join(names)}.\n"
+            f"{label} has no usable edges (rows: {reasons or 'none'}). Check --{', --'.join(chosen)}.\n"
             + parts[0].table.describe(),
-            options=tuple(names),
+            options=tuple(chosen),
         )
 
 
@@ -145,14 +210,12 @@ def _dropped(staged: Staged, parts: list[Part]) -> dict[str, int]:
 
 
 def _column_names(part: Part, source: Source) -> dict[str, str]:
+    """An activity log has no target."""
     name = part.table.column_name
-    names = {"source": name(part.source), "target": name(part.target)}
-    if part.post_id is not None:
-        names["target"] = f"the author of {name(part.target)}"
-    if part.time:
-        names["time"] = ",".join(map(name, part.time.indices))
-    else:
-        names["time"] = f"from {Path(source.node_label).name}"
+    columns = {"source": name(part.source)}
+    if not source.options.no_target:
+        columns["target"] = f"the author of {name(part.posts.parent)}" if part.posts else name(part.target)
+    columns["time"] = ",".join(map(name, part.time.indices)) if part.time else f"from {Path(source.node_label).name}"
     if part.count is not None:
-        names["count"] = name(part.count)
-    return names
+        columns["count"] = name(part.count)
+    return columns

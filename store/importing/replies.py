@@ -1,127 +1,120 @@
 """Tables of posts, where each reply is an edge from its author to the author of its parent."""
 
-import re
-from dataclasses import replace
-
 from store.engine import Engine
-from store.errors import AmbiguousInput, ReadError
-from store.importing.name_checks import refuse_rounded_ids
-from store.importing.parts import Part, Status
-from store.options import ReadOptions
-from store.readers import cell_types, headings
+from store.errors import AmbiguousInput, Answers, ReadError
+from store.importing.doubts import ASKED_SHARE, Doubts, rounded_ids, rounding_doubt
+from store.importing.parts import Part, Posts, Status, trimmed
+from store.importing.staging import Staged, code_of
+from store.quoting import literal
+from store.readers import cell_types
 from store.readers.table import Table
 
-_POST = "(post|comment|message|msg|tweet|status)?"
-_ID_NAME = re.compile(f"{_POST}id(str)?")
-_PARENT_NAME = re.compile(f"(parent|(in)?replyto|repliedto){_POST}(id)?(str)?")
 # Reddit's kind of post, the brackets of a mail's id, and the `.0` of pandas.
 _DECORATION = r"^t\d_|^<|>$|\.0$"
-_REDDIT_SUBMISSION = "t3_"
+_SUBMISSION, _COMMENT = "t3_", "t1_"
+_MOST_ANSWERS = 4
 
 
-def post_columns(table: Table, options: ReadOptions) -> tuple[int | None, ReadOptions]:
-    """The column of the posts' ids, and options whose target is the column of their parents."""
-    if not options.replies:
-        if options.replies is None and not options.target:
-            _ask_if_posts(table, options)
-        return None, options
-    if options.target:
-        raise ReadError(
-            "--replies finds each target itself. Leave out --target.", {"leave out --target": {"target": None}}
+def post_columns(table: Table, text: str) -> Posts:
+    names = text.split(",")
+    if len(names) not in (2, 3):
+        message = f"--replies takes two or three columns, as in id,parent_id or id,reply_to,chat, not {text!r}."
+        raise ReadError(message, options=("replies",))
+    return Posts(*(table.find(name, "replies") for name in names))
+
+
+def scopes(table: Table, posts: Posts) -> list[int]:
+    """The columns, such as a chat, within which the sample's ids are unique and its replies find their parents."""
+    rows = list(zip(table.column(posts.id), table.column(posts.parent), strict=True))
+    ids = {id_ for id_, _ in rows}
+
+    def fits(index: int) -> bool:
+        scoped = list(zip(table.column(index), rows, strict=True))
+        known = {(scope, id_) for scope, (id_, _) in scoped}
+        found = [(scope, parent) in known for scope, (_, parent) in scoped if parent in ids]
+        return len(known) >= 0.9 * len(rows) and sum(found) > 0.9 * len(found) and any(table.column(index))
+
+    return [index for index in range(table.width) if index not in posts and fits(index)]
+
+
+def post_codes(parts: list[Part]) -> dict[str, list[str]]:
+    """The SQL of `post` and `parent` for each part. A post that names itself as its parent has none."""
+    all_posts = [part.posts for part in parts if part.posts]
+    parents = (cell for part, posts in zip(parts, all_posts, strict=True) for cell in part.table.column(posts.parent))
+    # Reddit numbers its submissions and its comments apart, so one bare id can be both.
+    are_reddits = any(cell.startswith((_SUBMISSION, _COMMENT)) for cell in parents)
+
+    def code(index: int, is_submission: str, within: int | None) -> str:
+        text = trimmed(f"c{index}")
+        is_decorated = (
+            f"c{index} like 't__%' and c{index}[3] = '_' or contains(c{index}, '<') or suffix(c{index}, '.0')"
         )
-    post_id, parent = table.find_two(options.replies, "replies", "id,parent_id")
-    authors = _authors(table, [post_id, parent])
-    if not options.source and len(authors) != 1:
-        raise AmbiguousInput(
-            f"{table.label}: which column holds a post's author? Name it with --source.\n{table.describe()}",
-            {table.column_name(index): {"source": table.reference(index)} for index in authors},
-            ("source",),
-        )
-    author = options.source or table.reference(authors[0])
-    return post_id, replace(options, source=author, target=table.reference(parent))
-
-
-def _ask_if_posts(table: Table, options: ReadOptions) -> None:
-    names = [re.sub("[^a-z]", "", name.lower()) for name in table.header or []]
-    ids = [index for index, name in enumerate(names) if _ID_NAME.fullmatch(name)]
-    parents = [index for index, name in enumerate(names) if _PARENT_NAME.fullmatch(name)]
-    if not ids or not parents:
-        return
-    authors = [table.find(options.source, "source")] if options.source else _authors(table, [*ids, *parents])
-    if not authors or authors[0] in (*ids, *parents):
-        return
-    columns = f"{table.reference(ids[0])},{table.reference(parents[0])}"
-    answers: dict[str, dict[str, object]] = {}
-    for author in map(table.reference, authors):
-        answers[f"yes, with the authors in {author}"] = {"replies": columns, "source": author}
-        for target in headings.named(table.header or [], "target", exactly=True):
-            ends: dict[str, object] = {"source": author, "target": table.reference(target)}
-            answers[f"no, from {author} to {table.column_name(target)}"] = ends
-    raise AmbiguousInput(
-        f"{table.label} looks like a list of posts. Is each reply an edge from its author to its parent's author? "
-        "If not, name the ends with --source and --target.",
-        answers,
-        ("target",),
-    )
-
-
-def about_the_time(table: Table, post_id: int, question: AmbiguousInput) -> AmbiguousInput:
-    """Among posts, the question about columns can only be about the time."""
-    times = [answer["time"] for answer in question.answers.values() if answer["time"] != table.reference(post_id)]
-    return AmbiguousInput(
-        f"{table.label}: which column holds the time of a post? Name it with --time.\n{table.describe()}",
-        {str(time): {"time": time} for time in times},
-        ("time",),
-    )
-
-
-def _authors(table: Table, taken: list[int]) -> list[int]:
-    """Likeliest first. Columns such as `author_flair` or `last_editor_user` count only if there is no other."""
-    named = {
-        index: [word for word in headings.words(name) if not headings.hints_at(word, "author")]
-        for index, name in enumerate(table.header or [])
-        if index not in taken and headings.hints_at(name, "author") and not cell_types.holds_dates(table.column(index))
-    }
-    return [index for index, other_words in named.items() if not other_words] or list(named)
-
-
-def find_parents(engine: Engine, parts: list[Part], *, keep_ids: bool) -> None:
-    """Gives each part a copy of its rows with a `parent_author`. A parent may be in any of the files."""
-
-    def bare(index: int | None) -> str:
-        return f"regexp_replace(trim(c{index}), '{_DECORATION}', '', 'g')"
+        bare = f"if({is_decorated}, regexp_replace({text}, '{_DECORATION}', '', 'g'), {text})"
+        scope = [*([is_submission] if are_reddits else []), *([] if within is None else [f"trim(c{within})"])]
+        return f"if({is_missing(index)}, null, hash({', '.join([code_of(bare), *scope])}))"
 
     def is_missing(index: int) -> str:
-        return f"lower(trim(coalesce(c{index}, ''))) in {cell_types.MISSING_SQL}"
+        return f"(c{index} is null or strlen(c{index}) < 6 and lower(trim(c{index})) in {cell_types.MISSING_SQL})"
 
-    for part in parts:
-        part.keep_copy(engine)
-        if keep_ids:
-            continue
-        for index in (part.post_id, part.target):
-            refuse_rounded_ids(engine, f"(select trim(c{index}) as name from {part.copy})", part.table.label)
-    posts = " union all ".join(
-        f"""select {bare(part.post_id)} as post, coalesce(c{part.source}, '') as author,
-            {is_missing(part.target)} or {bare(part.target)} = {bare(part.post_id)} as is_first,
-            ({number}, rowid) as place from {part.copy} where not {is_missing(part.post_id or 0)}"""
-        for number, part in enumerate(parts)
-    )
-    # Reddit numbers its submissions and its comments apart, so one bare id can be both.
+    return {
+        "post": [code(each.id, is_missing(each.parent), each.within) for each in all_posts],
+        "parent": [
+            code(each.parent, f"starts_with(c{each.parent}, '{_SUBMISSION}')", each.within) for each in all_posts
+        ],
+    }
+
+
+def refuse_rounded_posts(engine: Engine, parts: list[Part]) -> None:
+    """Rounding hits a whole column, so the samples show it."""
+    cells = {cell for part in parts for index in (part.posts or ())[:2] for cell in part.table.column(index or 0)}
+    if rounded := engine.rows(f"select name from ({rounded_ids(f'unnest({literal(sorted(cells))}) as ids(name)')})"):
+        finding, question, answers = rounding_doubt([name for (name,) in rounded])
+        raise AmbiguousInput(f"{parts[0].table.label}: {finding}. {question}", answers)
+
+
+def link_replies(engine: Engine, staged: Staged, doubts: Doubts, part: Part, *, skip_bad_rows: bool) -> None:
+    """Makes each row's target the author of its parent: the post with that id in the same file, else in another."""
+    posts = f"from {staged.name} where post is not null"
+    summary = "min(source) as author, min(source) <> max(source) as is_unclear"
+    engine.run(f"create temp table authors as select post, {summary} {posts} group by post", "finding parents")
+    lookups = {"authors": "authors.post = parent"}
+    if staged.files > 1 and (unclear := engine.value("select avg(is_unclear::int) from authors")):
+        engine.run(f"create temp table nearby as select post, file, {summary} {posts} group by all", "finding parents")
+        # Where many ids start anew in each file, a post in another file is no parent.
+        others = {"authors": "false" if unclear >= ASKED_SHARE else lookups["authors"]}
+        lookups = {"nearby": "nearby.post = parent and nearby.file = posts.file", **others}
+
+    def first_of(column: str) -> str:
+        return f"coalesce({', '.join(f'{table}.{column}' for table in lookups)})"
+
+    joins = " ".join(f"left join {table} on {test}" for table, test in lookups.items())
     engine.run(
-        f"""create temp table authors as select post,
-            arg_min(author, place) filter (is_first) as of_first,
-            arg_min(author, place) filter (not is_first) as of_reply
-        from ({posts}) group by post""",
+        f"""create temp table parents as select posts.rowid as row, {first_of("author")} as author,
+            {first_of("is_unclear")} as is_unclear
+        from {staged.name} as posts {joins}
+        where status = {Status.KEPT} and parent <> coalesce(posts.post, 0) and {first_of("post")} is not null""",
         "finding parents",
     )
-    for part in parts:
-        author = f"if(prefix(trim(c{part.target}), '{_REDDIT_SUBMISSION}'), of_first, coalesce(of_reply, of_first))"
-        engine.run(
-            f"""create or replace temp table {part.copy} as select posts.*, {author} as parent_author
-            from {part.copy} as posts left join authors
-                on post = if({bare(part.target)} = {bare(part.post_id)}, null, {bare(part.target)})
-            order by posts.rowid""",
-            "finding parents",
-        )
-        part.left_out[Status.NO_PARENT] = "parent_author is null"
-    engine.run("drop table authors")
+    unclear, total = engine.row("select count(*) filter (is_unclear), count(*) from parents")
+    status = f"""case when status <> {Status.KEPT} then status when row is null or is_unclear then {Status.NO_PARENT}
+        when author is null then {Status.NO_AUTHOR} else status end::utinyint"""
+    engine.run("; ".join(f"drop table {table}" for table in lookups))
+    staged.rewrite(
+        engine,
+        f"""select posts.* exclude (post, parent) replace (author as target, {status} as status)
+        from {staged.name} as posts left join parents on row = posts.rowid order by posts.rowid""",
+        "finding parents",
+    )
+    engine.run("drop table parents")
+    if unclear and not skip_bad_rows:
+        finding = "some replies answer an id that posts by different authors have"
+        doubts.weigh(finding, "Within what is an id unique?", _scope_answers(part), unclear, total, "Left out")
+
+
+def _scope_answers(part: Part) -> Answers:
+    table, answers = part.table, dict[str, dict[str, object]]()
+    if part.posts and part.posts.within is None:
+        for index in [index for index in scopes(table, part.posts) if index != part.source][:_MOST_ANSWERS]:
+            columns = ",".join(map(table.reference, (part.posts.id, part.posts.parent, index)))
+            answers[f"within each {table.column_name(index)}"] = {"replies": columns}
+    return answers | {"leave those replies out": {"skip_bad_rows": True}}

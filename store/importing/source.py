@@ -1,6 +1,7 @@
 """The input of one import, opened: its files, their tables, and a fingerprint of all that."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from os import PathLike
@@ -8,8 +9,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from store.engine import Engine
-from store.errors import ReadError
-from store.importing.file_agreement import agreeing_parts
+from store.errors import AmbiguousInput, ReadError
+from store.importing.columns import choose_columns
 from store.importing.parts import Part
 from store.options import ReadOptions
 from store.readers import cell_types, headings, read_frame, read_tables, typed
@@ -22,6 +23,8 @@ _FINGERPRINTED = (
     *("source", "target", "time", "time_format", "node_columns", "count", "delimiter", "encoding"),
     *("skip_bad_rows", "bipartite", "fold_case", "split_targets"),
 )
+# Names, a row's other columns and DuckDB's own needs take several times the size of a file.
+_SHARE_OF_MEMORY = 1 / 16
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -46,9 +49,8 @@ class Source:
         node_path = options.node_times if isinstance(options.node_times, str) else None
         not_edges = [str(path) for path in (node_path, attributes) if isinstance(path, str | PathLike)]
         self._members = [] if isinstance(given, InMemory) else unpack(engine, given, not_edges)
-        self._node_members = (
-            [replace(m, dates_participants=True) for m in unpack(engine, [node_path])] if node_path else []
-        )
+        node_members = unpack(engine, [node_path]) if node_path else []
+        self._node_members = [replace(member, dates_participants=True) for member in node_members]
         self.paths = [] if isinstance(given, InMemory) else given
         self.node_label = node_path or "a table in memory"
         if isinstance(given, InMemory):
@@ -93,8 +95,13 @@ class Source:
     def tables(self) -> list[Table]:
         if isinstance(self._given, InMemory):
             return _not_empty([read_frame(self._engine, self._given.data, options=self.options)], "The data")
-        needed = 2 if self.options.has_node_times else 3
-        tables = _not_empty(read_tables(self._engine, self._members, self.options, needed), self._members[0].label)
+        options = self.options
+        has_two_ends = not (options.no_target or (options.source and options.source == options.target))
+        tables = read_tables(self._engine, self._members, options, 1 + has_two_ends + (not options.has_node_times))
+        if tables and tables[0].width == 2 and not tables[0].header:
+            # Its header, if any, was looked for above rows of three.
+            tables = read_tables(self._engine, self._members, options, needed=2)
+        _not_empty(tables, self._members[0].label)
         for table in tables:
             _add_partition_columns(table, self.options)
         return tables
@@ -107,12 +114,79 @@ class Source:
             return _not_empty([table], "node_times")
         return _not_empty(read_tables(self._engine, self._node_members, options, needed=2), self.options.node_times)
 
+    @property
+    def fits_in_memory(self) -> bool:
+        size = sum(member.path.stat().st_size for member in self._members)
+        return size <= _SHARE_OF_MEMORY * self._engine.resources.memory
+
     def parts(self) -> list[Part]:
-        return agreeing_parts(self.tables, self.declared_options())
+        """Each table's part in the network, if they are one edge list at all."""
+        options = self.declared_options()
+        # Beside its edges, an export may have small tables of users or channels.
+        rows = Counter[str]()
+        for table in self.tables:
+            rows[str(table.header)] += len(table.sample) if table.header else 0
+        largest = max(self.tables, key=lambda table: rows[str(table.header)])
+        model, parts = choose_columns(largest, options), []
+        for table in self.tables:
+            if table.header and not _belongs_with(table.header, model):
+                raise _other_columns(table, model, options)
+            is_alike = table.header in (None, largest.header) and table.width == largest.width
+            parts.append(replace(model, table=table) if is_alike else choose_columns(table, options))
+            if not options.merge_files and (difference := _difference(model, parts[-1])):
+                raise are_files_one(f"{largest.label} and {table.label} have different {difference}")
+        return parts
 
     def declared_options(self) -> ReadOptions:
         """The options, with what the file itself declares."""
         return self.tables[0].completed(self.options)
+
+
+def _belongs_with(header: list[str], first: Part) -> bool:
+    used = {first.table.column_name(index).casefold() for index in (first.source, first.target)}
+    return not first.table.header or used <= {name.casefold() for name in header} or headings.names_two_ends(header)
+
+
+def _other_columns(table: Table, model: Part, options: ReadOptions) -> ReadError:
+    """Once the columns are named, the files of a folder or an archive that lack them are left out."""
+    named = {end: model.table.reference(index) for end, index in model.ends.items()}
+    can_be_named = model.source != model.target and not (options.source and options.target)
+    return ReadError(
+        f"{table.label} has other columns than {model.table.label}, so they are not one edge list. "
+        "Name the columns, or import just the files of edges; a table of nodes goes with --node-times.",
+        {"leave out the files with other columns": named} if can_be_named else {},
+        ("node_times",),
+    )
+
+
+def _difference(first: Part, other: Part) -> str | None:
+    def names(part: Part) -> list[str]:
+        indices = [part.source, part.target, *(part.time.indices if part.time else [])]
+        return [part.table.column_name(index).casefold() for index in indices]
+
+    def times(part: Part) -> list[str]:
+        return part.table.column(part.time.indices[0]) if part.time else []
+
+    for one, another in ((first, other), (other, first)):
+        bare_numbers = cell_types.mostly(times(another), lambda cell: cell.isdigit() and not cell_types.is_year(cell))
+        if cell_types.holds_dates(times(one)) and bare_numbers:
+            raise ReadError(
+                f"{one.table.label} has dates and {another.table.label} has numbers for times, so they cannot be "
+                "one network. Import the files one by one, or convert the times to one unit."
+            )
+    if first.table.header and other.table.header:
+        return "names for their columns" if names(first) != names(other) else None
+    if first.table.width != other.table.width:
+        return "numbers of columns"
+    if first.table.delimiter != other.table.delimiter:
+        return "separators"
+    numbered = [cell_types.mostly(part.table.column(part.source), cell_types.is_number) for part in (first, other)]
+    return "kinds of ids" if numbered[0] != numbered[1] else None
+
+
+def are_files_one(finding: str) -> AmbiguousInput:
+    text = f"{finding}. Are they one network? If not, import the files one by one."
+    return AmbiguousInput(text, {"yes, join them": {"merge_files": True}})
 
 
 def _not_empty(tables: list[Table] | list[Table | None], label: str) -> list[Table]:
@@ -123,8 +197,8 @@ def _not_empty(tables: list[Table] | list[Table | None], label: str) -> list[Tab
 
 def _partition_of(label: str) -> dict[str, str]:
     """Spark and Hive keep some columns in the names of folders, as in `date=2020-01-31/`."""
-    folders = re.findall(r"(?:^|(?<=/))(\w+)=([^/]*)(?=/)", label)
-    return {name: "" if value == _HIVE_NULL else unquote(value) for name, value in folders}
+    folders = re.findall(r"(?:^|(?<=/))([^/=]+)=([^/]*)(?=/)", label)
+    return {unquote(name): "" if value == _HIVE_NULL else unquote(value) for name, value in folders}
 
 
 def _add_partition_columns(table: Table, options: ReadOptions) -> None:

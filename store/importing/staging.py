@@ -1,44 +1,135 @@
-"""Reading every row into a table, each with a verdict: kept, or dropped for a reason."""
+"""Reading every row into a table, each with a status: kept, or dropped for a reason.
 
+A staged row holds a number for each end: the id itself, or the code of a text in the table of spellings. So rows stay
+small, and every check of the names looks at each only once.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
 from functools import partial
 
+from store import limits
 from store.engine import Engine
-from store.importing import bad_rows, date_parsing, number_parsing, replies, spellings
-from store.importing.judging import Staged, judged_query
-from store.importing.number_parsing import TimeReading
-from store.importing.parts import UNREADABLE, Part, Status, with_repairs
+from store.errors import Answers, ReadError
+from store.importing import time_parsing
+from store.importing.parts import SPREADSHEET_ERROR, UNREADABLE, Part, Status, trimmed, with_repairs
+from store.importing.time_parsing import TimeReading
 from store.options import ReadOptions
+from store.quoting import literal
 from store.readers import cell_types
+from store.readers.table import SAMPLE_ROWS
 
 # Rows that look like the finished edges are staged here, in the network's own file, which saves copying them.
 IN_PLACE = "network.staged"
+_SEVERAL_CELLS = r"[,;|\t].*[,;|\t]|^\S+ +\S+ +\d"
+_COUNT = r"^ *(\d{1,15})([.,]00?)? *$"
+_NO_DATES = ("0", "-1", "0000-00-00", "0000-00-00 00:00:00")
+# Up to this many columns are all read, to tell a blank row from one that lacks its ends.
+_FEW_COLUMNS = 8
+# Up to this share of the rows, or one row, can be slips. More are a kind of row, which must not be thrown away.
+_SLIPS = 0.05
+_TRIED_TIMES = 30
+_OTHER_ZONE = r":\d\d (?!UTC|GMT|[ECMP][SD]T)[A-Z]{2,3}T\b"
+_EXPECTED = {
+    Status.UNREADABLE_TIME: ("a time", ("time", "time_format")),
+    Status.UNREADABLE_COUNT: ("a whole count", ("count",)),
+    Status.OTHER_SEPARATOR: ("separated as the other rows are", ("delimiter",)),
+}
 
 
-def stage(engine: Engine, parts: list[Part], options: ReadOptions, *, text_ids: bool) -> Staged:
+def code_of(text: str) -> str:
+    """SQL for a 64-bit code. DuckDB's hash collides on texts that differ only in every eighth byte; hashing a
+    shifted copy as well cures that, at a twentieth of the cost of MD5."""
+    return f"if({text} is null, null, hash('....' || {text}, {text}))"
+
+
+def check_edges(count: int) -> None:
+    if count > limits.EDGES:
+        raise ReadError(f"That is {count:,} edges; the limit is {limits.EDGES:,}.")
+
+
+@dataclass
+class Staged:
+    """A table (source, target, time, status) in file order. Some imports need `finer`, `copies` or `file` too."""
+
+    name: str
+    time: TimeReading
+    files: int
+    has_copies: bool
+    # A table (name, code), or None where the ids are integers.
+    spellings: str | None = None
+    # The column that numbers the rows of the files.
+    position: str = "rowid"
+    statuses: Counter[int] = field(default_factory=Counter)
+
+    @property
+    def integer_ids(self) -> bool:
+        return self.spellings is None
+
+    @property
+    def kept(self) -> str:
+        return f"from {self.name} where status = {Status.KEPT}"
+
+    def recount(self, engine: Engine) -> None:
+        self.statuses = Counter(dict(engine.rows(f"select status, count(*) from {self.name} group by 1")))
+
+    def rewrite(self, engine: Engine, query: str, stage: str) -> None:
+        """Replaces the rows by those of a query over them."""
+        name = f"staged_{engine.new_path().name}"
+        engine.run(f"create temp table {name} as {query}", stage)
+        engine.run(f"drop table {self.name}")
+        self.name = name
+        self.recount(engine)
+
+    def drop_rows(self, engine: Engine, test: str, status: Status) -> None:
+        engine.run(f"update {self.name} set status = {status} where status = {Status.KEPT} and ({test})", "checking")
+        self.recount(engine)
+
+    def forget_unused_names(self, engine: Engine) -> None:
+        if set(self.statuses) != {Status.KEPT}:
+            used = f"select source {self.kept} union select target {self.kept}"
+            engine.run(
+                f"create or replace temp table {self.spellings} as from {self.spellings} where code in ({used})",
+                "finding participants",
+            )
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How `stage` reads the rows."""
+
+    text_ids: bool
+    # Whether the names of all rows fit in memory. If not, a file that is quick to read is read again for them.
+    names_fit: bool = True
+    # More columns to stage: for each name, its SQL for each part.
+    codes: dict[str, list[str]] = field(default_factory=dict)
+
+
+def stage(engine: Engine, parts: list[Part], options: ReadOptions, reading: Reading) -> Staged:
     """Starts with the narrow, fast types that the samples suggest, and widens them if any row needs it."""
     if any(part.time and not part.time.is_plain for part in parts):
         engine.load("times")
-    if parts[0].post_id is not None:
-        replies.find_parents(engine, parts, keep_ids=options.keep_ids)
     sample = [time for part in parts if part.time for time in part.time_sample(engine)]
-    files = sum(len(part.table.labels) for part in parts)
-    name = f"staged_{engine.new_path().name}"
-    staged = Staged(name, _time_reading(engine, parts, sample), files, has_copies=parts[0].count is not None)
-    if text_ids or not all(part.has_integer_ids for part in parts):
-        spellings.collect(engine, staged, parts)
-    elif not staged.extras and not parts[0].left_out and _is_sorted(sample):
+    files, number = sum(len(part.table.labels) for part in parts), engine.new_path().name
+    staged = Staged(f"staged_{number}", _time_reading(engine, parts, sample), files, parts[0].count is not None)
+    if reading.text_ids or not all(part.has_integer_ids for part in parts):
+        staged.spellings = f"spellings_{number}"
+    elif not (_extra_columns(staged) or reading.codes or parts[0].where) and _is_sorted(sample):
         staged.name = IN_PLACE
 
-    _fill(engine, staged, parts)
-    while _widen(engine, staged, parts, sample):
+    _fill(engine, staged, parts, reading)
+    while (time := _wider_time(engine, staged, parts, sample)) or staged.statuses[Status.NEEDS_TEXT_IDS]:
         engine.run(f"drop table {staged.name}")
-        staged.name = name
-        _fill(engine, staged, parts)
+        staged.name, staged.time = f"staged_{number}", time or staged.time
+        if staged.statuses[Status.NEEDS_TEXT_IDS]:
+            staged.spellings = f"spellings_{number}"
+        _fill(engine, staged, parts, reading)
     for status in UNREADABLE:
         if staged.statuses[status] and not (options.skip_bad_rows and staged.statuses[Status.KEPT]):
-            raise bad_rows.explain(engine, staged, parts, status, sample)
-    for part in parts:
-        part.drop_copy(engine)
+            raise _explain(engine, staged, parts, status, sample)
+    if staged.statuses[Status.REMOVAL] and not parts[0].declares_removals:
+        _keep_unmatched_removals(engine, staged, parts[0])
     return staged
 
 
@@ -52,44 +143,246 @@ def _time_reading(engine: Engine, parts: list[Part], sample: list[str]) -> TimeR
         return TimeReading("0", "bigint")
     table = next((part.table for part in parts if part.table.repair), parts[0].table)
     label, format_ = parts[0].table.label, parts[0].time.format
-    return with_repairs(table, lambda: date_parsing.choose_reading(engine, label, sample, _all_times(parts), format_))
+    return with_repairs(table, lambda: time_parsing.choose_reading(engine, label, sample, _all_times(parts), format_))
 
 
 def _all_times(parts: list[Part]) -> str:
     return " union all ".join(part.times_query() for part in parts)
 
 
-def _widen(engine: Engine, staged: Staged, parts: list[Part], sample: list[str]) -> bool:
-    """Whether anything changed."""
-    format_ = parts[0].time.format if parts[0].time else None
-    if staged.statuses[Status.NEEDS_TEXT_IDS]:
-        spellings.collect(engine, staged, parts)
-        return True
+def _wider_time(engine: Engine, staged: Staged, parts: list[Part], sample: list[str]) -> TimeReading | None:
     if staged.statuses[Status.NEEDS_FRACTIONS]:
-        staged.time = number_parsing.fractional_reading(engine, parts[0].table.label, [], _all_times(parts), format_)
-        return True
+        format_ = parts[0].time.format if parts[0].time else None
+        return time_parsing.fractional_reading(engine, parts[0].table.label, [], _all_times(parts), format_)
     if staged.statuses[Status.UNREADABLE_TIME] and not staged.time.is_date and all(map(cell_types.is_year, sample)):
-        # Bare years came first, and finer dates follow.
-        later = bad_rows.unreadable_times(engine, staged, parts)
-        reading = _time_reading(engine, parts, [*later, *sample])
-        staged.time = reading if reading.is_date else staged.time
-        return reading.is_date
-    return False
+        # Bare years came first, and finer dates may follow.
+        reading = _time_reading(engine, parts, [*_unreadable_times(engine, staged, parts), *sample])
+        return reading if reading.is_date else None
+    return None
 
 
-def _fill(engine: Engine, staged: Staged, parts: list[Part]) -> None:
+def _extra_columns(staged: Staged) -> dict[str, str]:
+    needed = {"finer": bool(staged.time.finer), "copies": staged.has_copies, "file": staged.files > 1}
+    types = {"finer": "decimal(38, 18)", "copies": "bigint", "file": "integer"}
+    return {name: type_ for name, type_ in types.items() if needed[name]}
+
+
+def _fill(engine: Engine, staged: Staged, parts: list[Part], reading: Reading) -> None:
     id_type = "integer" if staged.integer_ids else "ubigint"
-    types = {"source": id_type, "target": id_type, "time": staged.time.type, "status": "utinyint", **staged.extras}
+    types = {"source": id_type, "target": id_type, "time": staged.time.type, "status": "utinyint"}
+    types |= _extra_columns(staged) | dict.fromkeys(reading.codes, "ubigint")
+    names = ["source_name"] if parts[0].source == parts[0].target else ["source_name", "target_name"]
+    reads_once = staged.spellings and (reading.names_fit or not all(part.table.is_quick for part in parts))
+    if reads_once:
+        types |= dict.fromkeys(names, "varchar")
     kind = "table" if staged.name == IN_PLACE else "temp table"
-    engine.run(f"create {kind} {staged.name} ({', '.join(f'{name} {type_}' for name, type_ in types.items())})")
+    columns = ", ".join(f"{name} {type_}" for name, type_ in types.items())
+    engine.run(f"create or replace {kind} {staged.name} ({columns})")
 
-    def insert(part: Part, files_before: int) -> None:
-        columns = ", ".join(f"file + {files_before}" if name == "file" else name for name in types)
+    def insert(number: int, files_before: int) -> None:
+        values = {"file": f"file + {files_before}"} | {name: sql[number] for name, sql in reading.codes.items()}
+        selected = ", ".join(values.get(name, name) for name in types)
         progress = "reading" if len(parts) == 1 else f"reading file {files_before + 1} of {staged.files}"
-        engine.run(f"insert into {staged.name} select {columns} from ({judged_query(staged, part)})", progress)
+        engine.run(f"insert into {staged.name} select {selected} from ({_Row(staged, parts[number]).query})", progress)
 
     files = 0
-    for part in parts:
-        with_repairs(part.table, partial(insert, part, files))
+    for number, part in enumerate(parts):
+        with_repairs(part.table, partial(insert, number, files))
         files += len(part.table.labels)
     staged.recount(engine)
+    if staged.spellings:
+        if reads_once:
+            distinct = " union ".join(f"select distinct {name} as name from {staged.name}" for name in names)
+        else:
+            rows = " union all ".join(f"select {', '.join(names)} from ({_Row(staged, part).query})" for part in parts)
+            distinct = f"select distinct unnest([{', '.join(names)}]) as name from ({rows})"
+        spellings = f"select name, {code_of('name')} as code from ({distinct}) where name is not null"
+        engine.run(f"create or replace temp table {staged.spellings} as {spellings}", "finding participants")
+    if reads_once:
+        engine.run("; ".join(f"alter table {staged.name} drop column {name}" for name in names))
+
+
+def _keep_unmatched_removals(engine: Engine, staged: Staged, part: Part) -> None:
+    """Only what was added can be removed. Any other `delete` is an action, and any other `-` shows signs."""
+    pair = "(least(source, target), greatest(source, target))"
+    unmatched = f"status = {Status.REMOVAL} and {pair} not in (select {pair} {staged.kept})"
+    if engine.rows(f"from {staged.name} where {unmatched} limit 1"):
+        are_signs = set(part.table.column(part.operation or 0)) <= {"+", "-"}
+        edges = f"status = {Status.REMOVAL}" if are_signs else unmatched
+        engine.run(f"update {staged.name} set status = {Status.KEPT} where {edges}", "checking")
+        staged.recount(engine)
+
+
+class _Row:
+    """SQL about one row. It never asks for the text of a column that its reader has parsed: that would be slow."""
+
+    def __init__(self, staged: Staged, part: Part) -> None:
+        self._staged, self._part, self._table = staged, part, part.table
+        parsed, reading = part.table.parsed, staged.time
+        self._parsed_ends = {end: f"n{index}" for end, index in part.ends.items() if parsed.get(index) == "integer"}
+        time = part.time.indices[0] if part.time and part.time.is_plain else -1
+        wanted = "integer" if reading == time_parsing.WHOLE else "date" if reading.is_iso else None
+        if wanted and parsed.get(time) == wanted:
+            self._time, self._finer, self._lacks_time, self._may_be_a_fraction = f"n{time}", "null", "true", "false"
+        else:
+            missing = cell_types.MISSING + _NO_DATES if reading.is_date else cell_types.MISSING
+            self._time, self._finer = reading.value, reading.finer or "null"
+            self._lacks_time = f"list_contains({literal(missing)}, lower(trim(coalesce(time_text, ''))))"
+            self._may_be_a_fraction = time_parsing.IS_ANY_NUMBER if reading == time_parsing.WHOLE else "false"
+        self._is_free_text = part.table.comments is not None and not parsed
+
+    @property
+    def query(self) -> str:
+        """The part's cells, with the columns of a staged row."""
+        part = self._part
+        is_whole = "source >= 0 and target >= 0 and time is not null and copies > 0"
+        # The first that holds decides. Nearly every row stops at the first, so only that needs to be quick.
+        verdicts = [
+            (f"{is_whole} and not is_filtered_out and not {part.is_removal} and {self._is_unmarked}", Status.KEPT),
+            (f"({self._is_blank}) or {self._is_comment} or ({self._is_repeated_header})", Status.NOT_A_ROW),
+            (self._has_other_separator, Status.OTHER_SEPARATOR),
+            # Even a post that is left out can be a parent.
+            (
+                f"is_filtered_out and not {self._is_no_integer('source') if part.posts else 'false'}",
+                Status.FILTERED_OUT,
+            ),
+            (f"is_filtered_out or {self._is_no_integer('source')}", Status.NEEDS_TEXT_IDS),
+            # Whether NA is a name depends on all the ids, even those of rows that are dropped.
+            (self._is_no_integer("target"), Status.NEEDS_TEXT_IDS),
+            (f"time is null and {self._may_be_a_fraction}", Status.NEEDS_FRACTIONS),
+            (f"time is null and not {self._lacks_time}", Status.UNREADABLE_TIME),
+            ("source is null or target is null", Status.NO_AUTHOR if part.posts else Status.EMPTY_ENDPOINT),
+            ("time is null", Status.MISSING_TIME),
+            (part.is_removal, Status.REMOVAL),
+            ("copies is null", Status.UNREADABLE_COUNT),
+            ("copies = 0", Status.ZERO_COUNT),
+        ]
+        status = " ".join(f"when {test} then {verdict}" for test, verdict in verdicts)
+        copies = "1" if part.count is None else f"try_cast(regexp_extract(c{part.count}, '{_COUNT}', 1) as bigint)"
+        ends = ", ".join(self._read_end(end, f"c{index}") for end, index in part.ends.items())
+        return f"""
+            select *, case {status} else {Status.KEPT} end as status from (
+                select *, {self._end("source")} as source, {self._end("target")} as target, {self._time} as time,
+                    {self._finer} as finer, {copies} as copies
+                from (select *, {ends}, try_cast(time_text as bigint) as time_number from ({part.cells_query()})))"""
+
+    def _read_end(self, end: str, text: str) -> str:
+        if self._staged.integer_ids:
+            return f"{text} as {end}_text, try_cast({text} as integer) as {end}_number"
+        is_plain = f"ascii({text}) > 32 and not suffix({text}, ' ') and not suffix({text}, chr(9))"
+        return f"case when {is_plain} then {text} else nullif({trimmed(text)}, '') end as {end}_name"
+
+    def _end(self, end: str) -> str:
+        if not self._staged.integer_ids:
+            return code_of(f"{end}_name")
+        if end in self._parsed_ends:
+            return f"try_cast({self._parsed_ends[end]} as integer)"
+        return f"""case when {end}_number::varchar = {end}_text then {end}_number
+            when regexp_full_match({trimmed(f"{end}_text")}, '0|[1-9]\\d*|{cell_types.WHOLE_AS_FLOAT}')
+                then try_cast(try_cast({end}_text as double) as integer) end"""
+
+    def _is_no_integer(self, end: str) -> str:
+        if not self._staged.integer_ids:
+            return "false"
+        if end in self._parsed_ends:
+            is_present = f"{self._parsed_ends[end]} is not null"
+        else:
+            is_present = f"lower(trim(coalesce({end}_text, ''))) not in {cell_types.MISSING_SQL}"
+        return f"coalesce({end} < 0, {is_present})"
+
+    @property
+    def _is_blank(self) -> str:
+        part, table = self._part, self._table
+        is_narrow = table.comments is not None and table.width <= _FEW_COLUMNS
+        used = range(table.width) if is_narrow else [*part.ends.values(), *(part.time.indices if part.time else [])]
+        return " and ".join(
+            f"n{index} is null" if index in table.parsed else f"trim(coalesce(c{index}, ''), ' ' || chr(9)) = ''"
+            for index in used
+        )
+
+    @property
+    def _is_unmarked(self) -> str:
+        """A quick test that the row is no comment. One that starts with an integer id cannot be."""
+        starts_with_integer = self._staged.integer_ids and 0 in self._part.ends.values()
+        if starts_with_integer or not self._is_free_text:
+            return "true"
+        return "not coalesce(ascii(c0) <= ascii('%'), false)"
+
+    @property
+    def _is_comment(self) -> str:
+        """`# note` always is. `#note` is a hashtag if its row has a time, unless other rows start with numbers."""
+        if not self._is_free_text:
+            return "false"
+        is_error = f"regexp_full_match(c0, '(?i){SPREADSHEET_ERROR}')"
+        is_marked = f"(regexp_matches(c0, '^ *[#%]') and not {is_error})"
+        unmarked = [cell for cell in self._table.column(0) if cell and cell[0] not in "#%"]
+        if unmarked and all(map(cell_types.is_time, unmarked)):
+            return is_marked
+        return rf"regexp_matches(c0, '^ *[#%]($|[\s#%])') or ({is_marked} and time is null)"
+
+    @property
+    def _is_repeated_header(self) -> str:
+        part, header = self._part, self._table.header
+        if not header or self._table.parsed:
+            return "false"
+        tests = [f"trim(c{index}) = {literal(header[index])}" for index in part.ends.values()]
+        return " and ".join([*tests, "time is null"] if part.time else tests)
+
+    @property
+    def _has_other_separator(self) -> str:
+        if not self._is_free_text:
+            return "false"
+        is_one_cell = f"coalesce(c1, '') = '' and regexp_matches(c0, '{_SEVERAL_CELLS}')"
+        time = self._part.time
+        return f"{is_one_cell} and time is null" if time and time.indices != [0] else is_one_cell
+
+
+def _unreadable_times(engine: Engine, staged: Staged, parts: list[Part]) -> list[str]:
+    rows = " union all ".join(f"select time_text, status from ({_Row(staged, part).query})" for part in parts)
+    found = engine.rows(f"select time_text from ({rows}) where status = {Status.UNREADABLE_TIME} limit {SAMPLE_ROWS}")
+    return [text.strip() for (text,) in found]
+
+
+def _explain(engine: Engine, staged: Staged, parts: list[Part], status: Status, sample: list[str]) -> ReadError:
+    """Why a row cannot be read, where it is, and which option would help."""
+    place, value, column = _first_with(engine, staged, parts, status)
+    count, kept = staged.statuses[status], staged.statuses[Status.KEPT]
+    what, options = _EXPECTED[status]
+    patterns, time = [], parts[0].time
+    if status == Status.UNREADABLE_TIME:
+        if staged.time.is_iso and kept and cell_types.is_date(value.strip()):
+            what = "a valid date in the order of the others"
+        if not staged.time.is_date and cell_types.is_number(value.strip()):
+            what = f"a time within ±{time_parsing.LARGEST_TIME:g}"
+        if re.search(_OTHER_ZONE, value):
+            what = "a time with a zone that means one thing, such as +01:00 or Europe/London"
+        if time and (len(time.indices) == 1 or time.format):
+            times = [*_unreadable_times(engine, staged, parts)[:_TRIED_TIMES], *sample[:_TRIED_TIMES]]
+            patterns = time_parsing.fitting_patterns(engine, times, time.format)
+
+    remedies: Answers = {f"read the times as {pattern}": {"time_format": pattern} for pattern in patterns}
+    cure = f"Fix it, or check {' and '.join('--' + name.replace('_', '-') for name in options)}."
+    if patterns:
+        cure = f"These times fit {' or '.join(f'--time-format {pattern!r}' for pattern in patterns)}."
+    elif kept and count <= max(1, _SLIPS * staged.statuses.total()):
+        cure += " --skip-bad-rows leaves such rows out."
+        remedies = {"leave such rows out": {"skip_bad_rows": True}}
+    others = f" (nor are {count - 1:,} more)" if count > 1 else ""
+    return ReadError(f"{place}: {value[:60]!r} in column {column} is not {what}{others}. {cure}", remedies, options)
+
+
+def _first_with(engine: Engine, staged: Staged, parts: list[Part], status: Status) -> tuple[str, str, str]:
+    """The file and line of the first such row, its bad value, and the name of that column."""
+    for part in parts:
+        if status == Status.UNREADABLE_TIME and part.time:
+            indices, shown = part.time.indices, "time_text"
+        else:
+            indices = [part.count or 0] if status == Status.UNREADABLE_COUNT else [0]
+            shown = f"c{indices[0]}"
+        found = engine.rows(f"""select file, number, c{indices[-1]}, {shown} from (
+            select *, row_number() over () as number from ({_Row(staged, part).query}))
+            where status = {status} limit 1""")
+        for file, number, cell, value in found:
+            where = part.table.locate(file, indices[-1], cell or "") or f"row {number}"
+            return f"{part.table.labels[file]}, {where}", value or "", ",".join(map(part.table.column_name, indices))
+    raise ReadError(f"{parts[0].table.label} changed while it was read. Import it again.")

@@ -7,8 +7,8 @@ from typing import Any
 from store import limits, timeline
 from store.engine import Engine
 from store.errors import AmbiguousInput
-from store.importing.judging import Staged
 from store.importing.parts import Part, Status
+from store.importing.staging import Staged
 from store.importing.time_columns import EXCEL
 from store.importing.time_parsing import UNITS
 from store.quoting import literal

@@ -185,9 +185,7 @@ def test_label_gives_them_and_info_shows_them(quick_cli, session):
     assert "NAME" in quick_cli("label", "--attributes", "people.csv", status=2).stderr
 
 
-def test_spellings_that_an_older_import_kept_apart_get_their_own_rows(session, monkeypatch):
-    with monkeypatch.context() as older:
-        older.setattr("store.importing.name_keys._DRESSED_IDS", {"false": ""})
-        read(session, "from,to,time\nann,@ann,1\n")
+def test_spellings_that_the_import_kept_apart_get_their_own_rows(session):
+    read(session, "from,to,time\nann,@ann,1\n", merge_names=False)
     given = set_attributes(session, "n", {"id": ["ann", "@ann"], "kind": ["author", "mention"]})
     assert given.with_row == 2 and given.columns == {"kind": 2}

@@ -48,12 +48,12 @@ def cases(**named):
         mailboxes=(
             HEAD + 'Al <a@x>,b@x,1\nb@x,"""B, C"" <c@x>, a@x",2\n',
             {"split_targets": ","},
-            "a@x>b@x b@x>c@x b@x>a@x",
+            'a@x>b@x b@x>"B, C" <c@x> b@x>a@x',
             0,
         ),
         dressed_ids=(
             HEAD + "al,a@x.org (Al B),1\na@x.org,@al,2\n10.1/a,https://doi.org/10.1/b,3\n10.1/b,doi:10.1/a,4\n",
-            {},
+            {"merge_names": True},
             "al>a@x.org a@x.org>al 10.1/a>10.1/b 10.1/b>10.1/a",
             0,
         ),
@@ -175,7 +175,7 @@ def test_finer_dates_may_follow_many_bare_years(session):
         time_of_posts=(
             "id,author,parent_id,edit_date,post_date\n1,a,,,2020-01-01\n2,b,1,2020-03-01,2020-02-01\n",
             {"replies": "id,parent_id"},
-            "time of a post",
+            "holds the time",
             [1, 1],
         ),
         gone=(HEAD + "a,[removed],1\na,b,2\n", {}, "[removed]", [1, 2]),
@@ -198,7 +198,7 @@ def test_finer_dates_may_follow_many_bare_years(session):
         date_of_birth=("from,to,birth_date,posted\na,b,1980-01-01,2020-01-01\n", {}, "--time posted", [1, 1]),
         short_bare_dates=(HEAD + "a,b,040415\nb,c,040501\n", {}, "%y%m%d", [2, 2, 2, 2]),
         serial_timestamps=("from,to,timestamp\na,b,43831.5\n", {}, "excel", [1, 1]),
-        posts=(POSTS, {}, "--replies id,parent_id", [3]),
+        posts=(POSTS, {}, "--replies id,parent_id", [3, 5]),
         day_or_weight=("a,b,2,10:00\nb,c,1,11:00\nb,c,3,11:00\n", {}, "--time 3,4", [3, 3]),
         serial_dates=(HEAD + "a,b,43831\n", {"time_format": "days"}, "excel", [1, 1]),
         named_sides=("user,target,t\n1,1,5\n", {"source": "user", "target": "target"}, "--bipartite", [1, 1]),

@@ -28,7 +28,7 @@ from pinf_tui.core.errors import PinfError
 from store.importing import writing
 
 NAMES = ["007", "7", "NA", "Zoë", "José", "C#", "'t", "Jones'", "a@x.org", "Märta", "=1+1", "[/"]
-QUOTED_NAMES = ["Smith, J.", 'the "boss"', "a;b|c", "two words"]
+QUOTED_NAMES = ["Smith, J.", 'the "boss"', "a;", "|b", "two words"]
 HEADERS = [
     ("source", "target", "time"),
     ("FROM", "TO", "DATE"),

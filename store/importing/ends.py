@@ -1,0 +1,375 @@
+"""Which columns are the ends of an edge.
+
+A column is taken unasked only if its values look like ids, and its name or its likeness to the other end agrees.
+Otherwise the sensible readings are offered, best first.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, starmap
+
+from store.errors import Doubt
+from store.importing import list_cells, replies
+from store.importing.parts import Part, Posts
+from store.readers import cell_types, headings
+from store.readers.cell_types import Strength
+from store.readers.table import Table
+
+ENDS = ("source", "target")
+_COMPACT_DATE = re.compile(r"(1[89]|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
+_TRUTH_VALUES = {"true", "false", "yes", "no"}
+_AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[$€£¥%]")
+# Fewer rows than this say nothing about how values are spread.
+_TELLING_ROWS = 10
+_NEARLY_ALL = 0.9
+_MOST_WORDS_IN_A_NAME = 6
+# The least Jaccard index of two columns that name the same participants, and the least share of cells with lists.
+_ALIKE, _LISTS = 0.05, 0.1
+_MOST_COMPARED_COLUMNS, _MOST_EDGE_ANSWERS, _MOST_PEOPLE = 40, 6, 2
+# Among so few columns of ids, even a pair without evidence is worth offering.
+_FEW_COLUMNS = 3
+Reading = tuple[str, dict[str, object]]
+
+
+@dataclass(eq=False)
+class Column:
+    """What a column's name and its sample say."""
+
+    table: Table
+    index: int
+
+    @cached_property
+    def name(self) -> str:
+        return self.table.header[self.index] if self.table.header else ""
+
+    @property
+    def label(self) -> str:
+        return self.name or f"column {self.index + 1}"
+
+    @property
+    def option(self) -> str:
+        return self.table.reference(self.index)
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return cell_types.present(self.table.column(self.index))
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        # Among numbers, a cell that starts with a mark is a comment.
+        return cell_types.mostly(
+            [cell for cell in self.cells if cell[0] not in "#%"], cell_types.is_number, _NEARLY_ALL
+        )
+
+    @cached_property
+    def time_strength(self) -> Strength:
+        are_dates = cell_types.mostly(self.cells, _COMPACT_DATE.fullmatch, 1)
+        return Strength.DATES if are_dates else cell_types.time_strength(self.cells)
+
+    @cached_property
+    def separator(self) -> str | None:
+        """What divides its cells into several names: "" for lists in brackets, and None where they hold one."""
+        if cell_types.mostly(self.cells, lambda cell: cell[0] + cell[-1] == "[]" and "{" not in cell):
+            return ""
+        for separator in list_cells.SEPARATORS if not self.is_numeric else ():
+            marked = sum(separator in cell for cell in self.cells)
+            lists = list_cells.lists_among(self.cells, separator) if marked >= _LISTS * len(self.cells) else []
+            if lists and len(lists) >= max(_LISTS * len(self.cells), marked / 2):
+                return list_cells.offered_separator(lists, separator)
+        return None
+
+    @property
+    def is_list(self) -> bool:
+        return self.separator is not None
+
+    @cached_property
+    def values(self) -> set[str]:
+        if self.separator is None:
+            return {cell.removesuffix(".0") for cell in self.cells}
+        pieces = (piece for cell in self.cells for piece in list_cells.pieces(cell, self.separator or ","))
+        return {piece.strip("[]'\" ") for piece in pieces}
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.cells) > 2 and len(set(self.cells)) == 1
+
+    @cached_property
+    def is_key(self) -> bool:
+        return len(set(self.cells)) >= _NEARLY_ALL * len(self.table.sample)
+
+    @cached_property
+    def numbers_the_rows(self) -> bool:
+        return len(self.cells) > 3 and cell_types.counts_rows(self.cells)
+
+    @cached_property
+    def is_like_a_count(self) -> bool:
+        """Small numbers in no order, of which the three lowest fill half the rows."""
+        numbers = cell_types.numbers(self.cells) if self.is_numeric else []
+        if len(numbers) < _TELLING_ROWS or numbers == sorted(numbers):
+            return False
+        return sum(number <= min(numbers) + 2 for number in numbers) >= len(numbers) / 2 and min(numbers) <= 1
+
+    @cached_property
+    def is_person(self) -> bool:
+        return headings.is_person(self.name)
+
+    @cached_property
+    def is_named_as_id(self) -> bool:
+        return self.is_person or headings.is_id(self.name) or headings.is_thing(self.name) or self.is_named_as("target")
+
+    def is_named_as(self, end: str) -> bool:
+        return bool(headings.named([self.name], end, exactly=True))
+
+    @cached_property
+    def may_hold_ids(self) -> bool:
+        """No time, amount, count, truth value or prose, by its name or by its values."""
+        if not self.cells or headings.is_no_end(self.name) or self.time_strength == Strength.DATES:
+            return False
+        if self.is_numeric:
+            are_whole = all(map(float.is_integer, cell_types.numbers(self.cells)))
+            return are_whole and (self.is_named_as_id or not (self.name and self.time_strength))
+        are_quantities = cell_types.mostly(
+            self.cells, lambda cell: cell_types.is_time(cell) or _AMOUNT.fullmatch(cell), _NEARLY_ALL
+        )
+        if are_quantities or {cell.lower() for cell in self.cells} <= _TRUTH_VALUES:
+            return self.is_list
+        is_prose = cell_types.mostly(self.cells, lambda cell: cell.count(" ") >= _MOST_WORDS_IN_A_NAME)
+        return not is_prose or (self.is_list and self.separator in ("", ";", "; ", "|")) or self.is_person
+
+    @property
+    def may_be_a_quantity(self) -> bool:
+        return self.is_numeric and bool(self.name) and not self.is_named_as_id
+
+    def likeness(self, other: "Column") -> float:
+        """The Jaccard index of their values. Numbers overlap by chance, so their names must not tell them apart."""
+        kinds = {(each.is_named_as_id, each.is_person, headings.is_thing(each.name)) for each in (self, other)}
+        if self.is_numeric and other.is_numeric and len(kinds) > 1:
+            return 0
+        return len(self.values & other.values) / max(len(self.values | other.values), 1)
+
+    def renames(self, other: "Column") -> bool:
+        """Whether the two go one to one, as a customer's number and name do."""
+        pairs = set(zip(self.table.column(self.index), self.table.column(other.index), strict=True))
+        sizes = {len(pairs), *(len(set(side)) for side in zip(*pairs, strict=True))}
+        return len(sizes) == 1 and 3 < len(pairs) < _NEARLY_ALL * len(self.table.sample)
+
+
+def can_be_ends(one: Column, other: Column) -> bool:
+    """By their values."""
+    for column, partner in ((one, other), (other, one)):
+        is_unlike = not partner.is_numeric or len(partner.values) > 3 * len(column.values)
+        if column.is_like_a_count and not column.is_named_as_id and is_unlike:
+            return False
+    return one.may_hold_ids and other.may_hold_ids and not (one.renames(other) or _is_a_label(one, other))
+
+
+def _is_a_label(one: Column, other: Column) -> bool:
+    """A constant beside ids of its own kind may just be the first hub of a sorted file."""
+    has_constant = any(column.is_constant and len(column.cells) >= _TELLING_ROWS for column in (one, other))
+    return has_constant and one.is_numeric != other.is_numeric
+
+
+def by_name(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
+    """Both ends, where the header names those that are not `given`. Else just those."""
+    header, found = [column.name for column in free], dict(given)
+    for end in (end for end in ENDS if end not in given):
+        matches = headings.named(header, end, exactly=True) or headings.named(header, end, exactly=False)
+        named = [free[at] for at in matches if not cell_types.holds_dates(free[at].cells)]
+        if len(named) == 1:
+            found[end] = named[0]
+    pairs = [] if given else [(free[one], free[other]) for one, other in headings.paired(header)]
+    pairs = [pair for pair in pairs if not any(headings.is_no_end(column.name) for column in pair)]
+    # Beside node1 and node2, `from` and `to` may be the years of a tie.
+    are_years = len(pairs) == 1 and any(column.time_strength == Strength.YEARS for column in found.values())
+    if len(found) == len(ENDS) and not are_years and _values_agree(found, given):
+        return found
+    return dict(zip(ENDS, pairs[0], strict=True)) if len(pairs) == 1 else given
+
+
+def _values_agree(found: dict[str, Column], given: dict[str, Column]) -> bool:
+    source, target = found["source"], found["target"]
+    guessed = {end: column for end, column in found.items() if end not in given}
+    if not guessed or (headings.are_counterparts(source.name, target.name) and not _is_a_label(source, target)):
+        return True
+    are_plainly_named = all(column.is_named_as(end) for end, column in guessed.items())
+    return all(map(_is_offered, guessed.values())) and (are_plainly_named or _fits(source, target))
+
+
+def by_evidence(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
+    """Both ends, where no other column could hold ids and they fit each other. Else just those `given`."""
+    candidates = list(filter(_is_offered, free))
+    if len(candidates) + len(given) > len(ENDS):
+        candidates = [column for column in candidates if not column.numbers_the_rows]
+    if len(candidates) + len(given) != len(ENDS):
+        return given
+    remaining = iter(sorted(candidates, key=_named_place))
+    found = {end: given.get(end) or next(remaining) for end in ENDS}
+    # A list of people may as well link them to each other.
+    has_co_authors = not given and any(column.is_list and column.is_person for column in candidates)
+    return found if _fits(found["source"], found["target"]) and not has_co_authors else given
+
+
+def _named_place(column: Column) -> int:
+    """Sorts a source first and a target last."""
+    source, target = (bool(headings.named([column.name], end, exactly=False)) for end in ENDS)
+    return target - source
+
+
+def _is_offered(column: Column) -> bool:
+    return column.may_hold_ids and not column.is_constant
+
+
+def _can_pair(one: Column, other: Column) -> bool:
+    """Numbers that run with the rows are ids only where lists refer to them."""
+    is_referred_to = (one.is_list or other.is_list) and one.likeness(other) >= _ALIKE
+    if not is_referred_to and (one.numbers_the_rows or other.numbers_the_rows):
+        return False
+    # One person's number and another's name would never meet.
+    return can_be_ends(one, other) and not (one.is_person and other.is_person and one.is_numeric != other.is_numeric)
+
+
+def _fits(one: Column, other: Column) -> bool:
+    """Whether their likeness or their names make them the two ends of an edge."""
+    names_agree = headings.are_two_kinds(one.name, other.name) or (one.is_person and other.is_person)
+    return (names_agree or one.likeness(other) >= _ALIKE) and _can_pair(one, other)
+
+
+def authors(columns: list[Column]) -> list[Column]:
+    """Who could act in a row, likeliest first. `author_flair` or `last_editor_user` count only if there is no other."""
+    people = [column for column in columns if column.is_person and _is_offered(column) and not column.is_list]
+    plain = [column for column in people if headings.is_person(column.name, exactly=True)]
+    others = [column for column in columns if _is_offered(column) and not (column.is_list or column.numbers_the_rows)]
+    others = [each for each in others if each.is_named_as_id or not (each.may_be_a_quantity or each.is_like_a_count)]
+    repeating = [column for column in others if not column.is_key or len(columns) == 1]
+    return plain or people or sorted(repeating, key=lambda column: (not column.is_named_as_id, -len(column.values)))
+
+
+def find_posts(columns: list[Column]) -> Posts | None:
+    """A post's id and its parent's: by their names, or as text ids that all refer to a key, beside an author."""
+    ids = [column for column in columns if headings.is_post_id(column.name)]
+    parents = [column for column in columns if headings.is_parent_id(column.name)]
+    if ids and not parents and any(column.is_person for column in columns):
+        texts = [column for column in columns if column not in ids and not column.is_numeric and not column.is_list]
+        parents = [
+            each for each in texts if 2 * len(each.values & ids[0].values) > len(each.values) and not each.is_key
+        ]
+    others = [column for column in columns if column not in (*ids, *parents)]
+    return Posts(ids[0].index, parents[0].index) if ids and parents and authors(others) else None
+
+
+def event_id(part: Part) -> str | None:
+    """The name of a column that gives each event an id. A paper's id is that of its list of references."""
+    table = part.table
+    for column in (Column(table, index) for index in range(table.width) if index != part.target):
+        if headings.is_id(column.name) and (column.index != part.source or Column(table, part.target).is_list):
+            events = set(zip(*map(table.column, [column.index, part.source, part.target]), strict=True))
+            is_unique = len(events) > 1 and len(column.values) >= _NEARLY_ALL * len(events)
+            if is_unique or headings.hints_at(column.name, "event"):
+                return column.name
+    return None
+
+
+def question(
+    label: str,
+    free: list[Column],
+    given: dict[str, Column],
+    posts: Posts | None,
+    time: dict[str, object],
+    *,
+    is_dated: bool,
+) -> Doubt:
+    """`time` is its option, where it is known."""
+    free = [column for column in free if column.index not in (posts or ())]
+    people = [given["source"]] if "source" in given else authors(free)[:_MOST_PEOPLE]
+    readings = list(_replies(people, posts)) if posts else []
+    readings += list(_edges(free, given, only_alike=posts is not None))[:_MOST_EDGE_ANSWERS]
+    if "target" not in given and is_dated:
+        readings += [
+            (f"no edges: each row is one activity of {each.label}", {"source": each.option, "no_target": True})
+            for each in people
+        ]
+    finding = "this looks like a list of posts. Which are" if posts else "which columns are"
+    return Doubt(f"{label}: {finding} the two ends of an edge?", {words: options | time for words, options in readings})
+
+
+def _replies(people: list[Column], posts: Posts) -> Iterator[Reading]:
+    for author in people:
+        table = author.table
+        ids_repeat = not Column(table, posts.id).is_key
+        scope = [index for index in replies.scopes(table, posts) if index != author.index][:1] if ids_repeat else []
+        columns = ",".join(map(table.reference, [posts.id, posts.parent, *scope]))
+        yield (
+            f"from the {author.label} of each reply to that of its parent",
+            {"replies": columns, "source": author.option},
+        )
+
+
+def _edges(free: list[Column], given: dict[str, Column], *, only_alike: bool) -> Iterator[Reading]:
+    offered = list(filter(_is_offered, free))
+    are_few = len(offered) <= _FEW_COLUMNS
+    offered = [column for column in offered if are_few or not column.may_be_a_quantity]
+    if len(offered) > _MOST_COMPARED_COLUMNS:
+        offered = [column for column in offered if column.is_list or column.is_named_as_id][:_MOST_COMPARED_COLUMNS]
+    if given:
+        pairs = [(given.get("source", column), given.get("target", column)) for column in offered]
+    else:
+        pairs = [pair for pair in starmap(_in_direction, combinations(offered, 2)) if not pair[0].is_list]
+    pairs = [pair for pair in pairs if _can_pair(*pair)]
+    sensible = [pair for pair in pairs if _fits(*pair) or (_are_named_so(*pair) and not only_alike)]
+    if not sensible and not only_alike:
+        plain = [pair for pair in pairs if not any(column.may_be_a_quantity for column in pair)]
+        sensible = [pair for pair in plain if are_few or pair[1].is_list]
+    sensible.sort(key=lambda pair: _rank(*pair), reverse=True)
+    for source, target in sensible:
+        # A list has one owner.
+        if "target" in given or not target.is_list or next(one for one, its in sensible if its is target) is source:
+            yield _edge(source, target)
+            if target.is_list and target.is_person and "source" not in given:
+                yield _co_authors(target)
+    if not sensible:
+        yield from (_co_authors(column) for column in given.values() or offered if column.is_list)
+
+
+def _edge(source: Column, target: Column) -> Reading:
+    options: dict[str, object] = {"source": source.option, "target": target.option}
+    options |= {
+        f"split_{end}s": each.separator for end, each in (("source", source), ("target", target)) if each.separator
+    }
+    if source.values & target.values and not source.likeness(target) and not target.is_named_as("target"):
+        options["bipartite"] = True
+    return f"from {source.label} to {'each name in ' if target.is_list else ''}{target.label}", options
+
+
+def _co_authors(column: Column) -> Reading:
+    options = {"source": column.option, "target": column.option, "split_sources": column.separator}
+    return f"between each two names in {column.label}", {name: value for name, value in options.items() if value}
+
+
+def _in_direction(one: Column, other: Column) -> tuple[Column, Column]:
+    """From a record to its list, and from a person to a thing."""
+    first, second = sorted((one, other), key=lambda each: (each.is_list, _named_place(each), not each.is_person))
+    return first, second
+
+
+def _are_named_so(source: Column, target: Column) -> bool:
+    if target.is_list:
+        return target.is_person or headings.hints_at(target.name, "references")
+    return source.is_named_as_id and target.is_named_as_id
+
+
+def _rank(source: Column, target: Column) -> tuple[int, ...]:
+    """Lists of references, then lists of people, then columns that share many ids. A list's owner is a record's id."""
+    is_named_list = target.is_list and _are_named_so(source, target)
+    shared = len(source.values & target.values) if source.likeness(target) >= _ALIKE else 0
+    is_record = target.is_list and source.is_key and headings.is_id(source.name)
+    return (
+        is_named_list,
+        is_named_list and not target.is_person,
+        shared,
+        is_record,
+        _fits(source, target),
+        source.is_person,
+        len(source.cells),
+    )

@@ -1,5 +1,0 @@
-"""Moved to `time_columns`."""
-
-from store.importing.time_columns import TimeColumns
-
-__all__ = ["TimeColumns"]
