@@ -174,7 +174,8 @@ def writing(engine: Engine, path: Path) -> Iterator[None]:
     usable = next((folder for folder in folders if "?" not in str(folder.resolve())), path.parent)
     with files.scratch(usable) as folder:
         draft = folder / path.name
-        engine.run(f"attach {literal(draft)} as network (type duckdb)")
+        # A draft is thrown away after a crash, so it needs no write-ahead log, which is synced at every statement.
+        engine.run(f"attach {literal(draft)} as network (type duckdb, recovery_mode no_wal_writes)")
         yield
         # Detaching would checkpoint too, but would not report a full disk.
         engine.run("checkpoint network; detach network", "storing edges")

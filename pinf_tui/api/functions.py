@@ -60,8 +60,7 @@ def analyze(
     network = imported.network
     for line in [*network.report.notes, *imported.about_attributes]:
         notes.add(f"{network.name}: {line}")
-    is_undirected = hasattr(data, "is_directed") and not data.is_directed()
-    return Result(Handle(session, network.name, network, notes, is_undirected=is_undirected), settings)
+    return Result(Handle(session, network.name, network, notes), settings)
 
 
 @checked

@@ -1,4 +1,4 @@
-"""A result's hold on its network: the session, the notes that it has heard, and requests for tables and figures."""
+"""The link from a result to its stored network: the session, its notes, and requests for tables and figures."""
 
 import logging
 from collections.abc import Iterator, Mapping
@@ -56,7 +56,7 @@ class Handle:
         declared = kind_named(kind)
         if "atlas" not in declared.options:
             self.own_network(kind)
-        given: dict[str, Any] = {name: str(value) for name, value in options.items() if value is not None}
+        given: dict[str, Any] = {name: _as_option(value) for name, value in options.items() if value is not None}
         asked = ExportRequest(kind, (self.name,), settings, **given, **target)
         followed = declared.applicable(asked)
         if unused := asked.options().keys() - followed.options().keys():
@@ -81,6 +81,11 @@ class Handle:
                 f"{self.name} has been replaced since this result was made, and its old edges are gone. "
                 "Use the result of the new import."
             )
+
+
+def _as_option(value: object) -> str:
+    """As it would be typed on the command line."""
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def pandas() -> Any:

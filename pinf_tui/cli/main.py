@@ -9,17 +9,22 @@ from types import FrameType
 
 import click
 
-from pinf_tui.cli import interactive
 from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, with_options
 from pinf_tui.cli.output import clear_progress, prepare_streams, skipped, tell
 from pinf_tui.core.errors import InvalidSettings, PinfError
-from pinf_tui.core.session import log_unexpected
+from pinf_tui.core.session import abandon_work, log_unexpected
 from pinf_tui.version import __version__
 
 # Each has a list of COMMANDS. They are imported in this order, and only until the command is found.
 _COMMAND_MODULES = (
-    *("managing", "analysing", "exporting", "groups", "forecast"),
-    *("predicting", "reporting", "fetching", "interactive"),
+    "managing",
+    "analysing",
+    "exporting",
+    "groups",
+    "forecast",
+    "predicting",
+    "reporting",
+    "interactive",
 )
 
 
@@ -38,7 +43,7 @@ class _Commands(click.Group):
         """Files and settings in place of a command open the app."""
         is_for_the_app = os.path.exists(args[0]) or args[0].startswith("--") or any(mark in args[0] for mark in "./")
         if is_for_the_app and not self.get_command(ctx, args[0]):
-            return "", interactive.open_app, args
+            return "", _open_app(), args
         return super().resolve_command(ctx, args)
 
     def _import_until(self, name: str | None) -> None:
@@ -63,7 +68,13 @@ def cli(context: click.Context) -> None:
     With no command it opens the app, and imports and analyses any FILEs. Try `pinf-tui demo`.
     """
     if context.invoked_subcommand is None:
-        context.invoke(interactive.open_app)
+        context.invoke(_open_app())
+
+
+def _open_app() -> click.Command:
+    from pinf_tui.cli.interactive import open_app
+
+    return open_app
 
 
 def main() -> None:
@@ -109,7 +120,6 @@ def _stop_now(number: int, _frame: FrameType | None) -> None:
     """Nothing half-written is ever in place, so there is nothing to unwind and no thread to wait for."""
     try:
         clear_progress()
-        if session := sys.modules.get("pinf_tui.core.session"):
-            session.abandon_work()
+        abandon_work()
     finally:
         os._exit(128 + number)

@@ -1,15 +1,23 @@
-"""Commands that change or describe the workspace."""
+"""Commands that bring networks into the workspace, change it or describe it."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
-from pinf_tui.cli.options import MACHINE_OPTIONS, chosen_session, complete_names, names_argument, with_options
+from pinf_tui.cli.options import (
+    EXISTING_FOLDER,
+    MACHINE_OPTIONS,
+    chosen_session,
+    complete_names,
+    names_argument,
+    with_options,
+)
 from pinf_tui.cli.output import for_each, say, say_table, tell
-from pinf_tui.core.errors import NoNetworks
+from pinf_tui.core.errors import NoNetworks, PinfError
 from pinf_tui.curves.stored import stored_options
-from pinf_tui.datasets import managing
+from pinf_tui.datasets import fetching, managing
 from pinf_tui.datasets.attributes import describe_attributes, set_attributes
 from pinf_tui.datasets.importing import ImportRequest, describe_import, import_network
 from pinf_tui.datasets.managing import damage_warnings, describe_workspace, list_networks
@@ -33,7 +41,6 @@ def import_(files: tuple[str, ...], **options: Any) -> None:
 @with_options(MACHINE_OPTIONS)
 def list_(analyses: bool) -> None:
     """List the networks."""
-
     session = chosen_session()
     networks = list_networks(session)
     if not networks:
@@ -57,7 +64,6 @@ def list_(analyses: bool) -> None:
 @with_options(MACHINE_OPTIONS)
 def rename(name: str, new_name: str) -> None:
     """Rename a network. Its results stay."""
-
     managing.rename(chosen_session(), name, new_name)
     tell(f"Renamed {name} to {new_name}.")
 
@@ -74,7 +80,6 @@ def label(
     names: tuple[str, ...], domain: str | None, family: str | None, attributes: str | None, **reading: Any
 ) -> None:
     """Set the domain or family of networks, or their participants' attributes."""
-
     if domain is None and family is None and attributes is None:
         raise click.UsageError(
             "Give the label as an option: pinf-tui label NAME --domain D, --family F or --attributes FILE."
@@ -101,7 +106,6 @@ def label(
 @with_options(MACHINE_OPTIONS)
 def remove(names: tuple[str, ...]) -> None:
     """Remove networks and their results."""
-
     managing.remove(chosen_session(), names)
     tell(f"Removed {', '.join(names)}.")
 
@@ -111,7 +115,6 @@ def remove(names: tuple[str, ...]) -> None:
 @with_options(MACHINE_OPTIONS)
 def prune(names: tuple[str, ...]) -> None:
     """Delete stored results. The networks stay."""
-
     tell(f"Freed {managing.prune(chosen_session(), names) / 1e6:,.1f} MB.")
 
 
@@ -120,7 +123,6 @@ def prune(names: tuple[str, ...]) -> None:
 @with_options(MACHINE_OPTIONS)
 def info(names: tuple[str, ...]) -> None:
     """Locate the workspace and the log, or show how networks were read."""
-
     session = chosen_session()
     if not names:
         say_table(describe_workspace(session).items())
@@ -133,4 +135,42 @@ def info(names: tuple[str, ...]) -> None:
         tell(warning)
 
 
-COMMANDS = [import_, list_, rename, label, remove, prune, info]
+@click.command()
+@click.argument("names", nargs=-1)
+@click.option("--paper", is_flag=True, help="All of the paper's networks.")
+@click.option("--from", "folder", type=EXISTING_FOLDER, help="Take the files from this folder instead of downloading.")
+@click.option("--replace", is_flag=True, help="Overwrite networks of the same names.")
+@with_options(MACHINE_OPTIONS)
+def fetch(names: tuple[str, ...], paper: bool, folder: Path | None, replace: bool) -> None:
+    """Download and import the paper's networks; bare, it lists them."""
+    if paper and names:
+        raise click.UsageError("--paper fetches all of the networks. Give it or their names, not both.")
+    entries = fetching.catalogue(names)
+    if not names and not paper and not folder:
+        if replace:
+            raise click.UsageError("--replace needs something to fetch: names, --paper or --from.")
+        rows = [
+            [each.name, each.domain, f"{each.nodes:,}", f"{each.edges:,}", each.url, each.credit] for each in entries
+        ]
+        say_table([["network", "domain", "nodes", "edges", "address", "credit"], *rows])
+        return
+    fetched = []
+
+    def fetch_one(entry: fetching.Download) -> None:
+        try:
+            fetched.append(result := fetching.fetch(chosen_session(), entry, folder, replace=replace))
+        except fetching.NotAvailable as reason:
+            if entry.name in names:
+                raise
+            tell(f"Skipped {reason}")
+        else:
+            tell(*result.imported.summary(), f"  credit: {entry.credit}")
+            if result.difference:
+                tell(f"  {result.difference}")
+
+    for_each(entries, fetch_one)
+    if not fetched:
+        raise PinfError(f"{folder} holds none of the catalogue's files. `pinf-tui fetch` lists them.")
+
+
+COMMANDS = [import_, fetch, list_, rename, label, remove, prune, info]

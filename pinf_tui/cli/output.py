@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import click
 
 from pinf_tui.core.errors import PinfError
-from pinf_tui.core.progress import ProgressClock
+from pinf_tui.core.session import ProgressClock
 from pinf_tui.core.wording import ASCII_BLOCKS, BLOCKS, aligned, is_utf8_terminal, printable
 
 _ERASE_LINE = "\r\x1b[K"
@@ -23,6 +23,9 @@ _WIDEST_PROSE = 110
 _LEAST_TOPIC_WIDTH = 8
 _OUTPUT, _ERROR = 1, 2
 _AS_ASCII = str.maketrans(BLOCKS + "–×·", ASCII_BLOCKS + "-x.") | {ord("…"): "..."}
+_GAP = (0, 2)
+_NARROWEST_COLUMN = 9
+_BAR_WIDTH = 20
 
 
 def say(text: str = "") -> None:
@@ -43,13 +46,7 @@ def _for_terminal(text: str) -> str:
 
 def say_table(rows: Iterable[Sequence[object]], right_from: int | None = None, indent: str = "") -> None:
     """Columns from `right_from` on are aligned to the right."""
-    if sys.stdout.isatty():
-        # Loading rich's layout takes a third as long as all of `list`, and scripts have no use for it.
-        from pinf_tui.cli.terminal import table_lines
-
-        lines = table_lines(list(rows), right_from, len(indent))
-    else:
-        lines = aligned(rows, right_from)
+    lines = table_lines(list(rows), right_from, len(indent)) if sys.stdout.isatty() else aligned(rows, right_from)
     for line in lines:
         say(indent + line.rstrip())
 
@@ -82,8 +79,6 @@ def show_skipped(error: PinfError) -> None:
 
 def show_progress(stage: str, fraction: float | None) -> None:
     if sys.stderr.isatty() and _clock.update(stage, fraction):
-        from pinf_tui.cli.terminal import progress_line
-
         _redraw(progress_line(_clock))
 
 
@@ -148,3 +143,44 @@ def _occupy(descriptor: int, mode: int) -> None:
     if opened != descriptor:
         os.dup2(opened, descriptor)
         os.close(opened)
+
+
+def table_lines(rows: Sequence[Sequence[object]], right_from: int | None, indent: int) -> list[str]:
+    """Long cells wrap within their column. A matrix that could never fit keeps its lines whole."""
+    # Loading rich's layout takes a third as long as all of `list`, and scripts have no use for it.
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console()
+    width = console.width - indent
+    if not rows or len(rows[0]) * _NARROWEST_COLUMN > width:
+        return aligned(rows, right_from)
+    table = Table.grid(padding=_GAP)
+    for index in range(len(rows[0])):
+        is_number = right_from is not None and index >= right_from
+        table.add_column(justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    lines = console.render_lines(table, console.options.update_width(width), pad=False)
+    return ["".join(segment.text for segment in line) for line in lines]
+
+
+def progress_line(clock: ProgressClock) -> str:
+    """Not a live display, which hides the cursor and would leave it hidden after ctrl+z or a kill."""
+    from rich.console import Console
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(stderr=True)
+    words = Text(printable(clock.describe()), no_wrap=True, overflow="ellipsis")
+    line = Table.grid(padding=_GAP)
+    if clock.fraction is None:
+        line.add_row(words)
+    else:
+        line.add_row(ProgressBar(total=1, completed=clock.fraction, width=_BAR_WIDTH), words)
+    with console.capture() as captured:
+        # Writing in the last column makes some terminals start a new line.
+        console.print(line, width=console.width - 1)
+    return captured.get().rstrip("\n")

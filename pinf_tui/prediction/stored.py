@@ -1,7 +1,7 @@
 """Predicting a network's domain from the atlas and the user's labelled networks, and scoring that."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from pinf_tui.core import atlas
@@ -36,12 +36,6 @@ def predict(session: Session, names: Sequence[str], by: str = "model") -> list[P
             found[target] = prediction
             _store(session, target, prediction, basis)
     return [prediction for prediction in found.values() if prediction]
-
-
-def predict_both_ways(session: Session, name: str) -> list[Prediction]:
-    """For the app, whose list already shows any labelled network that fails."""
-    session = replace(session, on_skipped=lambda _error: None)
-    return [predict(session, [name], by)[0] for by in WAYS]
 
 
 @workflow

@@ -11,7 +11,7 @@ from store.workspace.records import Network
 # No network of the atlas is larger, and the arrays of so many fit in the least memory that a job may have.
 MOST_EDGES = 600_000
 _STAGE = "edge statistics"
-_SECONDS_IN_A_YEAR = 365.25 * 86_400
+_SECONDS_IN_A_YEAR = float(timeline.DAYS_IN_A_YEAR * 86_400)
 
 
 @dataclass(frozen=True)

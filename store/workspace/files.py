@@ -78,15 +78,19 @@ def _is_silent(folder: Path) -> bool:
 
 
 @contextmanager
-def replacing(target: Path, staging: Path | None = None, *, overwrite: bool = True) -> Iterator[Path]:
+def replacing(
+    target: Path, staging: Path | None = None, *, overwrite: bool = True, durable: bool = True
+) -> Iterator[Path]:
     """Yield a temporary path that becomes `target` if the block succeeds.
 
     Without `overwrite`, a `target` that exists by then is kept, and FileExistsError is raised.
+    Without `durable`, a power cut may leave `target` damaged.
     """
     with scratch(staging or target.parent) as folder:
         draft = folder / f"draft{target.suffix}"
         yield draft
-        sync(draft)
+        if durable:
+            sync(draft)
         if overwrite:
             draft.replace(target)
         else:

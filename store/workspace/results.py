@@ -6,8 +6,7 @@ A result can always be computed again, so one that is damaged counts as absent.
 import gzip
 import json
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +26,9 @@ class Results:
             return None
 
     def put(self, key: str, value: object) -> None:
-        with self._writing(f"{key}.json.gz") as draft:
+        self._workspace.create()
+        self._make_folder()
+        with files.replacing(self._folder / f"{key}.json.gz", self._workspace.temp, durable=False) as draft:
             draft.write_bytes(gzip.compress(json.dumps(value, allow_nan=False).encode(), 1, mtime=0))
 
     def put_if_possible(self, key: str, value: object) -> None:
@@ -63,10 +64,3 @@ class Results:
         # `exist_ok` looks a second time, and fails if a prune has taken the folder in between.
         with suppress(FileExistsError):
             self._folder.mkdir(mode=0o700)
-
-    @contextmanager
-    def _writing(self, filename: str) -> Iterator[Path]:
-        self._workspace.create()
-        self._make_folder()
-        with files.replacing(self._folder / filename, self._workspace.temp) as draft:
-            yield draft

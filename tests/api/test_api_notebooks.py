@@ -93,7 +93,7 @@ def test_two_periods_are_compared_and_their_windows_noted(result, caplog):
 
 def test_rankings_forecasts_and_groups(result):
     pooled = result.using(estimator="pooled").frame("weights").nlargest(3, "w")
-    assert result.ranking(3).participant.tolist() == pooled.participant.tolist()
+    assert result.using(estimator="pooled").ranking(3).participant.tolist() == pooled.participant.tolist()
     assert result.using(estimator="paper").ranking(3).w.tolist() == result.frame("weights").w.nlargest(3).tolist()
     forecast = result.using(estimator="pooled").forecast(20)
     assert forecast.frame().forecast.sum() == pytest.approx(forecast.details.projection.expected_gain)

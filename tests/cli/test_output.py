@@ -9,8 +9,8 @@ from conftest import COMMAND
 from helpers import add, random_edges
 from rich.cells import cell_len
 
-from pinf_tui.cli import main, output, terminal
-from pinf_tui.core.progress import ProgressClock
+from pinf_tui.cli import main, output
+from pinf_tui.core.session import ProgressClock
 from pinf_tui.datasets import managing
 
 ROWS = [["network", "edges"], ["[/b] :smile: 网络\x1b[2J", "7"], ["x" * 100, "1,000"]]
@@ -27,10 +27,10 @@ def test_a_pipe_gets_whole_lines_of_plain_text(capsys, monkeypatch):
 
 def test_a_terminal_wraps_long_cells_and_loses_nothing(monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
-    lines = terminal.table_lines(ROWS, right_from=1, indent=2)
+    lines = output.table_lines(ROWS, right_from=1, indent=2)
     assert {cell_len(line) for line in lines} == {38}
     assert "".join(lines).count("x") == 101 and lines[1].split() == ["[/b]", ":smile:", "网络\\x1b[2J", "7"]
-    assert terminal.table_lines([["0.123"] * 9], 0, 0) == ["  ".join(["0.123"] * 9)]
+    assert output.table_lines([["0.123"] * 9], 0, 0) == ["  ".join(["0.123"] * 9)]
 
 
 @pytest.mark.parametrize("fraction", [None, 0.5])
@@ -38,7 +38,7 @@ def test_progress_stays_on_one_line(monkeypatch, fraction):
     monkeypatch.setenv("COLUMNS", "40")
     clock = ProgressClock()
     clock.update("[/b] reading\n" + "a long name " * 9, fraction)
-    line = terminal.progress_line(clock)
+    line = output.progress_line(clock)
     assert "[/b] reading" in line and "\n" not in line and cell_len(line) < 40
 
 

@@ -126,7 +126,7 @@ def cosines(a: Array, b: Array) -> Array:
 
 
 def matched(reference: Array, other: Array) -> Array:
-    """The roles of `other`, (roles, ages), in the order that best fits `reference`."""
+    """The roles of `other`, (roles, ages), in the order that best fits `reference`, by the Hungarian method."""
     if len(reference) == 1:
         return other
     from scipy.optimize import linear_sum_assignment

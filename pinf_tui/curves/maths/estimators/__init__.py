@@ -1,4 +1,4 @@
-"""Ways to estimate H with one role. Each is a module here, named in `model.settings.ESTIMATORS`."""
+"""Ways to estimate H with one role. Each is a module here, named in `core.settings.ESTIMATORS`."""
 
 from collections.abc import Iterable
 from importlib import import_module
@@ -11,7 +11,7 @@ from pinf_tui.curves.maths.matrix import Block
 
 class Estimator(Protocol):
     def sums(self, block: Block, row_weights: Array | None = None) -> Array:
-        """All that the curve needs. It is never negative, and adds up over rows; a row of weight w counts w times."""
+        """Sufficient statistics for H: never negative, and additive over rows. A row of weight w counts w times."""
 
     def curve(self, sums: Array, /) -> Array:
         """H, of shape (ages,), summing to 1; zeros where there are no gains."""

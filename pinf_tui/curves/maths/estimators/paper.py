@@ -72,7 +72,7 @@ def curve(gram: Array) -> Array:
 
 
 def weights(block: Block, h: Array) -> Array:
-    """W, of shape (rows,): each row's least-squares multiple of H."""
+    """W = M* H / (H · H), of shape (rows,): each row's least-squares multiple of H."""
     return block.row_sums(block.gain * h.take(block.age)) / block.present / (h @ h)
 
 
@@ -81,6 +81,7 @@ def obstacle(_gram: Array, _h: Array, _observed: Array) -> None:
 
 
 def figures(gram: Array, h: Array, w: Iterable[Array]) -> dict[str, Any]:
+    """explained = λ₁ / trace(G), and effective_participants = (Σ W²)² / Σ W⁴, the participation ratio."""
     unit = h / np.linalg.norm(h)
     largest = float(unit @ gram @ unit)
     squares = fourth_powers = 0.0
@@ -96,17 +97,18 @@ def figures(gram: Array, h: Array, w: Iterable[Array]) -> dict[str, Any]:
 
 
 def _second_eigenvalue(gram: Array, largest: float, leading: Array) -> float:
-    patternless = np.sin(np.arange(1.0, len(gram) + 1) ** 2)
-    return leading_eigenpair(lambda vector: gram @ vector - largest * (leading @ vector) * leading, patternless)[0]
+    """The leading eigenvalue of the deflated G - λ₁ v₁ v₁ᵀ, from a start without a pattern."""
+    start = np.sin(np.arange(1.0, len(gram) + 1) ** 2)
+    return leading_eigenpair(lambda vector: gram @ vector - largest * (leading @ vector) * leading, start)[0]
 
 
 def leading_eigenpair(multiply: Callable[[Array], Array], start: Array) -> tuple[float, Array]:
-    """By Lanczos's method, to rounding error."""
+    """By Lanczos's method with full reorthogonalisation, to rounding error. scipy's takes 0.3 s to import."""
     size = len(start)
     basis = np.empty((size, size))
     basis[0] = start / np.linalg.norm(start)
     diagonal: list[float] = []
-    beside: list[float] = []
+    off_diagonal: list[float] = []
     for step in range(1, size + 1):
         known = basis[:step]
         vector = multiply(known[-1])
@@ -117,9 +119,9 @@ def leading_eigenpair(multiply: Callable[[Array], Array], start: Array) -> tuple
         norm = float(np.sqrt(vector @ vector))
         exhausted = step == size or norm <= _ROUNDING * max(np.abs(diagonal))
         if exhausted or step % _STEPS_BETWEEN_TESTS == 0:
-            values, vectors = np.linalg.eigh(np.diag(diagonal) + np.diag(beside, -1))
+            values, vectors = np.linalg.eigh(np.diag(diagonal) + np.diag(off_diagonal, -1))
             if exhausted or norm * abs(vectors[-1, -1]) <= _ROUNDING * abs(values[-1]):
                 break
-        beside.append(norm)
+        off_diagonal.append(norm)
         basis[step] = vector / norm
     return float(values[-1]), vectors[:, -1] @ known

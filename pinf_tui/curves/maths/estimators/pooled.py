@@ -1,4 +1,4 @@
-"""The pooled estimator: rank-1 Poisson factorisation over observed cells, which is the chain ladder."""
+"""The pooled estimator: rank-1 Poisson factorisation over observed cells, which is the chain ladder (Mack 1991)."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -22,7 +22,11 @@ def sums(block: Block, row_weights: Array | None = None) -> Array:
 
 
 def curve(totals: Array) -> Array:
-    """H, summing to 1; zeros for a matrix with no gains."""
+    """H, summing to 1; zeros for a matrix with no gains.
+
+    H(j) = q(j) Π (1 - q(k)) over k > j, where q(j) is the gain at age j over the gain through age j, both among
+    those who can reach it. The chain ladder's development factor is 1 / (1 - q).
+    """
     by_age, by_arrival = totals
     if not by_age.any():
         return np.zeros(len(by_age))
