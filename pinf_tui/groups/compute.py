@@ -48,7 +48,7 @@ _MOST_ROUNDING = 0.1
 _FEWEST_WHOLE_COHORTS = 3
 _WIDTHS = ("quarter", "year", *(f"{years}y" for years in (2, 5, 10, 20, 50, 100, 500)))
 # For each participant, from measured peaks. These arrays cannot spill.
-_BYTES_FOR_COHORTS, _BYTES_WITH_CURVES = 120, 200
+_BYTES_FOR_COHORTS, _BYTES_WITH_CURVES = 105, 200
 
 
 @dataclass(frozen=True)
@@ -281,7 +281,7 @@ def _with_gains(
     is_large = large_enough(np.where(has_veterans, 0, compared))
     is_apart = is_large & is_attribute & arrived_apart(labels[is_large[labels]], len(compared))
     is_tested = large_enough(np.where(is_large & ~is_apart, compared, 0))
-    values = np.stack([members.gains[order], members.is_retained[order]], axis=1)
+    values = np.stack([members.gains[order], members.is_retained[order]], axis=1, dtype=np.int32)
     found = compare_gains(values, labels, is_tested, rng, by_arrival=is_attribute, margin=labelling.margin)
 
     sizes, widths = np.bincount(members.labels, minlength=len(labelling.names)), np.diff(np.array(ages, float))

@@ -166,7 +166,7 @@ def _cohort_findings(found: Groups) -> list[str]:
     newcomers = [group for group in found.groups if not group.may_hold_veterans]
     if not found.gain_trend:
         if len(newcomers) < 2:
-            return ["No trend can be tested: without those that may hold veterans, under two cohorts are left."]
+            return ["No trend can be tested: under two cohorts are both old enough and clear of possible veterans."]
         return ["No trend can be tested: the cohorts are too small."]
     early, late = _ends(newcomers)
     sentences = [_gain_trend(found, found.gain_trend, early, late)]
@@ -185,7 +185,7 @@ def _gain_trend(found: Groups, trend: Trend, early: _Pool, late: _Pool) -> str:
     if not trend.is_shown:
         verdict = "No trend beyond chance is shown in what newcomers gain."
     if min(early.size, late.size) < _FEWEST_QUOTED:
-        return f"{verdict} They are too few to say {'by how much' if trend.is_shown else 'that there is none'}."
+        return f"{verdict} The cohorts are too small to {'say by how much' if trend.is_shown else 'rule one out'}."
     before, after = early.mean("gain"), late.mean("gain")
     figures = (
         f"By an age of {horizon(found)}, those who arrived {late.when(found)} had {_gain(after)} {gains_noun(found)} "
@@ -229,7 +229,7 @@ def _attribute_findings(found: Groups) -> list[str]:
         if tested[0].retained is not None:
             sentences.append(f"The share who stay is {kept}." if kept else "No group is shown to stay more or less.")
     elif not apart:
-        sentences.append("Under two groups are large enough for their gains to be tested.")
+        sentences.append("Too few groups are large enough for their gains to be tested.")
     if any(group.p_curve is not None for group in found.groups):
         sentences.append(_curve_finding(found))
     return sentences

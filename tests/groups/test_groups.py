@@ -189,7 +189,7 @@ def test_the_size_of_a_trend_is_not_taken_from_a_tiny_cohort():
     )
     (finding,) = group_words.findings(found)
     assert "from 2003 to 2004 had 5 links on average, against 15.4 for those who arrived from 2000 to 2001" in finding
-    assert "too few to say by how much" in group_words.findings(replace(found, groups=cohorts[:2]))[0]
+    assert "too small to say by how much" in group_words.findings(replace(found, groups=cohorts[:2]))[0]
     assert "15.4" not in group_words.findings(replace(found, gain_trend=Trend(0.01, True)))[0]
 
 

@@ -77,8 +77,8 @@ def _rotated(values: Array, bounds: Array, permutations: int, rng: np.random.Gen
     Cyclic shifts are a subgroup of the permutations, so the test stays exact. But a sum is now a difference of two
     running totals, whatever the number of rows.
     """
-    running = np.zeros((2 * len(values) + 1, values.shape[1]))
-    np.cumsum(np.concatenate([values, values]), axis=0, out=running[1:])
+    running = np.concatenate([np.zeros((1, values.shape[1])), values, values])
+    np.cumsum(running, axis=0, out=running)
     turns = np.concatenate([[0], rng.integers(len(values), size=permutations)])
     return np.diff(running.take(bounds[:, None] + turns, axis=0), axis=0)
 
