@@ -17,25 +17,17 @@ from pinf_tui.core.settings import Settings
 from pinf_tui.core.workers import Array
 from pinf_tui.curves.compute import find_gains
 from pinf_tui.curves.gains import Gains
-from pinf_tui.groups.maths.arrivals import Veterans, arrived_apart, find_veterans
+from pinf_tui.groups.cohorts import Cohorts
+from pinf_tui.groups.maths.arrivals import arrived_apart
 from pinf_tui.groups.maths.curves import compare_curves
 from pinf_tui.groups.maths.gains import compare_gains, trend, winsorised
 from pinf_tui.groups.maths.permutation import large_enough
-from pinf_tui.groups.result import (
-    ENOUGH_TO_QUOTE,
-    FEWEST_TESTED,
-    MOST_GROUPS,
-    NO_VALUE,
-    Group,
-    Grouping,
-    Groups,
-    Trend,
-)
-from pinf_tui.lifetime.compute import on_a_step, round_ages
+from pinf_tui.groups.result import FEWEST_TESTED, NO_VALUE, Group, Grouping, Groups, Trend
+from pinf_tui.lifetime.ages import on_a_step, round_ages
 from store import timeline
 from store.importing.attributes import group_labels, match
 from store.queries import ageing
-from store.queries.cohorts import Arrivals, Cohort
+from store.queries.cohorts import birth_times
 from store.queries.reading import Reading
 from store.workspace.attributes import check
 from store.workspace.records import Network
@@ -44,9 +36,6 @@ from store.workspace.records import Network
 _SHORTEST_BIN = Fraction(1, 400)
 # How far a horizon may be moved to make it whole steps of time.
 _MOST_ROUNDING = 0.1
-# With fewer whole cohorts after the veterans, the cohort in which they end is split rather than left out of the tests.
-_FEWEST_WHOLE_COHORTS = 3
-_WIDTHS = ("quarter", "year", *(f"{years}y" for years in (2, 5, 10, 20, 50, 100, 500)))
 # For each participant, from measured peaks. These arrays cannot spill.
 _BYTES_FOR_COHORTS, _BYTES_WITH_CURVES = 105, 200
 
@@ -116,46 +105,17 @@ def by_cohort(
     job: Job, reading: Reading, grouping: Grouping, horizon: Fraction | None
 ) -> tuple[Labelling, list[Fraction]]:
     """With the bounds of the bins of age, since the default horizon depends on the cohorts."""
-    arrivals = Arrivals(job.engine, reading)
-    cohorts = arrivals.by_calendar(grouping.months) if grouping.months else arrivals.by_dates(grouping.dates)
-    ages = age_bounds(reading, horizon, _recent_age(reading, arrivals.births, cohorts, grouping))
-    last_compared = reading.span - as_stored(reading, ages)[-1]
-    compared = [cohort for cohort in cohorts if cohort.start <= last_compared]
-    if len(compared) > MOST_GROUPS:
-        raise _too_many_cohorts(arrivals, grouping, len(compared))
-
-    veterans = Veterans()
-    if not reading.is_dated:
-        first_date = cohorts[1].start if grouping.dates else None
-        veterans = find_veterans(arrivals.births, reading.span, reading.tick, reading.opening, first_date)
-    # Those who were seen before the window are no members, so that much of the wait for veterans is over.
-    settled = veterans.until - reading.edges.history
-    marked = sum(cohort.start < settled for cohort in cohorts)
-    if marked and (grouping.dates or len(compared) - marked < _FEWEST_WHOLE_COHORTS):
-        cohorts, marked = _with_veterans_apart(reading, cohorts, marked, settled), 1
-    starts = np.array([cohort.start for cohort in cohorts])
-    names = [cohort.name for cohort in cohorts]
-    return Labelling(
-        names, lambda _, born: np.searchsorted(starts, born, "right") - 1, marked, veterans.later_share
-    ), ages
-
-
-def _with_veterans_apart(reading: Reading, cohorts: list[Cohort], marked: int, settled: float) -> list[Cohort]:
-    """The first `marked` cohorts give up those born before `settled` to a row of their own."""
-    unit, unit_length = timeline.age_unit(reading.edges.unit)
-    settled = math.ceil(settled / reading.tick) * reading.tick
-    early = Cohort(f"first {durations.in_words(settled / unit_length, unit)}", 0)
-    return [early, Cohort(cohorts[marked - 1].name, settled), *cohorts[marked:]]
-
-
-def _recent_age(reading: Reading, births: Array, cohorts: list[Cohort], grouping: Grouping) -> float:
-    """The age that the latest cohort reaches with half of its members, or with enough of them to be quoted."""
-    starts = [cohort.start for cohort in cohorts] + [reading.span]
-    # A last period that has only just begun would force a horizon of days on all the others.
-    if grouping.months and len(cohorts) > 2 and starts[-1] - starts[-2] < (starts[-2] - starts[-3]) / 2:
-        starts.pop()
-    first, end = np.searchsorted(births, starts[-2:])
-    return float(reading.span - births[first + min((end - first) // 2, ENOUGH_TO_QUOTE)])
+    cohorts = Cohorts(reading, birth_times(job.engine, reading), grouping)
+    ages = age_bounds(reading, horizon, cohorts.latest_age)
+    marked = cohorts.marked(as_stored(reading, ages)[-1])
+    starts = np.array([cohort.start for cohort in marked])
+    labelling = Labelling(
+        [cohort.name for cohort in marked],
+        lambda _, born: np.searchsorted(starts, born, "right") - 1,
+        with_veterans=sum(cohort.may_hold_veterans for cohort in marked),
+        margin=cohorts.veterans.later_share,
+    )
+    return labelling, ages
 
 
 def age_bounds(reading: Reading, horizon: Fraction | None, longest: float = math.inf) -> list[Fraction]:
@@ -340,19 +300,6 @@ def _with_curves(
 
 def _known(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
-
-
-def _too_many_cohorts(arrivals: Arrivals, grouping: Grouping, count: int) -> PinfError:
-    if not grouping.months:
-        return PinfError(f"These dates make {count:,} cohorts; the limit is {MOST_GROUPS}.", options=("cohorts",))
-    wider = {width: months for width in _WIDTHS if (months := Grouping(width).months or 0) > grouping.months}
-    counts = ((width, len(arrivals.by_calendar(months))) for width, months in wider.items())
-    width, fewer = next((width, fewer) for width, fewer in counts if fewer <= MOST_GROUPS)
-    return PinfError(
-        f"--cohorts {grouping.cohorts} makes {count:,} cohorts; the limit is {MOST_GROUPS}. "
-        f"Use --cohorts {width}, which makes {fewer}, or narrow the range with --since and --until.",
-        options=("cohorts", "since", "until"),
-    )
 
 
 def _nobody_observed(members: Members, reading: Reading, horizon: float) -> PinfError:

@@ -59,12 +59,13 @@ def _rates(
     axes: Axes, found: Groups, members: Sequence[Group], styles: list[Style], age_scale: str, y_scale: str
 ) -> None:
     middles = [durations.middle_age(start, end) for start, end in pairwise(found.ages)]
-    for group, style in zip(members, styles, strict=True):
-        if group.rates:
-            axes.plot(middles, group.rates, **style)
+    curves, unit = words.rates(found, members)
+    for curve, style in zip(curves, styles, strict=True):
+        if curve:
+            axes.plot(middles, curve, **style)
     real_ages(axes, middles[0], found.horizon, found.unit, age_scale, _LETTERS_ALONG)
-    axes.set_ylabel(f"{words.gains_noun(found)} {durations.per_unit(found.unit)},\nfor each member")
-    heights(axes, [group.rates for group in found.groups], y_scale)
+    axes.set_ylabel(f"{unit},\nfor each member")
+    heights(axes, words.rates(found, found.groups)[0], y_scale)
 
 
 def _gains(axes: Axes, found: Groups, styles: list[Style], y_scale: str) -> None:

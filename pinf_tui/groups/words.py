@@ -47,6 +47,13 @@ def gains_noun(found: Groups) -> str:
     return f"{found.noun}s"
 
 
+def rates(found: Groups, groups: Sequence[Group]) -> tuple[list[list[float]], str]:
+    """Those groups' rates by age for a plot, in a unit that is readable for all, such as "links a month"."""
+    smallest = min((rate for group in found.groups for rate in group.rates if rate), default=1)
+    factor, per = durations.rate_unit(smallest, found.unit)
+    return [[rate * factor for rate in group.rates] for group in groups], f"{gains_noun(found)} {per}"
+
+
 def marked_name(group: Group) -> str:
     return f"{group.name}*" if group.may_hold_veterans else group.name
 

@@ -171,11 +171,15 @@ def _to_draw(found: Groups) -> list[Group]:
 
 
 def _chart(found: Groups, drawn: list[Group], *, of_h: bool) -> Chart:
-    named = list(enumerate(zip(drawn, map(group_words.marked_name, drawn), strict=True)))
     if of_h:
-        series = [Series(name, group.h, colour) for colour, (group, name) in named if group.h]
+        series = [Series(group.name, group.h, colour) for colour, group in enumerate(drawn) if group.h]
         return Chart(charts.h_title(found.settings), series, smoothing=_SMOOTHING)
     ages = list(map(durations.middle_age, found.ages, found.ages[1:]))
-    series = [Series(name, group.rates, colour, at=ages) for colour, (group, name) in named if group.rates]
-    title = f"{group_words.gains_noun(found)} {durations.per_unit(found.unit)} per member, by age"
-    return replace(charts.real_time_chart(series, found.unit), title=title)
+    curves, unit = group_words.rates(found, drawn)
+    series = [
+        Series(group_words.marked_name(group), curves[colour], colour, at=ages)
+        for colour, group in enumerate(drawn)
+        if group.rates
+    ]
+    title = f"{unit} per member, by age"
+    return replace(charts.real_time_chart(series, found.unit), title=title) if series else Chart(title, [])
