@@ -11,7 +11,6 @@ from statistics import fmean
 # Without the full block, which would run into the line above.
 BLOCKS = "▁▂▃▄▅▆▇"
 ASCII_BLOCKS = "_.-:=*#"
-GAINS = {"degree": "links", "in-degree": "incoming links", "out-degree": "outgoing links"}
 TextRows = list[list[str]]
 SIGNIFICANT = 0.05
 
@@ -52,11 +51,11 @@ def log_bins(ages: int, bins: int) -> list[tuple[int, int]]:
     return list(pairwise(edges))
 
 
-def sparkline(h: list[float], width: int = 12, blocks: str = BLOCKS) -> str:
+def sparkline(h: list[float], width: int = 12) -> str:
     """Log-binned ages and a square-root height: on linear axes every H is one spike and a flat line."""
     heights = [fmean(h[start:end]) ** 0.5 for start, end in log_bins(len(h), width)]
     top = max(heights) or 1
-    return "".join(blocks[min(int(height / top * len(blocks)), len(blocks) - 1)] for height in heights)
+    return "".join(BLOCKS[min(int(height / top * len(BLOCKS)), len(BLOCKS) - 1)] for height in heights)
 
 
 def counted(count: int, noun: str) -> str:

@@ -15,6 +15,7 @@ from pinf_tui.curves.result import Analysis
 from pinf_tui.curves.stored import analyse_network, shipped_analysis
 from pinf_tui.lifetime.result import Lifetime
 from pinf_tui.lifetime.stored import lifetime_of
+from store.origin import read_origin
 from store.workspace.records import Network
 
 if TYPE_CHECKING:
@@ -134,7 +135,7 @@ def lacking(statistics: Statistics) -> dict[str, str]:
     """What the file may not record, and the sign of that. Its own prediction does without those traits."""
     found = {}
     if statistics["mirrored"] >= _MIRRORED:
-        found[DIRECTION] = "edges are listed both ways"
+        found[DIRECTION] = "they are undirected, or listed both ways"
     elif not statistics["mutual"]:
         found[DIRECTION] = "no pair is ever listed the other way round"
     if not statistics["self_loops"]:
@@ -211,5 +212,7 @@ def _edge_statistics(session: Session, engine: "Engine", network: Network) -> di
     from store.queries.statistics import beginning, seconds_in
 
     with session.using([network]), engine.reading(session.workspace, network):
-        found = beginning(engine, network)
-    return measure(found.edges, found.ids, found.span, seconds_in(network.report.time_unit))
+        found, origin = beginning(engine, network), read_origin(engine)
+    statistics = measure(found.edges, found.ids, found.span, seconds_in(network.report.time_unit))
+    # An undirected edge runs both ways, whichever end the file lists first.
+    return statistics | {"mirrored": 1.0} if statistics and origin and origin.undirected else statistics

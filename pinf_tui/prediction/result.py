@@ -40,7 +40,7 @@ class Neighbour:
     distance: float
     # The traits in which both stand out from other networks, in words.
     in_common: list[str]
-    # Whether its gains age, and how long its newcomers stay, in a few words.
+    # Whether its gains fall with age, why and how soon, in a few words.
     lifetime: str
 
 

@@ -1,9 +1,8 @@
 """A prediction as text, the same in the app and on the command line."""
 
-from pinf_tui.core import durations
 from pinf_tui.core.wording import TextRows, listed
-from pinf_tui.lifetime.result import Ageing, Lifetime
-from pinf_tui.lifetime.words import AGEING_PHRASES, pace_cell
+from pinf_tui.lifetime.result import Lifetime
+from pinf_tui.lifetime.words import halving_cell, verdict_phrase
 from pinf_tui.prediction.result import Evaluation, Prediction
 
 BULLET = "  - "
@@ -21,18 +20,12 @@ def headline(prediction: Prediction) -> str:
 
 def neighbours(prediction: Prediction) -> TextRows:
     rows = [[each.network, each.domain, each.lifetime] for each in prediction.nearest]
-    return [["nearest known", "domain", "lifetime"], *rows]
+    return [["nearest known", "domain", "ageing"], *rows]
 
 
 def lifetime_cell(lifetime: Lifetime) -> str:
-    ageing = AGEING_PHRASES[lifetime.ageing]
-    if lifetime.ageing is Ageing.AGES:
-        ageing += f": {pace_cell(lifetime)}"
-    if lifetime.median_stay is None:
-        return ageing
-    if not lifetime.median_stay:
-        return f"{ageing}; half never return"
-    return f"{ageing}; half gone in {durations.briefly(lifetime.median_stay, lifetime.unit)}"
+    verdict, halving = verdict_phrase(lifetime), halving_cell(lifetime)
+    return f"{verdict}; gains halve by {halving}" if halving else verdict
 
 
 def explanation(prediction: Prediction) -> list[str]:

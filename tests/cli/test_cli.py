@@ -49,7 +49,7 @@ def test_from_files_to_csv(cli):
     write_edges("a.csv", random_edges(1))
     shown = cli("analyze", "a.csv", "--top", 3, "--participant", 1)
     assert "600 rows read, 600 edges kept" in shown.stderr
-    assert all(text in shown.stdout for text in ("Verdict, paper", "Verdict, pooled", "cosine", "W times H"))
+    assert all(text in shown.stdout for text in ("Ageing", "Curve H", "pooled", "cosine", "peers"))
     assert "already imported" in cli("import", "a.csv").stderr
     cli("import", "-", "--name", "b", "--domain", "email", input=Path(write_edges("x", random_edges(2))).read_text())
     cli("rename", "b", "c")
@@ -175,7 +175,7 @@ def test_version_and_completion(cli, two):
 def test_demo_without_a_terminal_keeps_to_its_own_workspace(quick_cli, monkeypatch):
     monkeypatch.setattr("pinf_tui.cli.interactive.NETWORKS", demo.NETWORKS[-2:])
     shown = quick_cli("demo")
-    assert "synthetic" in shown.stderr and shown.stdout.count("Verdict, paper") == 2
+    assert "synthetic" in shown.stderr and shown.stdout.count("Curve H") == 2
     assert "no networks" in quick_cli("list").stderr
 
 

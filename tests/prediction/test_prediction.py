@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import add, random_edges
+from helpers import add, random_edges, read
 from scipy.special import softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.kernel_ridge import KernelRidge
@@ -63,7 +63,7 @@ def test_one_file_gets_an_answer_and_a_repeat_loads_no_heavy_library(cli, sessio
     add(session, "papers", generated("citation", 1))
     shown = cli("predict").stdout
     assert shown.startswith("papers: citation") and "Why citation rather than" in shown
-    assert "ages: " in shown and all(shipped_analysis(name).lifetime for name in atlas.entries())
+    assert "ages; gains halve by" in shown and all(shipped_analysis(name).lifetime for name in atlas.entries())
     assert shown.index("nearest known") < shown.index("In common with atlas:") < shown.index("Not used: ")
     best, *_, worst = cli("export", "predictions").rows()
     assert (best["domain"], best["candidate"], worst["candidate"]) == ("citation", "yes", "no")
@@ -188,3 +188,12 @@ def test_both_models_equal_scikit_learns_and_twins_add_nothing():
     ridge = KernelRidge(alpha=0.1, kernel="rbf", gamma=1 / 8).fit(points, np.eye(3)[labels])
     assert kernel == pytest.approx(softmax(7 * ridge.predict(asked), axis=1))
     assert scores(np.array([*range(24), 0, 0, 0]))[0] == pytest.approx(linear)
+
+
+def test_the_order_of_an_undirected_edges_ends_has_no_say(session):
+    scores = []
+    for order in (tuple, sorted):
+        lines = ("{} {} 1 {}\n".format(*order((a + 1, b + 1)), time) for a, b, time in random_edges(1, 3000, 60))
+        read(session, "% sym positive\n" + "".join(lines), "out.n")
+        scores.append(predict(session, ["n"])[0].scores)
+    assert scores[0] == pytest.approx(scores[1])
