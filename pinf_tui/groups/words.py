@@ -104,8 +104,8 @@ def notes(found: Groups) -> list[str]:
         lines.append(VETERANS_NOTE)
     if found.margin and found.gain_trend:
         lines.append(
-            "The log seems to start in mid-life, so a few quiet veterans may pass for newcomers in later cohorts too. "
-            f"The tests therefore ignore a rise of up to {found.margin:.0%}."
+            "Early arrivals are so many that the log may start in mid-life. A few quiet veterans would then pass for "
+            f"newcomers in later cohorts too, so the tests ignore a rise of up to {found.margin:.0%}."
         )
     if found.too_young:
         lines.append(f"Too young for this age: {_listed(found.too_young)}. A shorter horizon reaches later cohorts.")
@@ -177,6 +177,8 @@ def _cohort_findings(found: Groups) -> list[str]:
         return ["No trend can be tested: the cohorts are too small."]
     early, late = _ends(newcomers)
     sentences = [_gain_trend(found, found.gain_trend, early, late)]
+    if found.gain_trend.is_shown and (turn := _turn(found.gain_trend, newcomers)):
+        sentences[0] += f" {turn}"
     if found.retention_trend:
         sentences.append(_retention_trend(found, found.retention_trend, early, late))
     # Beside a trend, the ends differ from the rest as a matter of course.
@@ -205,6 +207,21 @@ def _gain_trend(found: Groups, trend: Trend, early: _Pool, late: _Pool) -> str:
             f"{verdict} That holds over all cohorts with hubs set aside, but the first and last means do not show it."
         )
     return f"{verdict} {figures}: {_change(after / before if before else None, 'more', 'fewer')}."
+
+
+def _turn(trend: Trend, cohorts: list[Group]) -> str:
+    """Where the latest large cohort has gone back, so far that its interval is clear of the furthest one's."""
+    large = [cohort for cohort in cohorts if cohort.participants >= ENOUGH_TO_QUOTE]
+    if not large:
+        return ""
+    latest, furthest = large[-1], (max if trend.rises else min)(large, key=lambda cohort: cohort.gain or 0)
+    lower, higher = (latest, furthest) if trend.rises else (furthest, latest)
+    if (lower.high or 0) >= (higher.low or 0):
+        return ""
+    return (
+        f"But the trend has turned: from {_shown(furthest.gain, _gain)} for {furthest.name} "
+        f"to {_shown(latest.gain, _gain)} for {latest.name}."
+    )
 
 
 def _retention_trend(found: Groups, trend: Trend, early: _Pool, late: _Pool) -> str:

@@ -4,7 +4,6 @@ import csv
 import io
 import os
 from collections import defaultdict
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
@@ -78,6 +77,12 @@ def figures_of(found):
 
 def rows_of(session, **grouping):
     return list(csv.DictReader(io.StringIO(as_text(session, ExportRequest("groups", ("n",), **grouping)))))
+
+
+def with_trend(cohorts, *, rises):
+    return Groups(
+        "n", Settings(), Grouping("year"), "years", [0, 2], "link", cohorts, Trend(0.01, rises), None, 0, [], []
+    )
 
 
 def quarter(_, born):
@@ -184,13 +189,17 @@ def test_veterans_do_not_make_identical_cohorts_differ(session):
 def test_the_size_of_a_trend_is_not_taken_from_a_tiny_cohort():
     sizes, gains = (12, 188, 300, 88, 12), (100, 10, 8, 5, 5)
     cohorts = [Group(str(2000 + n), size, size, gain) for n, (size, gain) in enumerate(zip(sizes, gains, strict=True))]
-    found = Groups(
-        "n", Settings(), Grouping("year"), "years", [0, 2], "link", cohorts, Trend(0.01, False), None, 0, [], []
-    )
-    (finding,) = group_words.findings(found)
+    (finding,) = group_words.findings(with_trend(cohorts, rises=False))
     assert "from 2003 to 2004 had 5 links on average, against 15.4 for those who arrived from 2000 to 2001" in finding
-    assert "too small to say by how much" in group_words.findings(replace(found, groups=cohorts[:2]))[0]
-    assert "15.4" not in group_words.findings(replace(found, gain_trend=Trend(0.01, True)))[0]
+    assert "too small to say by how much" in group_words.findings(with_trend(cohorts[:2], rises=False))[0]
+    assert "15.4" not in group_words.findings(with_trend(cohorts, rises=True))[0]
+
+
+@pytest.mark.parametrize(("latest", "has_turned"), [(6, True), (8, False)])
+def test_a_trend_that_has_turned_says_so(latest, has_turned):
+    cohorts = [Group(str(2000 + n), 200, 200, gain, gain - 1, gain + 1) for n, gain in enumerate((2, 5, 9, latest))]
+    (finding,) = group_words.findings(with_trend(cohorts, rises=True))
+    assert finding.endswith("But the trend has turned: from 9 for 2002 to 6 for 2003.") == has_turned
 
 
 def test_a_long_log_keeps_its_latest_cohort_and_is_offered_a_width_that_fits(session):
