@@ -11,8 +11,7 @@ from pinf_tui.core.keys import Kind, key
 from pinf_tui.core.session import Session
 from pinf_tui.core.settings import Settings
 from pinf_tui.core.workers import Array
-from pinf_tui.lifetime.ages import on_a_step as on_a_step
-from pinf_tui.lifetime.ages import round_ages as round_ages
+from pinf_tui.lifetime.ages import round_ages
 from pinf_tui.lifetime.careers import CareerCounter
 from pinf_tui.lifetime.maths import fits
 from pinf_tui.lifetime.maths.tally import BatchCounts, Frame, PartTally, Tally

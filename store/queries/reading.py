@@ -25,8 +25,9 @@ _FIRST_LOOK, _CLEARLY_SHARED, _CLEARLY_UNDATED, _FEWEST_SOURCES = 20_000, 0.05, 
 # Strays are among this share of the edges at one end. They come at under a tenth of the pace of the share beside
 # them, and take over this share of the span.
 _END, _BESIDE_END, _STRAY_PACE, _STRAY_TIME = 0.01, 0.05, 0.1, 0.01
-# A last step of a month or more is unfinished if it has under this share of the edges of the one before.
-_FINISHED = 0.9
+# A last step is unfinished if it has under this share of the edges of the one before. That matters for months and
+# years, and wherever the steps are this few.
+_FINISHED, _FEW_STEPS = 0.9, 400
 _SHORTEST_MONTH_DAYS = 28
 _SIDES = {"out-degree": "source", "in-degree": "target"}
 
@@ -253,12 +254,13 @@ def _strays(engine: Engine, edges: Edges, shortest: float, *, at_start: bool) ->
 
 
 def _unfinished(engine: Engine, edges: Edges) -> int:
-    """The edges of the last step, if it is a month or more and has too few of them."""
+    """The edges of the last step, if it has too few of them."""
     unit, unit_length = timeline.age_unit(edges.unit)
     step, last = edges.step, edges.elapsed(edges.last)
-    if not step or not unit or step.length < unit_length * (_SHORTEST_MONTH_DAYS if unit == "days" else 1):
+    if not step or last < 2 * step.length:
         return 0
-    if last < 2 * step.length:
+    is_long = bool(unit) and step.length >= unit_length * (_SHORTEST_MONTH_DAYS if unit == "days" else 1)
+    if not is_long and last > _FEW_STEPS * step.length:
         return 0
     in_last, before = engine.row(f"""
         select count(*) filter (step = {literal(last)}), count(*) filter (step = {literal(last - step.length)})
@@ -294,7 +296,7 @@ def _step_name(edges: Edges) -> str:
             return name
     if unit == "days" and length < 1:
         length, unit = length * 24 * 60, "minutes"
-    return f"step of {length:.3g} {unit}"
+    return f"step of {length:.3g} {unit}".rstrip()
 
 
 def _edges(count: int) -> str:

@@ -48,7 +48,6 @@ class Edges:
     origin: Origin
     # Where set, times since the first are whole steps.
     step: Step | None = None
-    notes: tuple[str, ...] = ()
 
     @property
     def is_activity(self) -> bool:
@@ -110,9 +109,9 @@ class Edges:
         return dict(engine.rows(query))
 
     def scope(self) -> list[str]:
-        """The window that was used, where one was asked for, and the notes."""
+        """The window that was used, where one was asked for."""
         window = self.window.describe()
-        return [f"Window: the {self.count:,} edges {window}.", *self.notes] if window else [*self.notes]
+        return [f"Window: the {self.count:,} edges {window}."] if window else []
 
     def part(self, engine: "Engine", start: int, end: int) -> "Edges":
         """Those in a range of positions."""

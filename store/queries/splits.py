@@ -39,11 +39,11 @@ def equal_durations(edges: Edges, count: int) -> Intervals:
 
 def calendar_periods(engine: Engine, edges: Edges, period: str, most: int) -> Intervals:
     """Without a last period that the data covers only in part."""
-    opening = start_of_period(edges, period, literal(edges.first))
+    opening = _start_of_period(edges, period, literal(edges.first))
     part, length = ("day", 7) if period == "week" else (period, 1)
 
     def periods_since_first(time: str) -> str:
-        return f"date_diff('{part}', {opening}, {start_of_period(edges, period, time)}) // {length}"
+        return f"date_diff('{part}', {opening}, {_start_of_period(edges, period, time)}) // {length}"
 
     count = engine.value(f"select {periods_since_first(literal(edges.last))}") + 1
     if count > most + 1:
@@ -80,7 +80,7 @@ def _as_stored(day: str, edges: Edges) -> float:
     return timeline.from_date(datetime.fromisoformat(f"{day}T00Z"), edges.unit)
 
 
-def start_of_period(edges: Edges, period: str, time: str) -> str:
+def _start_of_period(edges: Edges, period: str, time: str) -> str:
     """SQL for the date on which the period of a time starts."""
     _check_calendar(edges, period)
     if edges.unit == timeline.YEAR:

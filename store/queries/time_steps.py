@@ -60,7 +60,9 @@ def find_step(ties: Ties, edges: Edges, tick: float, first: float) -> Step | Non
     is_start = (ties.gaps >= (1 - _SLACK) * gap) & (times >= 0) & (times <= span)
     if not is_start.any():
         return None
-    starts, weights = times[is_start], ties.edges[is_start]
+    # The last step has no gap of its own.
+    is_start[np.searchsorted(ties.times, ties.times[is_start] + ties.gaps[is_start] * (1 - 1e-9))] = True
+    starts, weights = times[is_start & (times <= span)], ties.edges[is_start & (times <= span)]
     length = _mean_length(starts, gap, edges.unit)
     busiest = starts[np.argmax(weights)]
     early = np.round((starts - busiest) / length) - (starts - busiest) / length
@@ -69,8 +71,8 @@ def find_step(ties: Ties, edges: Edges, tick: float, first: float) -> Step | Non
         if not ties.usual_gap:
             return None
         length, early = _exact(gap), np.zeros(1)
-    # A step begins just before the earliest of the times that name it.
-    lead = (length * (early.max() + 1e-6) - busiest) % length
+    # A step begins just before the earliest of the times that name it, with room for those that the sample missed.
+    lead = (length * (early.max() + np.ptp(early) / 4 + 1e-6) - busiest) % length
     return Step(length, float(lead), _calendar_start(edges, busiest, length, lead))
 
 

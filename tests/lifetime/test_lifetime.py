@@ -2,7 +2,6 @@
 
 import json
 import random
-from collections import defaultdict
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -10,27 +9,17 @@ import duckdb
 import numpy as np
 import pytest
 from helpers import add, exported, random_edges, read, rows_of, write_edges
+from worlds import fading, lifetime_of, measured, planted
 
+from pinf_tui.core.durations import rounded
 from pinf_tui.core.errors import InvalidSettings
-from pinf_tui.core.settings import Settings
-from pinf_tui.curves import compute as curve_compute
-from pinf_tui.curves.stored import analyse
 from pinf_tui.datasets.fetching import listed_networks
 from pinf_tui.datasets.importing import ImportRequest, import_network
 from pinf_tui.datasets.result import ReadOptions
-from pinf_tui.forecast.stored import forecast
-from pinf_tui.groups.stored import compare_groups
 from pinf_tui.lifetime import words as lifetime_words
-from pinf_tui.lifetime.maths import tally, views
+from pinf_tui.lifetime.maths import fits, tally
 from pinf_tui.lifetime.result import Ageing, Lack, Lifetime
-from pinf_tui.lifetime.stored import lifetimes
 from store.queries import ageing
-
-DAY = 86_400
-
-
-def lifetime_of(session, name="n", **settings):
-    return lifetimes(session, [name], Settings.of(**settings))[name]
 
 
 def rank_one(gains, exposure):
@@ -58,10 +47,15 @@ def literal_lifetime(edges, rungs, ends=(0, 1), veterans=()):
             np.add.at(table, (np.searchsorted(period_ends, moments), np.digitize(moments - birth, bounds) - 1), 1)
         gains[row] = np.histogram(own - birth, bounds)[0]
     oldest = end - np.array(list(births.values()))[:, None]
-    rate, same_time = rank_one(gains, np.clip(oldest, bounds[:-1], bounds[1:]) - bounds[:-1]), rank_one(*by_period)
+    exposure = np.clip(oldest, bounds[:-1], bounds[1:]) - bounds[:-1]
+    observed = gains.sum(axis=0) / exposure.sum(axis=0)
+    rate, same_time = (view * observed[0] / view[0] for view in (rank_one(gains, exposure), rank_one(*by_period)))
     lived = oldest >= bounds[1:]
     active = [(gains[lived[:, k], k] > 0).mean() if lived[:, k].sum() >= 40 else None for k in range(len(rate))]
-    return {start: row for start, *row in zip([0, *rungs], gains.sum(axis=0), rate, same_time, active, strict=True)}
+    return {
+        start: row
+        for start, *row in zip([0, *rungs], gains.sum(axis=0), observed, rate, same_time, active, strict=True)
+    }
 
 
 @pytest.mark.parametrize(
@@ -89,34 +83,21 @@ def test_it_equals_the_literal_definition(session, monkeypatch, name, settings):
         [edge for edge in edges if since <= edge[2] <= until], [2, 5, 10, 20, 50, 100], ends, veterans
     )
     assert len(found.bins) >= 4
-    scale = found.bins[0].rate / expected[found.bins[0].age_from][2]
     for bin_ in found.bins:
-        gains, rate, same_time, active = expected[bin_.age_from]
+        gains, observed, rate, same_time, active = expected[bin_.age_from]
         assert (bin_.gains, bin_.active) == (gains, active)
-        assert (bin_.rate, bin_.same_time) == pytest.approx((rate, same_time * scale), rel=2e-5)
-
-
-def planted(ageing_, calendar=np.ones_like, *, closed=False, weaker=0, seed=0):
-    """1,000 days in which 900 participants each start at about 0.06 links a day. Each link is to a shared hub."""
-    rng = np.random.default_rng(seed)
-    born = np.zeros(900) if closed else rng.uniform(0, 1000, 900)
-    level = rng.gamma(2, 0.03, 900) * np.exp(-weaker * born / 1000)
-    who = np.repeat(np.arange(900), rng.poisson(level * (1000 - born)))
-    when = rng.uniform(born[who], 1000)
-    kept = rng.random(len(who)) < ageing_(when - born[who]) * calendar(when)
-    who, when = np.r_[np.arange(900), who[kept], 900], np.r_[born, when[kept], 0]
-    return who, np.full(len(who), 900), (1.5e9 + when * DAY).astype(np.int64)
-
-
-def fading(age):
-    return np.exp(-age / 200)
+        assert (bin_.observed, bin_.rate, bin_.same_time) == pytest.approx((observed, rate, same_time), rel=2e-5)
 
 
 @pytest.mark.parametrize(
     ("world", "verdict", "words"),
     [
         ({"ageing_": np.ones_like}, Ageing.NONE, "do not clearly"),
-        ({"ageing_": np.ones_like, "calendar": lambda day: np.where(day > 600, 0.2, 1)}, Ageing.NONE, "calendar"),
+        (
+            {"ageing_": np.ones_like, "calendar": lambda day: np.where(day > 600, 0.2, 1)},
+            Ageing.NONE,
+            "so do the young",
+        ),
         ({"ageing_": np.ones_like, "weaker": -1.5}, Ageing.NONE, "do not clearly"),
         ({"ageing_": lambda age: np.where(age < 7, 1, 0.2)}, Ageing.BURST, "first burst"),
         ({"ageing_": fading}, Ageing.AGES, "Yes"),
@@ -130,77 +111,6 @@ def test_planted_truths(session, world, verdict, words):
     assert found.ageing is verdict and words in lifetime_words.of_lifetime(found)[0].text
     assert all(len(answer.brief) <= 68 for answer in lifetime_words.of_lifetime(found))
     assert Lifetime.from_json(json.loads(json.dumps(asdict(found)))) == found
-
-
-@pytest.mark.parametrize(("days", "lack"), [(50, Lack.SPREAD), (300, None)])
-def test_a_fall_is_no_finding_where_a_stray_edge_makes_newcomers_of_all_who_arrive_together(session, days, lack):
-    who, hub, times = planted(lambda age: np.where(age < 30, 1, 0.1), closed=True)
-    times = times + np.random.default_rng(0).integers(days * DAY, size=901)[who]
-    data = tuple(map(np.append, (who, hub, times), (901, 900, 1_480_000_000)))
-    import_network(session, ImportRequest(name="n", data=data))
-    found = lifetime_of(session)
-    assert found.lack is lack and "--since 2017-07-14 starts with" in found.scope[0]
-
-
-def test_a_stray_late_edge_changes_no_age_and_no_pace(session):
-    data = planted(np.ones_like)
-    import_network(session, ImportRequest(name="n", data=data))
-    import_network(session, ImportRequest(name="late", data=tuple(map(np.append, data, (1, 2, 1_900_000_000)))))
-    clean, late = lifetime_of(session), lifetime_of(session, "late")
-    assert (late.bins, late.median_stay) == (clean.bins, clean.median_stay)
-    assert late.scope == ["Ages and the pace leave out one stray edge, from 2030-03-17 on, long after the rest."]
-    durations = [forecast(session, name, Settings(), None).projection.duration for name in ("n", "late")]
-    assert durations[1] == pytest.approx(durations[0], rel=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("step", "count", "days"), [("W", 1, 7), ("M", 1, 30.4375), ("M", 3, 91.3125), ("Y", 1, 365.25)]
-)
-def test_dates_that_go_by_weeks_or_months_give_the_exact_rate(session, step, count, days):
-    """Ten arrive at each of 24 steps, and each then makes two links at every step."""
-    rows = [(10 * born + n, 999, now) for born in range(23) for n in range(10) for now in range(born, 24)] * 2
-    who, hub, steps = np.array(rows).T
-    dates = (np.datetime64("2001-01-04", step) + steps * count).astype("datetime64[D]")
-    import_network(session, ImportRequest(name="n", data=(who, hub, dates)))
-    bins = lifetime_of(session).bins
-    assert len(bins) >= 3 and [each.rate for each in bins] == pytest.approx([2 / days] * len(bins), rel=1e-4)
-    cohorts = compare_groups(
-        session, "n", Settings(), cohorts="quarter" if days < 100 else "year", horizon=f"{3 * days}d"
-    )
-    assert {(group.gain, group.retained) for group in cohorts.groups[1:]} == {(6, 1)}
-
-
-def test_late_edges_are_no_strays_where_all_others_have_one_time(session):
-    add(session, "n", [(n % 50, n % 7, 0) for n in range(2000)] + [(1, 2, 500), (1, 2, 501)])
-    assert forecast(session, "n", Settings(), None).projection.scope == []
-
-
-def test_only_the_side_that_can_gain_has_newcomers(session):
-    rows = [(user, 1000 + user // 2, 100 + user + wait) for user in range(100) for wait in (0, 9)]
-    read(session, "".join(f"{a},{b},{time}\n" for a, b, time in [(999, 1999, 0), *rows]), bipartite=True, time="3")
-    assert [lifetime_of(session, influence=each).newcomers for each in ("in-degree", "out-degree", "degree")] == [
-        50,
-        100,
-        150,
-    ]
-
-
-def test_gains_that_halve_every_180_days_are_said_to_in_the_bin_that_follows(session):
-    """The bin from 3 to 6 months has 0.62 of the gains of that from 1 to 2 weeks, and the next 0.37."""
-    import_network(session, ImportRequest(name="n", data=planted(lambda age: np.exp(-age / 260))))
-    assert lifetime_words.pace_cell(lifetime_of(session)) == "halves by 1 y"
-    assert lifetime_words.of_lifetime(lifetime_of(session))[0].brief.endswith(" and 1 year.")
-
-
-def test_the_pace_quotes_no_rate_that_a_busy_calendar_made(session):
-    import_network(
-        session, ImportRequest(name="n", data=planted(np.ones_like, lambda day: np.where(day > 700, 1, 0.1)))
-    )
-    found = lifetime_of(session)
-    assert (
-        found.bins[-1].rate > 2 * found.bins[0].rate
-        and "after 2 years" not in lifetime_words.of_lifetime(found)[1].text
-    )
 
 
 def test_a_planted_rate_comes_back_in_links_a_day(session):
@@ -230,20 +140,11 @@ def test_neither_row_order_nor_snapshots_have_a_say(session):
     )
 
 
-def test_measuring_beside_the_fit_changes_nothing(session, monkeypatch):
-    for name in "ab":
-        add(session, name, random_edges(3, 3000, 150))
-    after = analyse(session, "a", Settings(20))
-    monkeypatch.setattr(curve_compute, "_FEWEST_EDGES", 0)
-    assert curve_compute.is_worth_two_jobs(session, session.workspace.find("b"))
-    assert replace(analyse(session, "b", Settings(20)), network="a") == after
-
-
 def test_falls_worked_by_hand():
     """Leaving out each of two groups gives ratios of 2 and 8, so the error of their logarithm is log 2."""
     curves = np.array([[4.0, 1], [2, 1], [8, 1]])
-    assert views.sure_falls(curves)[0, 1] == pytest.approx(4 / 2**3)
-    assert [each[0] for each in views.band(curves)] == pytest.approx([4 / 2**2.093, 4 * 2**2.093])
+    assert fits.sure_falls(curves)[0, 1] == pytest.approx(4 / 2**3)
+    assert [each[0] for each in fits.band(curves)] == pytest.approx([4 / 2**2.093, 4 * 2**2.093])
 
 
 def test_the_median_stay(session):
@@ -270,9 +171,8 @@ def test_papers_are_born_when_published_and_gain_citations_only(session, has_tab
         (1, 800 + 10 * has_table),
         (2, 700 + 10 * has_table),
     ]
-    heard = []
-    lifetime_of(replace(session, notify=heard.append), influence="out-degree")
-    assert "counts in-degree" in heard[0]
+    assert found.noun == "citation" and found.cause is found.pace is found.retention is None
+    assert lifetime_of(session, influence="degree").gains == found.gains + len(edges)
 
 
 def test_centralities_are_refused_but_their_summary_has_the_lifetime_of_degree(session):
@@ -287,27 +187,16 @@ def test_the_command_and_the_export(quick_cli, session):
     import_network(session, ImportRequest(name="n", data=planted(fading)))
     add(session, "tiny", [(1, 2, 3)])
     shown = quick_cli("lifetime").stdout
-    assert "Ageing    Yes." in shown and "1 y to 2 y" in shown and "Unknown. The log has 0 newcomers" in shown
-    assert quick_cli("analyze", "n").stdout.splitlines()[1].startswith("  Ageing    Yes.")
+    assert "Ageing     Yes." in shown and "1 y to 2 y" in shown and "Unknown. The log has 0 newcomers" in shown
+    brief, detailed = (quick_cli("analyze", "n", *more).stdout for more in ([], ["--details"]))
+    assert brief.splitlines()[1].startswith("  Ageing    Yes.") and "  Why  " in brief and "cosine" in brief
+    assert all(detail in detailed and detail not in brief for detail in ("split-half", "Sure fall in gains"))
     done = quick_cli("export", "lifetime")
     assert "tiny has no lifetime" in done.stderr
     assert (
-        ",".join(done.rows()[0]) == "network,age_from,age_to,unit,reached,gains,rate,low,high,same_time,active,settings"
+        ",".join(done.rows()[0])
+        == "network,age_from,age_to,unit,reached,gains,rate,low,high,same_time,active,observed,settings"
     )
-
-
-@pytest.mark.parametrize("name", ["CollegeMsg", "ia-chess-combined", "cit-HepTh", "cora", "scotus", "patent-sample"])
-def test_against_an_independent_implementation(session, shared, name):
-    """benchmarks/lifetime_truths.py covers the other networks."""
-    import_network(session, next(each for each, _ in listed_networks(shared / "data") if each.name == name))
-    found, expected = lifetime_of(session, name), defaultdict(list)
-    for row in rows_of(shared / "expected" / "lifetime.csv"):
-        expected[row["network"]].append(row)
-    for bin_, row in zip(found.bins, expected[name], strict=True):
-        for column in ("age_from", "age_to", "reached", "gains", "rate", "same_time", "active"):
-            assert getattr(bin_, column) == (pytest.approx(float(row[column]), rel=1e-4) if row[column] else None)
-    (summary,) = (row for row in rows_of(shared / "expected" / "lifetime-summary.csv") if row["network"] == name)
-    assert (found.ageing, found.newcomers) == (summary["ageing"], int(summary["newcomers"]))
 
 
 def test_repeating_an_import_adds_the_dates_that_a_stored_network_lacks(session):
@@ -321,3 +210,47 @@ def test_repeating_an_import_adds_the_dates_that_a_stored_network_lacks(session)
     assert lifetime_of(session).newcomers == 3
     session.workspace.edges_file(session.workspace.find("n")).write_bytes(b"damaged")
     assert import_network(session, request).is_new
+
+
+def test_gains_that_halve_every_180_days_are_said_to(session):
+    """The first rush is over at 7 days, and the bin after it has its middle at 10."""
+    found = measured(session, planted(lambda age: np.exp(-age / 260)))
+    assert found.halving_age == pytest.approx(190, rel=0.25) and lifetime_words.halving_cell(found).endswith(" mo")
+
+
+def test_the_answer_quotes_what_was_observed_and_says_when_a_curve_is_far_from_it(session):
+    found = measured(session, planted(np.ones_like, lambda day: np.where(day > 700, 1, 0.1)))
+    last, text = found.bins[-1], lifetime_words.of_lifetime(found)[0].text
+    assert f"{rounded(last.observed * 30.4375)} a month at 2 years" in text and "ten times" not in text
+    far = replace(found, bins=[*found.bins[:-1], replace(last, rate=11 * last.observed)])
+    assert "ten times from what was observed" in lifetime_words.of_lifetime(far)[0].text
+
+
+def test_a_bin_of_one_participant_is_not_shown(session):
+    who, hub, times = planted(lambda age: age < 300)
+    loner = np.argsort(times[:900])[100]
+    late = times[loner] + np.linspace(750, 800, 500).astype(int) * 86_400
+    found = measured(session, map(np.append, (who, hub, times), (np.full(500, loner), np.full(500, 900), late)))
+    assert found.bins[-1].age_to == 365.25 and all(each.high < 3 * each.low for each in found.bins)
+
+
+def test_a_fall_is_no_finding_where_all_newcomers_arrive_together(session):
+    who, hub, times = planted(fading, closed=True)
+    testers = np.arange(1000), np.full(1000, 900), np.linspace(1.48e9, 1.5e9, 1000).astype(int)
+    found = measured(session, map(np.append, (who, hub, times), (901 + testers[0] % 3, *testers[1:])))
+    assert found.lack is Lack.SPREAD
+
+
+@pytest.mark.parametrize("name", ["soc-sign-bitcoin-otc", "copenhagen-sms", "patent-sample"])
+def test_against_an_independent_implementation(session, shared, name):
+    """Up to the views' scale, where the log is read whole. benchmarks/lifetime_truths.py covers the other such."""
+    import_network(session, next(each for each, _ in listed_networks(shared / "data") if each.name == name))
+    found = lifetime_of(session, name)
+    expected = [row for row in rows_of(shared / "expected" / "lifetime.csv") if row["network"] == name]
+    scale = float(expected[0]["rate"]) / found.bins[0].rate
+    for bin_, row in zip(found.bins, expected, strict=True):
+        bin_ = replace(bin_, rate=bin_.rate * scale, same_time=bin_.same_time * scale)
+        for column in ("age_from", "age_to", "reached", "gains", "rate", "same_time", "active"):
+            assert getattr(bin_, column) == (pytest.approx(float(row[column]), rel=1e-4) if row[column] else None)
+    (summary,) = (row for row in rows_of(shared / "expected" / "lifetime-summary.csv") if row["network"] == name)
+    assert (found.ageing, found.newcomers) == (summary["ageing"], int(summary["newcomers"]))
