@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 
 from pinf_tui.comparison.result import Comparison
 from pinf_tui.core.figures import ONE_COLUMN, SMALL_TYPE, TWO_COLUMNS, StyledFigure, footnote, plain, styled
-from pinf_tui.curves.figure import shared_settings
+from pinf_tui.curves.figure import label_of, shared_settings
 
 # Up to this many networks fit one column, and up to that many have room for a number in each cell.
 _FEW, _NUMBERED = 4, 12
@@ -37,9 +37,10 @@ def similarity(comparison: Comparison) -> Figure:
     _frame_groups(axes, comparison.groups)
     if count <= _NUMBERED:
         _number_cells(axes, comparison.distances, largest)
-    label = f"{comparison.measure} distance between {comparison.analyses[0].settings.estimator} curves"
+    label = f"{comparison.measure} distance: the smaller, the more alike"
     figure.colorbar(image, location="top", shrink=0.7, aspect=30, pad=0.02, label=label)
-    footnote(figure, "", shared_settings(comparison.analyses))
+    estimator = label_of(comparison.analyses[0].settings.estimator)
+    footnote(figure, f"Between the curves H ({estimator}).", shared_settings(comparison.analyses))
     return figure
 
 

@@ -32,6 +32,8 @@ from pinf_tui.curves.result import Analysis
 from pinf_tui.lifetime.figure import lifetimes
 
 _BINS = 22
+# Beside citations, "paper" would be read as one of the papers.
+_ESTIMATOR_LABELS = {"paper": "published method"}
 _CHOSEN_WIDTH, _OTHER_WIDTH = 1.4, 1.0
 # In inches.
 _PLOT_HEIGHT = 1.9
@@ -86,7 +88,7 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
                 for index, each in enumerate(members)
                 if estimator in each.fit.curves
             ]
-            axes.set_title(f"{plain(domain, 16) or 'no domain'}: {estimator}{role}", fontweight="bold")
+            axes.set_title(f"{plain(domain, 16) or 'no domain'}: {label_of(estimator)}{role}", fontweight="bold")
             axes.tick_params(labelbottom=True)
         row[0].set_ylabel(_height_label(members[0]))
         row[-1].legend(
@@ -101,10 +103,14 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
         _finish(axes, analyses, drawn, age_scale, y_scale)
     footnote(
         figure,
-        f"{_method(analyses)} After each name: the verdict on {', then '.join(estimators)}.",
+        f"{_method(analyses)} After each name: how stable its curves are, from left to right.",
         shared_settings(analyses),
     )
     return figure
+
+
+def label_of(estimator: str) -> str:
+    return _ESTIMATOR_LABELS.get(estimator, estimator)
 
 
 def _common_scale(analyses: Sequence[Analysis], asked: str) -> str:
@@ -160,8 +166,8 @@ def _title(analysis: Analysis, across: int) -> str:
 
 def _labels(analysis: Analysis) -> list[str]:
     if analysis.settings.roles == 1:
-        verdicts = [f"{name}: {_verdict(analysis, name)}" for name in analysis.fit.curves]
-        return verdicts + [f"{name}: no curve" for name in analysis.fit.obstacles]
+        verdicts = [f"{label_of(name)}: {_verdict(analysis, name)}" for name in analysis.fit.curves]
+        return verdicts + [f"{label_of(name)}: no curve" for name in analysis.fit.obstacles]
     roles = [f"role {role + 1}: {share:.0%} of the weight" for role, share in enumerate(analysis.fit.main_curve.shares)]
     return [*roles, f"together: {_verdict(analysis, analysis.settings.estimator)}"]
 
@@ -180,9 +186,12 @@ def _height_label(analysis: Analysis) -> str:
 
 
 def _method(analyses: Sequence[Analysis]) -> str:
-    note = "Bands: 5th to 95th percentile over random halves of the participants."
+    note = (
+        "H: how a typical participant's gains are spread over its life. A snapshot is one slice of the log. "
+        "Stable: other participants would give the same curve. Bands hold 90% of the curves of random halves of them."
+    )
     if any(len(each.fit.observed) > FEW_AGES for each in analyses):
-        note += f" Curves of over {FEW_AGES} ages are smoothed: means over log-spaced ages."
+        note += " Later ages are smoothed."
     return note
 
 

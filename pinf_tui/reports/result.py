@@ -3,12 +3,13 @@
 from base64 import b64encode
 from dataclasses import dataclass, field
 
-from pinf_tui.core.errors import as_options
+from pinf_tui.core import durations
+from pinf_tui.core.errors import InvalidSettings, PinfError, as_options
 from pinf_tui.core.exports import command_line
 from pinf_tui.core.settings import Settings
-from pinf_tui.core.wording import TextRows
 from pinf_tui.curves.result import Analysis
-from pinf_tui.groups.result import Groups
+from pinf_tui.forecast.result import Forecast, Ranked
+from pinf_tui.groups.result import Grouping, Groups
 
 
 @dataclass(frozen=True)
@@ -19,19 +20,31 @@ class ReportRequest:
     force: bool = False
     # How many leading participants of each network to name. With 0, the report names nobody.
     top: int = 0
-    # Rankings are by the pooled W unless the user named an estimator.
-    estimator_given: bool = False
+    cohorts: str | None = None
+    group: str | None = None
+    # The age at which groups are compared, and how far the forecast looks ahead.
+    horizon: str | None = None
+
+    def check(self) -> None:
+        """Refuses what is wrong whatever the networks."""
+        if self.top < 0:
+            raise InvalidSettings("--top takes 0 or more.", options=("top",))
+        if self.horizon is not None:
+            durations.parse_horizon(self.horizon, durations.DAYS)
+        self.groupings()
+
+    def groupings(self) -> list[Grouping]:
+        """Those that were asked for."""
+        asked = {"cohorts": self.cohorts, "group": self.group}
+        return [Grouping(**{name: value}) for name, value in asked.items() if value is not None]
 
     def outcome(self) -> str:
         return f"Wrote a report to {self.output}."
 
     def command(self) -> str:
-        values = self.settings.changed()
-        if self.top:
-            values["top"] = self.top
-        if self.top and self.estimator_given:
-            values["estimator"] = self.settings.estimator
-        return command_line(["report"], self.names, [*as_options(values), "-o", self.output])
+        values = {"top": self.top or None, "cohorts": self.cohorts, "group": self.group, "horizon": self.horizon}
+        options = as_options(self.settings.changed() | values)
+        return command_line(["report"], self.names, [*options, "-o", self.output])
 
 
 @dataclass(frozen=True)
@@ -42,21 +55,22 @@ class Picture:
 
     @property
     def address(self) -> str:
-        """A browser runs nothing inside an image, and fetches nothing for it."""
+        """As an image and not inline SVG, since a browser runs no script inside an image."""
         return f"data:image/svg+xml;base64,{b64encode(self.svg).decode()}"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Section:
     """One network's part of a report."""
 
-    # Its name may have been made to differ from the other sections'.
+    # Where a report has several periods of one network, the name in here says which.
     analysis: Analysis
     stored_name: str
     # The import report, or for a network of the atlas its credit.
     provenance: list[str]
     import_command: str | None = None
     groups: list[Groups] = field(default_factory=list)
-    leaders: TextRows = field(default_factory=list)
-    leaders_caption: str = ""
-    estimator_given: bool = False
+    forecast: Forecast | None = None
+    leaders: list[Ranked] = field(default_factory=list)
+    # Why this network cannot be grouped as asked.
+    refusals: dict[Grouping, PinfError] = field(default_factory=dict)

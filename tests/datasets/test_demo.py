@@ -23,8 +23,31 @@ def generated(tmp_path_factory):
 
 def test_the_demo_shows_what_was_planted(generated):
     found = {each.network: each for each in analyse_all(generated, [], Settings(), resample=False, with_lifetime=True)}
+    verdicts = {name: (each.lifetime.ageing, each.lifetime.cause) for name, each in found.items()}
+    assert verdicts == {
+        "forum-leaving": ("ages", "leaving"),
+        "forum-slowing": ("ages", "slowing"),
+        "forum-both": ("ages", "both"),
+        "papers-fading-1": ("ages", None),
+        "papers-fading-2": ("ages", None),
+        "office-closed-1": ("unknown", None),
+        "office-closed-2": ("unknown", None),
+        "spells-no-ageing": ("burst", None),
+        "growth-no-ageing": ("none", None),
+    }
+    # With room to spare: the cut-offs are a half for those who return, 1.2 for the pace and 1.5 for a fall.
+    for name, leaves, slows in [
+        ("forum-leaving", True, False),
+        ("forum-slowing", False, True),
+        ("forum-both", True, True),
+        ("spells-no-ageing", False, False),
+    ]:
+        careers = found[name].lifetime.careers
+        assert careers.retention_fall > 2
+        assert careers.returns < 0.3 if leaves else careers.returns > 0.7
+        assert min(careers.pace_ratios) > 1.7 if slows else max(careers.pace_ratios) < 1.15
     growing = found["growth-no-ageing"]
-    assert growing.lifetime.ageing == "none" and sum(growing.h[0][:40]) > 2 * sum(growing.h[0][200:240])
+    assert growing.lifetime.fall < 1.2 and sum(growing.h[0][:40]) > 2 * sum(growing.h[0][200:240])
 
     predicted = {each.network: each.domain for each in predict(generated, [])}
     assert all(predicted[name] == each.domain for name, each in found.items() if each.domain)

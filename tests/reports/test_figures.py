@@ -33,8 +33,8 @@ def analysis(h, name="n", **settings):
 
 
 def lifetime(bounds, unit="days"):
-    bins = [AgeBin(a, b, 99, 99, 1 / b, 0.9 / b, 1.1 / b, 2 / b, None) for a, b in pairwise(bounds)]
-    return Lifetime(unit, bounds[-1], "", False, "degree", 99, 999, 0.5, bins=bins)
+    bins = [AgeBin(a, b, 99, 99, 1 / b, 0.9 / b, 1.1 / b, 2 / b, None, 1 / b) for a, b in pairwise(bounds)]
+    return Lifetime(unit, bounds[-1], "", False, "degree", "link", "", 0, 99, 999, 0.5, bins=bins)
 
 
 def texts(figure):
@@ -49,7 +49,7 @@ def test_few_calendar_ages_are_drawn_as_they_are():
     assert (axes.get_xlabel(), axes.get_xscale(), axes.get_yscale()) == ("age (years)", "linear", "linear")
     assert [list(line.get_ydata()) for line in axes.lines] == drawn.h * 2
     legend = [text.get_text().replace("\n", " ") for text in axes.get_legend().get_texts()]
-    assert legend == ["paper: unstable; early and late arrivals differ", "pooled: stable"]
+    assert legend == ["published method: unstable; early and late arrivals differ", "pooled: stable"]
 
 
 def test_a_spike_gets_log_scales_and_a_smooth_tail_unless_told():
@@ -67,7 +67,7 @@ def test_a_spike_gets_log_scales_and_a_smooth_tail_unless_told():
 def test_domains_have_both_estimators_and_a_band_for_each_network():
     figure = curve_figure.by_domain([analysis([3, 2, 1], "a"), analysis([1, 2, 3], "b")])
     assert [(axes.get_title("left"), len(axes.collections)) for axes in figure.axes] == [
-        ("mail: paper", 2),
+        ("mail: published method", 2),
         ("mail: pooled", 2),
     ]
     first, second = figure.axes[0].lines
@@ -88,8 +88,9 @@ def test_a_lifetime_has_both_views_on_real_ages():
     measured = lifetime([0, 1, 4, 30, 183, 730])
     (axes,) = lifetime_figure.lifetimes({"n": measured}, Settings()).axes
     assert [label.get_text() for label in axes.get_xticklabels()] == ["1 day", "1 week", "1 month", "1 year"]
-    assert list(axes.lines[0].get_ydata()) == [each.rate for each in measured.bins]
-    assert list(axes.lines[1].get_ydata()) == [each.same_time for each in measured.bins]
+    assert "a year" in axes.get_ylabel()
+    assert list(axes.lines[0].get_ydata()) == [365.25 * each.rate for each in measured.bins]
+    assert list(axes.lines[1].get_ydata()) == [365.25 * each.same_time for each in measured.bins]
     assert all(
         each.age_from < age < each.age_to for each, age in zip(measured.bins, axes.lines[0].get_xdata(), strict=True)
     )
