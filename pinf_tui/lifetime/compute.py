@@ -22,7 +22,6 @@ from pinf_tui.lifetime.result import (
     LEAST_REACHING,
     LEAST_SHARE,
     AgeBin,
-    Ageing,
     Lack,
     Lifetime,
 )
@@ -86,18 +85,17 @@ def measure_lifetime(job: Job, reading: Reading, seed: int) -> Lifetime:
     views = tally.same_participants()[:, shown], _same_time(job, reading, tally)[:, shown]
     rate, same_time = (view * fits.ratio(observed[:, :1], view[:, :1]) for view in views)
     lifetime = replace(lifetime, bins=_bins(tally, shown, observed[0], rate, same_time[0], unit_length))
+    if tally.share_born_apart(_TOGETHER) < LEAST_SHARE:
+        return replace(lifetime, lack=Lack.SPREAD)
     in_rate = fits.sure_falls(rate)
     in_both = np.minimum(in_rate, fits.sure_falls(same_time))
-    judged = replace(
+    return replace(
         lifetime,
         lasting_fall=fits.largest_fall(in_both, lifetime.burst_bins),
         any_fall=fits.largest_fall(in_both),
         rate_fall=fits.largest_fall(in_rate),
         careers=counter.careers(stays) if counter else None,
     )
-    if judged.ageing is not Ageing.NONE and tally.share_born_apart(_TOGETHER) < LEAST_SHARE:
-        return replace(lifetime, lack=Lack.SPREAD)
-    return judged
 
 
 def _frame(job: Job, reading: Reading) -> Frame:

@@ -235,7 +235,7 @@ def _unknown(lifetime: Lifetime) -> Answer:
         ),
         Lack.SPREAD: (
             "nearly all newcomers arrive at about the same time",
-            "Gains fall, but nearly all newcomers arrive at about the same time, so their age is just calendar time.",
+            "Nearly all newcomers arrive at about the same time, so their age is just calendar time.",
             open_log,
         ),
         Lack.GAINS: (

@@ -49,7 +49,10 @@ def literal_lifetime(edges, rungs, ends=(0, 1), veterans=()):
     oldest = end - np.array(list(births.values()))[:, None]
     exposure = np.clip(oldest, bounds[:-1], bounds[1:]) - bounds[:-1]
     observed = gains.sum(axis=0) / exposure.sum(axis=0)
-    rate, same_time = (view * observed[0] / view[0] for view in (rank_one(gains, exposure), rank_one(*by_period)))
+    first = np.argmax(gains.sum(axis=0) >= 50)
+    rate, same_time = (
+        view * observed[first] / view[first] for view in (rank_one(gains, exposure), rank_one(*by_period))
+    )
     lived = oldest >= bounds[1:]
     active = [(gains[lived[:, k], k] > 0).mean() if lived[:, k].sum() >= 40 else None for k in range(len(rate))]
     return {
