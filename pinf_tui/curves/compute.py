@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from pinf_tui.core.errors import TooManyRoles
 from pinf_tui.core.job import Job, start_job
@@ -19,16 +19,13 @@ from pinf_tui.curves.fitting import (
     Fitter,
 )
 from pinf_tui.curves.gains import Gains, check_burn_in, degree_gains
-from pinf_tui.curves.maths.matrix import Block
+from pinf_tui.curves.maths.matrix import Block, Weights
 from pinf_tui.curves.result import Analysis, Fit, RoleScore, SnapshotTable, Stability
 from pinf_tui.lifetime.compute import compute_lifetime, store_lifetime
 from pinf_tui.lifetime.stored import stored_lifetime
 from store.queries.selection import Edges
 from store.resources import LEAST_MEMORY
 from store.workspace.records import Network
-
-if TYPE_CHECKING:
-    pass
 
 # With this much, neither job spills or comes near the limit.
 _AMPLE_BYTES_FOR_AN_EDGE = 200
@@ -72,7 +69,7 @@ def complete(
 def weights(session: Session, network: Network, settings: Settings) -> Path:
     with start_job(session, network) as job:
         gains = find_gains(job, job.select(settings), settings)
-        return _store_fit(job, gains, Fitter(job, gains, settings), settings)[1]
+        return _store_weights(job, gains, Fitter(job, gains, settings).fit()[1], settings)
 
 
 def cells(session: Session, network: Network, settings: Settings) -> Path:
@@ -115,19 +112,24 @@ def role_scores(session: Session, network: Network, settings: Settings, counts: 
         return scores
 
 
-def _store_fit(job: Job, gains: Gains, fitter: Fitter, settings: Settings) -> tuple[Fit, Path]:
+def _store_fit(job: Job, gains: Gains, fitter: Fitter, settings: Settings) -> Fit:
     fit, weights = fitter.fit()
+    # With one role, few ask for W, and it is quick to find again.
+    if settings.roles > 1:
+        _store_weights(job, gains, weights, settings)
+    record = {"method": METHOD_VERSION, "options": settings.for_fit().options(), "fit": asdict(fit)}
+    job.results.put(key(Kind.FIT, settings), record)
+    return fit
 
+
+def _store_weights(job: Job, gains: Gains, weights: dict[str, Weights], settings: Settings) -> Path:
     def piece(rows: slice, block: Block) -> dict[str, Array]:
         columns = {"id": gains.ids[rows], "arrival": block.arrival + settings.burn_in, "gain": block.totals}
         for name, weigh in weights.items():
             columns |= {weight_column(name, role): w for role, w in enumerate(weigh(rows, block).T)}
         return columns
 
-    table = job.store_table(key(Kind.WEIGHTS, settings), gains.matrix.each(piece, job.workers, "weighing participants"))
-    record = {"method": METHOD_VERSION, "options": settings.for_fit().options(), "fit": asdict(fit)}
-    job.results.put(key(Kind.FIT, settings), record)
-    return fit, table
+    return job.store_table(key(Kind.WEIGHTS, settings), gains.matrix.each(piece, job.workers, "weighing participants"))
 
 
 def _fit_and_test(
@@ -135,7 +137,7 @@ def _fit_and_test(
 ) -> tuple[Fit, dict[str, Stability]]:
     gains = find_gains(job, edges, settings)
     fitter = Fitter(job, gains, settings)
-    fit = fit or _store_fit(job, gains, fitter, settings)[0]
+    fit = fit or _store_fit(job, gains, fitter, settings)
     if not resample:
         return fit, {}
     stability = fitter.resample(fit)

@@ -13,8 +13,9 @@ EARLY_LATE_AGREE = 0.8
 MOSTLY_OPENING = 0.5
 NO_DECAY = 0.45
 _WORTH_A_ROLE = 0.05
-# With this share of H's squares at age 0, any two halves agree, whatever they say of the other ages.
-_ONE_SPIKE = 0.9
+# From the first share of H's squares at age 0, two halves agree whatever they say of the other ages. From the second,
+# the tests see nothing else.
+_MOSTLY_A_SPIKE, _ONLY_A_SPIKE = 0.9, 0.995
 
 
 def half_life(h: list[float]) -> int:
@@ -142,16 +143,17 @@ class Analysis:
             parts.append("H is not unique: another curve fits equally well")
         if curve.early_late is not None and curve.early_late < EARLY_LATE_AGREE:
             parts.append("early and late arrivals differ")
-        if self._has_only_a_sure_start(estimator):
-            parts.append("only its first age is sure")
-        return parts
+        return parts + self._caveats_of_a_spike(estimator)
 
-    def _has_only_a_sure_start(self, estimator: str) -> bool:
-        """Past a spike at age 0, the band is wider than the curve is high."""
+    def _caveats_of_a_spike(self, estimator: str) -> list[str]:
         (h, *other_roles), band = self.curve(estimator).h, self.stability.get(estimator)
-        if other_roles or not band or h[0] ** 2 < _ONE_SPIKE * sum(each**2 for each in h):
-            return False
-        return sum(band.high[0][1:]) - sum(band.low[0][1:]) > sum(h[1:])
+        at_first = h[0] ** 2 / sum(each**2 for each in h)
+        if other_roles or not band or at_first < _MOSTLY_A_SPIKE or not any(h[1:]):
+            return []
+        # Past the spike, the band is wider than the curve is high.
+        if sum(band.high[0][1:]) - sum(band.low[0][1:]) > sum(h[1:]):
+            return ["only its first age is sure"]
+        return ["that says nothing of the ages after its first"] if at_first >= _ONLY_A_SPIKE else []
 
     def caveats_of_network(self, *, with_advice: bool = True) -> list[str]:
         if self.fit.opening_share <= MOSTLY_OPENING:

@@ -44,6 +44,7 @@ _RETENTION_HEIGHT = 3.2
 # Of a heat map: more cohorts than this get no numbers in their cells, and not all get a label.
 _NUMBERED, _LABELLED = 16, 20
 _MOST_RETENTIONS = 12
+_RETENTION_NOTE = "Active: with any gain in that period. Band: 95%. Only the earliest cohorts reach the oldest ages."
 
 
 class _Series(NamedTuple):
@@ -166,7 +167,7 @@ def retention(by_name: Mapping[str, Retention], settings: Settings) -> Figure:
         for axes in (left, right):
             axes.set_xlabel(f"age, in periods of {'' if table.period[0].isdigit() else '1 '}{table.period}")
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    footnote(figure, "Active: with any gain in that period. Band: 95%, over the cohorts that reach that age.", settings)
+    footnote(figure, _RETENTION_NOTE, settings)
     return figure
 
 

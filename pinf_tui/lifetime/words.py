@@ -105,11 +105,12 @@ def _ageing(lifetime: Lifetime) -> Answer:
             brief = "Yes: fewer are active with age."
     elif lifetime.ageing is Ageing.BURST:
         verdict, brief = "Only a first burst.", "Only a first burst, with no ageing shown after it."
-        sentences = [
-            "Activity that comes in spells can explain that fall, so it is no sign of ageing."
-            if lifetime.falls
-            else "Once the first rush is over, no ageing is shown."
-        ]
+        if lifetime.falls:
+            sentences = ["Activity that comes in spells can explain that fall, so it is no sign of ageing."]
+        elif lifetime.few_return:
+            sentences = ["Many are gone after it, and among the rest no lasting fall is shown."]
+        else:
+            sentences = ["Once the first rush is over, no ageing is shown."]
     elif is_finding(lifetime.rate_fall):
         verdict, brief = "None shown.", "None shown: gains fall, but for young and old alike."
         sentences = ["The same newcomers gain less as time goes on, but so do the young beside them."]
@@ -142,7 +143,7 @@ def _observed(lifetime: Lifetime, quoted: list[AgeBin]) -> str:
     opening = rate(first, noun)
     if not first.age_from and not lifetime.is_dated and first.age_to >= 10 * lifetime.step:
         first_stretch = in_words(first.age_to, unit).removeprefix("1 ")
-        opening = f"{rounded(first.observed * first.age_to)} more {noun} in its first {first_stretch}"
+        opening = f"{rounded(first.observed * first.age_to)} {noun} in its first {first_stretch}"
     return f"A newcomer gains {opening}{', then ' if later else ''}{listed(list(map(rate, later)))}."
 
 
@@ -261,8 +262,8 @@ def details(lifetime: Lifetime) -> list[str]:
         is_close = LEAST_FALL / _NEAR_THE_CUT_OFF < fall.fold < LEAST_FALL * _NEAR_THE_CUT_OFF
         close_call = ", so this is a close call" if is_close else ""
         lines.append(
-            f"Sure fall in gains: {rounded(fall.fold, 3)}-fold, from ages {younger} to ages {older}, in both curves "
-            f"and less three standard errors. The cut-off is {LEAST_FALL}{close_call}."
+            f"Sure fall in gains: {rounded(fall.fold, 3)}-fold, between the ages of {younger} and of {older}, "
+            f"in both curves and less three standard errors. The cut-off is {LEAST_FALL}{close_call}."
         )
     if (careers := lifetime.careers) and careers.retention_fall is not None:
         lines.append(f"Sure fall in the share who are active: {rounded(careers.retention_fall, 3)}-fold.")

@@ -73,10 +73,11 @@ class Reading:
         """Such as "2009-09-29 to 2016-03-06", and no finer than the times are."""
         edges = self.edges
         unit, day = timeline.age_unit(edges.unit)
-        dates = [self.date_at(0), self.date_at(self.span - self.tick)]
+        days = self.tick / day
+        slack = self._slack if edges.step and days < _SHORTEST_MONTH_DAYS else 0
+        dates = [self.date_at(-slack), self.date_at(self.span - self.tick - slack)]
         if unit != "days" or not all(dates):
             return " to ".join(timeline.show_day(time, edges.unit) for time in (edges.first, edges.last))
-        days = self.tick / day
         letters = len("2020" if days > 360 else "2020-06" if days >= _SHORTEST_MONTH_DAYS else "2020-06-30")
         return " to ".join(str(date)[:letters] for date in dates)
 
