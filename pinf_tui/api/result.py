@@ -49,8 +49,6 @@ class Result:
         self._handle = handle
         self._given = {name: value for name, value in given.items() if value is not None}
         self.settings = Settings.of(**self._given)
-        if handle.is_undirected and self.settings.influence in ("in-degree", "out-degree"):
-            raise InvalidSettings(f"This graph is undirected, so it has no {self.settings.influence}.")
         self.name = handle.name
         self.notes: list[str] = handle.notes
         self.report: ImportReport | None = handle.network.report if handle.network else None
@@ -92,9 +90,7 @@ class Result:
     @checked
     def using(self, **options: Unpack[SettingOptions]) -> "Result":
         """The same network under changed settings, such as `estimator="pooled"`. None restores a default."""
-        handle = Handle(
-            self._handle.owner, self.name, self._handle.network, Notes(), is_undirected=self._handle.is_undirected
-        )
+        handle = Handle(self._handle.owner, self.name, self._handle.network, Notes())
         return Result(handle, {**self._given, **options})
 
     @checked
@@ -114,7 +110,7 @@ class Result:
 
     @checked
     def plot(self, kind: str = "curves", **options: Unpack[ExportOptions]) -> "Figure":
-        """A matplotlib figure of "curves", "lifetime" or "groups"."""
+        """A matplotlib figure of "curves", "lifetime", "retention" or "groups"."""
         request = self._handle.request(kind, self._settings_for(kind), options, output="figure.svg")
         with self._handle.unchanged():
             return draw(self._handle.session, request)
@@ -193,7 +189,7 @@ class Result:
 
     def _settings_for(self, kind: str) -> Settings:
         """The lifetime and a forecast refuse settings that only H can follow, which a result may well have."""
-        if kind == "lifetime":
+        if kind in ("lifetime", "retention"):
             return self.settings.for_lifetime()
         if kind != "forecast" or not (followed := applicable(self.settings)):
             return self.settings

@@ -190,8 +190,3 @@ class FittedGains:
 
 
 BY_AGE = "pooled"
-
-
-def ranking_settings(analysis: Any, _given: bool) -> Settings:
-    """Until its last callers pass their own settings to `ranking`."""
-    return analysis.settings

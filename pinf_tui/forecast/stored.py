@@ -193,10 +193,10 @@ def trajectory(
 ) -> Trajectory | FittedGains:
     """For a row of `ranking`. The first forecast of a network takes about as long as its first analysis."""
     network = own_network(session, name, "participants")
+    followed, settings = applicable(settings), _ranking_settings(session, network, settings)
     if ranks_by_weight(settings):
-        return _fitted_gains(session, network, _ranking_settings(session, network, settings), participant)
-    past = _past(session, network, _ranking_settings(session, network, settings), participant)
-    followed = applicable(settings)
+        return _fitted_gains(session, network, settings, participant)
+    past = _past(session, network, settings, participant)
     if not with_forecast or not followed:
         return past
     try:

@@ -120,8 +120,8 @@ def coverage(tested: Backtest) -> str:
         return f"The {INTERVAL}s are untested: nobody in the backtest had a forecast of {SIZEABLE} or more."
     share = tested.covered / tested.sizeable
     held = (
-        f"In the backtest, the {INTERVAL}s held the true gain for {share:.0%} of the "
-        f"{counted(tested.sizeable, 'participant')} with a forecast of {SIZEABLE} or more."
+        f"In the backtest, the {INTERVAL}s held the true gain for {tested.covered:,} of "
+        f"{counted(tested.sizeable, 'participant')} with a forecast of {SIZEABLE} or more ({share:.0%})."
     )
     return f"{held} Expect more surprises than they allow." if share < _TOO_NARROW else held
 
@@ -134,10 +134,8 @@ def leaders(rows: list[Expected]) -> TextRows:
     ]
 
 
-def ranking_caption(ranked: list[Ranked], *old: object) -> str:
+def ranking_caption(ranked: list[Ranked]) -> str:
     """What these rows of a ranking measure."""
-    if old:
-        return ""
     basis = ranked[0].basis
     if basis.estimator == "paper":
         return f"Ranked by the paper's W for {basis.noun}, which favours early arrivals."
@@ -149,7 +147,7 @@ def ranking_caption(ranked: list[Ranked], *old: object) -> str:
     return " ".join(lines)
 
 
-def ranking_table(ranked: list[Ranked], *_old: object) -> TextRows:
+def ranking_table(ranked: list[Ranked]) -> TextRows:
     """The participant comes first, and the other columns are dates and numbers."""
     roles = len(ranked[0].weights) if ranked else 0
     weights = ["W"] if roles == 1 else [f"W{role + 1}" for role in range(roles)]
