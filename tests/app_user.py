@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 import time
 from contextlib import asynccontextmanager
@@ -19,8 +20,9 @@ from pinf_tui.core.settings import Settings
 from pinf_tui.curves.stored import analyse
 from pinf_tui.ui import input_order
 from pinf_tui.ui.app import PinfApp
+from pinf_tui.ui.dialogs import frontend
 
-_PATIENCE = 60
+_PATIENCE = int(os.environ.get("PATIENCE", 60))
 _STEADY_LOOKS = 5
 SMALL, LARGE = (80, 24), (120, 36)
 both_sizes = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "120x36"])
@@ -32,10 +34,10 @@ class User:
 
     @property
     def screen(self):
-        """The text of the top screen, with each widget painted over its parent."""
+        """The text of the top screen, with each widget painted over its parent, and messages over all."""
         screen = self.app.screen
         lines = [[" "] * screen.size.width for _ in range(screen.size.height)]
-        for widget in screen.walk_children(method="breadth"):
+        for widget in sorted(screen.walk_children(method="breadth"), key=lambda each: each.layer == "messages"):
             if not widget.region:
                 continue
             visible = screen.find_widget(widget).visible_region
@@ -58,6 +60,11 @@ class User:
         reached = asyncio.Event()
         self.app.call_later(reached.set)
         await self.until(lambda: reached.is_set() and self.app.input_queue.is_idle)
+
+    async def choose(self, answer):
+        """By its number, in the question that is open."""
+        await self.sees(answer)
+        await self.press(re.search(rf"(\d) {answer}", self.screen)[1])
 
     async def fill(self, text):
         self.app.focused.value = text
@@ -90,7 +97,11 @@ class User:
 async def using(session, size=LARGE, *, imports=(), settings=None, term="xterm-256color", **options):
     session.workspace.create()
     terminal = {"TERM": term, "COLORTERM": ""}
-    with patch.object(input_order, "_LONGEST_WAIT", _PATIENCE), patch.dict(os.environ, terminal):
+    with (
+        patch.object(input_order, "_LONGEST_WAIT", _PATIENCE),
+        patch.object(frontend, "_SECONDS_FOR_A_MESSAGE", _PATIENCE),
+        patch.dict(os.environ, terminal),
+    ):
         async with PinfApp(session, settings or Settings(), imports, **options).run_test(size=size) as pilot:
             user = User(pilot)
             await user.until(lambda: user.shown.is_loaded)

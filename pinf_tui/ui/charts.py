@@ -1,14 +1,11 @@
 """Results as charts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 from pinf_tui.core import durations
 from pinf_tui.core.settings import CALENDAR_SPLITS, Settings
 from pinf_tui.curves.result import Analysis
-from pinf_tui.forecast.result import BY_AGE, Trajectory
-from pinf_tui.groups import words as group_words
-from pinf_tui.groups.result import Group, Groups
 from pinf_tui.lifetime.result import Lifetime
 from pinf_tui.ui.widgets.chart import Chart, Series
 
@@ -70,25 +67,6 @@ def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: Mapping[str, int]
     chart = real_time_chart(drawn, unit)
     view = _SAME_TIME if same_time else _SAME_PARTICIPANTS
     return replace(chart, title=f"{chart.title}, {view}", series=[*drawn, *only_named])
-
-
-def groups_chart(found: Groups, drawn: Sequence[Group], *, of_h: bool) -> Chart:
-    if of_h:
-        series = [Series(group.name, group.h, colour) for colour, group in enumerate(drawn) if group.h]
-        return Chart(h_title(found.settings), series, smoothing=_OVERLAY_SMOOTHING)
-    ages = list(map(durations.middle_age, found.ages, found.ages[1:]))
-    series = [Series(group.name, group.rates, colour, at=ages) for colour, group in enumerate(drawn) if group.rates]
-    title = f"{group_words.gains_noun(found)} {durations.per_unit(found.unit)} per member, by age"
-    return replace(real_time_chart(series, found.unit), title=title) if series else Chart(title, [])
-
-
-def trajectory_chart(participant: str, found: Trajectory, settings: Settings) -> Chart:
-    series = [Series("actual", found.actual, 0), Series("model, W × H", found.fitted, 1)]
-    if found.ahead:
-        ages = range(len(found.actual), len(found.actual) + len(found.ahead))
-        series.insert(0, Series("forecast", found.ahead, 2, at=ages))
-    measure = "gain" if settings.estimator == BY_AGE else "gain ÷ participants at arrival"
-    return Chart(f"{participant}: {measure}, by age in {age_unit(settings)}", series)
 
 
 def h_title(settings: Settings) -> str:

@@ -129,8 +129,6 @@ class ShownNetworks:
         self.marked: list[str] = []
         self._colours: dict[str, int] = {}
         self.shows_atlas = False
-        # Rankings allow for age, unless the user named an estimator.
-        self.estimator_given = settings.asked("estimator") is not None
         self.warnings: list[str] = []
         self.is_loaded = False
         self._seen_change = -1

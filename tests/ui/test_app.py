@@ -141,7 +141,7 @@ async def test_many_marks_are_grey_behind_the_cursor_and_the_matrix_follows_them
         assert set(user.app.screen.query_one(HeatMap).comparison.names) == set(marked)
         assert [name for name, colour in lines(user).items() if colour != GREY] == [user.shown.selected]
         await user.press("escape", "home", "space")
-        await user.sees("· lifetime", "not drawn: alpha")
+        await user.sees("· lifetime", "not drawn: beta")
         await user.press("asterisk", "asterisk")
         assert not user.shown.marked
 

@@ -54,8 +54,7 @@ async def test_columns_are_chosen_in_the_preview(session):
         await user.press("i", "t", "down", "enter")
         await user.sees("Enter shows the answers")
         await user.press("enter")
-        await user.sees("Choose in the form")
-        await user.press("up", "up", "enter")
+        await user.choose("Choose in the form")
         await user.until(lambda: user.app.focused and user.app.focused.id == "source")
         for role, column in (("source", 2), ("target", 3), ("time", 1)):
             user.app.screen.query_one(f"#{role}").value = column
@@ -124,8 +123,7 @@ async def test_a_batch_parks_its_questions_and_leaves_the_keys_and_the_cursor_al
         await user.press("enter", "1")
         await user.sees("Imported dates")
         await user.press("d")
-        await user.sees("Do not import it")
-        await user.press("up", "up", "enter")
+        await user.choose("Do not import it")
         assert user.app.main.imports.unfinished() == ["empty.csv"]
 
 

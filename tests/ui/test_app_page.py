@@ -85,7 +85,7 @@ async def test_the_forecast_and_a_trajectory_that_continues_into_it(session):
         await user.press("h", *"soon", "enter")
         await user.sees("takes a duration")
         await user.press("5")
-        await user.sees("pooled W", "typical", "● forecast", "Forecast for the next 100 snapshots")
+        await user.sees("against peers", "percentile", "● forecast", "Forecast for the next")
         await user.press("o")
         await user.sees("paper's W")
         await user.press("slash", *"nobody")

@@ -79,7 +79,7 @@ active: the share who gained at that age, among those who lived through it."""
                 text_table(lifetime_words.bin_table(lifetime)),
                 plain("\n".join(lifetime_words.bin_legend(lifetime)), "dim"),
             ]
-            self.query_one("#text", Static).update(Text("\n").join(parts))
+            self.query_one("#text", Static).update(Group(*parts))
 
 
 class NearestSection(Section):

@@ -35,6 +35,10 @@ class PathField(Field):
         """A path from the root or from home, typed after a folder, replaces that folder."""
         return re.sub(r"^.*/(?=/|~/)", "", value)
 
+    def on_resize(self) -> None:
+        """The end of a long path says most."""
+        self.call_after_refresh(self.scroll_end, animate=False, force=True)
+
     def action_complete(self) -> None:
         common = shared_start(completions(self.value))
         if self.value and not common and not (self.has_class("new-file") and has_folder(self.value)):

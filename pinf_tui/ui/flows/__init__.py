@@ -1,1 +1,0 @@
-"""What follows a key: the dialog to show, the job to queue, and what to do with its outcome."""
