@@ -4,18 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from pinf_tui.core import durations
-from pinf_tui.core.settings import CALENDAR_SPLITS, Settings
+from pinf_tui.core.settings import Settings
 from pinf_tui.curves.result import Analysis
-from pinf_tui.lifetime.result import Lifetime
+from pinf_tui.lifetime import words as lifetime_words
+from pinf_tui.lifetime.result import Lifetime, Retention
 from pinf_tui.ui.widgets.chart import Chart, Series
 
 _OWN_SMOOTHING, _OVERLAY_SMOOTHING = 2, 4
-_SAME_PARTICIPANTS, _SAME_TIME = "as they get older", "young vs old at once"
-_DAYS_IN_A_YEAR = float(durations.parse_horizon("1y", durations.DAYS))
-
-
-def age_unit(settings: Settings) -> str:
-    return f"{settings.split}s" if settings.split in CALENDAR_SPLITS else "snapshots"
+_SAME_PARTICIPANTS, _SAME_TIME = lifetime_words.VIEWS
 
 
 def h_chart(analysis: Analysis) -> Chart:
@@ -40,16 +36,17 @@ def h_overlay(analyses: list[Analysis], colours: Mapping[str, int]) -> Chart:
 
 
 def lifetime_chart(lifetime: Lifetime) -> Chart:
-    rate = _rate_series(_SAME_PARTICIPANTS, lifetime, lifetime.unit, same_time=False)
-    band = [each.low for each in lifetime.bins], [each.high for each in lifetime.bins]
-    same_time = _rate_series(_SAME_TIME, lifetime, lifetime.unit, same_time=True)
+    factor, per = lifetime_words.rate_unit(lifetime)
+    rate = _rate_series(_SAME_PARTICIPANTS, lifetime, lifetime.unit, factor, same_time=False)
+    band = [each.low * factor for each in lifetime.bins], [each.high * factor for each in lifetime.bins]
+    same_time = _rate_series(_SAME_TIME, lifetime, lifetime.unit, factor, same_time=True)
 
     def describe(age: float) -> str:
         bin_ = lifetime.bins[rate.ages.index(age)]
         return f"{_range(bin_.age_from, bin_.age_to, lifetime.unit)}, {bin_.reached:,} observed"
 
     chart = real_time_chart([replace(rate, band=band), replace(same_time, colour=1)], lifetime.unit)
-    return replace(chart, band_name="95% band", describe=describe)
+    return replace(chart, title=f"{lifetime.noun}s {per}", band_name="95% band", describe=describe)
 
 
 def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: Mapping[str, int], *, same_time: bool) -> Chart:
@@ -63,27 +60,37 @@ def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: Mapping[str, int]
         elif lifetime.unit == durations.PLAIN != unit:
             only_named.append(Series(f"{name} (no time unit)", [], colours[name]))
         else:
-            drawn.append(replace(_rate_series(name, lifetime, unit, same_time=same_time), colour=colours[name]))
-    chart = real_time_chart(drawn, unit)
-    view = _SAME_TIME if same_time else _SAME_PARTICIPANTS
-    return replace(chart, title=f"{chart.title}, {view}", series=[*drawn, *only_named])
+            drawn.append(replace(_rate_series(name, lifetime, unit, 1, same_time=same_time), colour=colours[name]))
+    factor, per = durations.rate_unit(min(min(each.values) for each in drawn), unit)
+    drawn = [replace(each, values=[value * factor for value in each.values]) for each in drawn]
+    title = f"gains {per}, {_SAME_TIME if same_time else _SAME_PARTICIPANTS}"
+    return replace(real_time_chart(drawn, unit), title=title, series=[*drawn, *only_named])
+
+
+def retention_chart(retention: Retention) -> Chart:
+    """From age 1, since at age 0 all are active."""
+    shares = retention.by_age[1:]
+    band = [100 * each.low for each in shares], [100 * each.high for each in shares]
+    series = Series("all cohorts", [100 * each.share for each in shares], band=band, at=range(1, len(shares) + 1))
+    return Chart(f"% still active, by the {retention.period}", [series], "95% band")
 
 
 def h_title(settings: Settings) -> str:
-    return f"H, the share of gain, by age in {age_unit(settings)}"
+    return f"H, the share of gain, by age in {settings.age_unit}s"
 
 
-def _rate_series(label: str, lifetime: Lifetime, unit: str, *, same_time: bool) -> Series:
-    stretch = 1 if unit == lifetime.unit else _DAYS_IN_A_YEAR
+def _rate_series(label: str, lifetime: Lifetime, unit: str, factor: float, *, same_time: bool) -> Series:
+    stretch = 1 if unit == lifetime.unit else float(durations.DAYS_IN_A_YEAR)
     ages = [durations.middle_age(each.age_from, each.age_to) * stretch for each in lifetime.bins]
-    rates = [(each.same_time if same_time else each.rate) / stretch for each in lifetime.bins]
+    rates = [(each.same_time if same_time else each.rate) * factor / stretch for each in lifetime.bins]
     return Series(label, rates, at=ages)
 
 
 def real_time_chart(series: list[Series], unit: str) -> Chart:
+    """Without a title."""
     youngest, oldest = min(each.ages[0] for each in series), max(each.ages[-1] for each in series)
     return Chart(
-        f"links gained {durations.per_unit(unit)}",
+        "",
         series,
         ticks=durations.axis_ticks(youngest, oldest, unit),
         describe=lambda age: f"age about {durations.in_words(age, unit)}",

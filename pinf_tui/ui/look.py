@@ -26,6 +26,7 @@ _ON_LIGHT = (
 _BASIC = ("cyan", "yellow", "green", "magenta", "red", "blue", "default")
 # From near to far. Each is one of the 256 colours, so none is rounded to its neighbour.
 HEAT = ("#ffff5f", "#afd75f", "#5fd75f", "#00af87", "#008787", "#005f87", "#5f0087", "#00005f")
+_LIGHT_HEATS = 4
 COLOURS = len(_ON_DARK)
 # In place of a colour's number: the line under the cursor, and the many lines behind it.
 BRIGHT, GREY = -1, -2
@@ -60,6 +61,12 @@ class Look:
         if self.is_plain or self.ascii:
             return None
         return "#2b4562" if self.dark else "#afd7ff"
+
+    def heat(self, level: int) -> tuple[str, str]:
+        """The style of a heat map's cell, and the character that fills it. Level 0 is the brightest."""
+        if self.shades:
+            return "", self.shades[level]
+        return f"{'#000000' if level < _LIGHT_HEATS else '#ffffff'} on {HEAT[level]}", " "
 
     def colour(self, index: int) -> str:
         if index == BRIGHT:

@@ -11,8 +11,8 @@ from pinf_tui.core.settings import MEASURES, Settings
 from pinf_tui.curves import words as curve_words
 from pinf_tui.curves.result import RoleScore
 from pinf_tui.curves.stored import scan_roles
+from pinf_tui.lifetime.words import ANSWERS_HELP
 from pinf_tui.reports.result import ReportRequest
-from pinf_tui.ui import glossary
 from pinf_tui.ui.commands import described_keys
 from pinf_tui.ui.dialogs import exporting, importing
 from pinf_tui.ui.dialogs.dialog import HelpDialog, JobsDialog, TextDialog
@@ -47,7 +47,7 @@ MAIN_KEYS: list[BindingType] = [
     Binding("U", "undo", "undo", tooltip="Undo the last removal"),
     Binding("escape", "cancel", "Cancel the running job", show=False),
     Binding("enter", "page", "Open this network's page", show=False),
-    Binding("p", "page('Nearest')", "Predict the domain, from the nearest known networks", show=False),
+    Binding("p", "page('Domain')", "Predict the domain, from the nearest known networks", show=False),
     Binding("w", "page('Participants')", "Rank the participants", show=False),
     Binding("v", "next_view", "Draw the lifetime or the curve H", show=False),
     Binding("R", "report", "Write a report as one web page", show=False),
@@ -257,7 +257,7 @@ class MainScreen(Screen[None]):
         visible = [pane for pane in self.panes.panes if pane.display]
         visible.sort(key=lambda pane: pane is not self.panes.active)
         topics = [(pane.NAME, pane.HELP) for pane in visible]
-        topics.insert(1, ("Answers", glossary.ANSWERS))
+        topics.insert(1, ("Answers", ANSWERS_HELP))
         self.app.push_screen(HelpDialog(topics, [(key, text) for key, text, _ in described_keys(self)]))
 
     def action_settings(self) -> None:

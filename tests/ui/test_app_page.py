@@ -1,5 +1,6 @@
 """The answers, the lifetime and a network's page, on a network that ages."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -32,7 +33,15 @@ def two(session, generated):
 async def test_the_answers_lead_and_the_curve_pane_has_both_views(session):
     async with using(session, SMALL) as user:
         lifetime = user.shown.current.lifetime
-        await user.sees("Ageing   Yes", f"{SOCIAL}: ", "95% band", "1 week", "1 year")
+        await user.sees(
+            "Ageing   Yes",
+            "Why      They slow down, and leave",
+            " both ",
+            f"{SOCIAL}: ",
+            "95% band",
+            "1 week",
+            "1 year",
+        )
         await user.press("2", "right")
         await user.sees(f"{lifetime.bins[0].reached:,} observed")
         await user.press("v")
@@ -40,9 +49,11 @@ async def test_the_answers_lead_and_the_curve_pane_has_both_views(session):
         await user.press("1", "space", "v")
         await user.sees("2 networks · lifetime", f"● {SOCIAL}", f"● {CITATION}")
         await user.press("v")
-        await user.sees("lifetime at one moment")
+        await user.sees("lifetime on one date")
         drawn = {series.label: series.values for series in user.app.main.panes.curve.plots[0].chart.series}
-        assert drawn[SOCIAL] == [each.same_time for each in lifetime.bins]
+        factor = drawn[SOCIAL][0] / lifetime.bins[0].same_time
+        assert "gains a year" in user.screen and factor == pytest.approx(365.25)
+        assert drawn[SOCIAL] == pytest.approx([each.same_time * factor for each in lifetime.bins])
 
 
 async def test_the_page_has_the_answers_the_report_and_the_lifetime(session):
@@ -61,6 +72,25 @@ async def test_the_page_has_the_answers_the_report_and_the_lifetime(session):
         assert len(rows_of("lifetime.csv")) == len(analysis.lifetime.bins)
         await user.press("escape", "p")
         await user.sees(f"{SOCIAL}: ", "nearest known", "atlas:")
+        assert "DTW" not in user.screen
+
+
+async def test_retention_is_a_curve_and_a_heat_map_under_the_why(session):
+    async with using(session) as user:
+        await user.press("enter", "3")
+        retention = user.shown.current.lifetime.retention
+        first = retention.cohorts[0]
+        await user.sees("Why", "came only once", "% still active", "95% band", first.name)
+        lines = (await user.steady_screen()).splitlines()
+        y, line = next((y, line) for y, line in enumerate(lines) if f" {first.name} " in line)
+        cells = list(re.finditer(r"(\d+)%", line))
+        assert [int(cell[1]) for cell in cells] == [round(100 * each / first.active[0]) for each in first.active[1:]]
+        young, old = (user.app.screen.get_style_at(cell.start(), y).bgcolor.triplet for cell in (cells[0], cells[-1]))
+        assert sum(young) > sum(old)
+        await user.press("e", "enter")
+        await user.sees("to retention.csv")
+        await user.press("escape", "down", "enter", "3")
+        await user.sees("do not leave")
 
 
 async def test_cohorts_and_attributes(session):
@@ -70,7 +100,7 @@ async def test_cohorts_and_attributes(session):
         await user.sees("of arrival, at an age of", "retained")
         await user.press("h", *"30d", "enter")
         await user.sees("at an age of 1 month")
-        await user.press("a", "t", "tab", "enter", "1", "3")
+        await user.press("a", "t", "tab", "enter", "1", "4")
         await user.sees("by team", "p_curve", "● a  ● b")
         await user.press("e")
         await user.sees("export groups", "--horizon 30d --group team")
@@ -84,8 +114,8 @@ async def test_the_forecast_and_a_trajectory_that_continues_into_it(session):
         await user.sees("101 to 200 of")
         await user.press("h", *"soon", "enter")
         await user.sees("takes a duration")
-        await user.press("5")
-        await user.sees("against peers", "percentile", "● forecast", "Forecast for the next")
+        await user.press("6")
+        await user.sees("against peers", "percentile", "● forecast", "80% interval")
         await user.press("o")
         await user.sees("paper's W")
         await user.press("slash", *"nobody")

@@ -16,6 +16,7 @@ _SCREENS = {
     "uniqueness": ["z", "4"],
     "page": ["1", "enter"],
     "lifetime": ["2"],
+    "retention": ["3"],
     "settings": ["escape", "s"],
     "remove": ["escape", "d"],
 }

@@ -1,31 +1,35 @@
-"""The sections that only show results: the answers, the lifetime, and the nearest known networks."""
+"""The sections that only show results: the answers, the lifetime, retention and the predicted domain."""
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
+from textual.containers import ScrollableContainer, VerticalScroll
 from textual.widgets import Static
 
+from pinf_tui.core.wording import aligned
 from pinf_tui.curves import words as curve_words
 from pinf_tui.datasets import attributes, importing
 from pinf_tui.lifetime import words as lifetime_words
+from pinf_tui.lifetime.result import Lifetime, Retention
 from pinf_tui.prediction import words as prediction_words
 from pinf_tui.prediction.stored import predict
 from pinf_tui.reports.result import ReportRequest
-from pinf_tui.ui import charts, glossary
-from pinf_tui.ui.look import explained, plain, text_table, topics
+from pinf_tui.ui import charts
+from pinf_tui.ui.look import HEAT, Look, explained, plain, text_table, topics
 from pinf_tui.ui.page.section import Section
-from pinf_tui.ui.panes.answers import with_verdicts_in_colour
+from pinf_tui.ui.panes.answers import coloured
 from pinf_tui.ui.panes.pane import why_not_analysed
+from pinf_tui.ui.widgets.chart import Chart
 from pinf_tui.ui.widgets.plot import Plot
 from pinf_tui.ui.worker import Call
+
+_SHARE_WIDTH = 4
 
 
 class AnswersSection(Section):
     NAME = "Answers"
-    HELP = f"""{glossary.ANSWERS}
-Basis: whom the lifetime is about.
+    HELP = f"""{lifetime_words.ANSWERS_HELP}
 Import report: how the file was read. A self-loop is an edge from a participant to itself."""
 
     def compose(self) -> ComposeResult:
@@ -38,8 +42,9 @@ Import report: how the file was read. A self-loop is an edge from a participant 
         analysis, network = self.row.analysis, self.row.network
         parts: list[RenderableType] = [explained(why_not_analysed(self.row))]
         if analysis and analysis.lifetime:
-            said = [*curve_words.of_analysis(analysis), lifetime_words.basis(analysis.lifetime)]
-            rows = [(each.topic, with_verdicts_in_colour(each.text, self.look)) for each in said]
+            rows = [
+                (each.topic, coloured(each.topic, each.text, self.look)) for each in curve_words.of_analysis(analysis)
+            ]
             rows += [("Note", explained(line)) for line in (*analysis.scope, *curve_words.remarks_on_method(analysis))]
             parts = [plain(curve_words.heading(analysis), "bold"), topics(rows)]
         if network:
@@ -54,36 +59,77 @@ Import report: how the file was read. A self-loop is an edge from a participant 
 
 
 class LifetimeSection(Section):
-    NAME = "Lifetime"
-    KEYS = "↑↓ scroll"
-    EXPORT = "lifetime"
-    HELP = f"""{glossary.LIFETIME}
-gains: the links gained at that age, by all newcomers together.
-active: the share who gained at that age, among those who lived through it."""
+    """An answer, a plot, and a table that scrolls."""
+
+    NAME, EXPORT, HELP = "Lifetime", "lifetime", lifetime_words.LIFETIME_HELP
+    KEYS = "arrows scroll"
 
     def compose(self) -> ComposeResult:
-        yield from (Static(id="verdict"), Plot(), VerticalScroll(Static(id="text"), classes="first"))
+        yield from (
+            Static(id="verdict"),
+            Plot(),
+            ScrollableContainer(Static(classes="table"), Static(id="text"), classes="first"),
+        )
 
     def show(self) -> None:
-        lifetime, verdict, plot = self.row.lifetime, self.query_one("#verdict", Static), self.query_one(Plot)
-        plot.display = bool(lifetime and lifetime.bins)
-        if lifetime is None:
-            verdict.update(explained(why_not_analysed(self.row)))
-            return
+        self.query_one(Plot).display = False
+        if self.row.lifetime:
+            self.draw(self.row.lifetime)
+        else:
+            self.query_one("#verdict", Static).update(explained(why_not_analysed(self.row)))
+
+    def draw(self, lifetime: Lifetime) -> None:
         ageing = lifetime_words.of_lifetime(lifetime)[0]
-        said = with_verdicts_in_colour(ageing.brief if lifetime.bins else ageing.text, self.look)
-        verdict.update(Text.assemble(("Ageing?  ", "bold"), said))
+        self.lead_with((ageing.topic, ageing.brief if lifetime.bins else ageing.text))
         if lifetime.bins:
-            plot.show(charts.lifetime_chart(lifetime), self.look)
-            parts = [
-                text_table(lifetime_words.bin_table(lifetime)),
-                plain("\n".join(lifetime_words.bin_legend(lifetime)), "dim"),
-            ]
-            self.query_one("#text", Static).update(Group(*parts))
+            notes = [*lifetime_words.bin_legend(lifetime), *lifetime_words.details(lifetime)]
+            self.fill(charts.lifetime_chart(lifetime), text_table(lifetime_words.bin_table(lifetime)), notes)
+
+    def lead_with(self, *answers: tuple[str, str]) -> None:
+        rows = [(topic, coloured(topic, text, self.look)) for topic, text in answers]
+        self.query_one("#verdict", Static).update(topics(rows))
+
+    def fill(self, chart: Chart, table: Text, notes: list[str]) -> None:
+        plot = self.query_one(Plot)
+        plot.display = True
+        plot.show(chart, self.look)
+        self.query_one(".table", Static).update(table)
+        self.query_one("#text", Static).update(plain("\n".join(notes), "dim"))
 
 
-class NearestSection(Section):
-    NAME = "Nearest"
+class RetentionSection(LifetimeSection):
+    NAME, EXPORT, HELP = "Retention", "retention", lifetime_words.RETENTION_HELP
+
+    def draw(self, lifetime: Lifetime) -> None:
+        why = next((each for each in lifetime_words.of_lifetime(lifetime) if each.topic == "Why"), None)
+        if (retention := lifetime.retention) is None:
+            self.lead_with(("Retention", lifetime_words.why_no_retention(lifetime)))
+            return
+        summary = lifetime_words.retention_summary(retention, lifetime.unit)
+        self.lead_with(*([(why.topic, why.text)] if why else []), ("Retention", summary))
+        plot = self.query_one(Plot)
+        plot.log_x = plot.log_y = False
+        self.fill(charts.retention_chart(retention), heat_table(retention, self.look), [])
+
+
+def heat_table(retention: Retention, look: Look) -> Text:
+    """Cohorts by age. Colours go by the square root of the share, up to the largest for all cohorts together."""
+    header, *rows = lifetime_words.retention_table(retention)
+    shares = [[active / cohort.active[0] for active in cohort.active[1:]] for cohort in retention.cohorts]
+    shares.append([each.share for each in retention.by_age[1:]])
+    largest, steps = max(shares[-1], default=0) or 1, len(look.shades or HEAT)
+    labels = aligned([row[:2] for row in (header, *rows)], right_from=1)
+    lines = [Text(f"{labels[0]} " + "".join(age.rjust(_SHARE_WIDTH) for age in header[2:]), "bold")]
+    for label, row, of_cohort in zip(labels[1:], rows, shares, strict=True):
+        lines.append(Text(f"{label} "))
+        for text, share in zip(row[2:], of_cohort, strict=False):
+            style, fill = look.heat(min(int((1 - min(share / largest, 1) ** 0.5) * steps), steps - 1))
+            lines[-1].append(text.rjust(_SHARE_WIDTH, fill), style)
+    return Text("\n").join(lines)
+
+
+class DomainSection(Section):
+    NAME = "Domain"
     EXPORT = "predictions"
     HELP = """\
 The known networks are those of the atlas, and those of yours that have a domain. Copies of this network, and its \

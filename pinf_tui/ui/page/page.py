@@ -10,7 +10,7 @@ from pinf_tui.ui.dialogs import exporting
 from pinf_tui.ui.dialogs.dialog import Dialog, HelpDialog
 from pinf_tui.ui.dialogs.frontend import Frontend, MessageLine
 from pinf_tui.ui.look import Look, one_line, plain
-from pinf_tui.ui.page.answers import AnswersSection, LifetimeSection, NearestSection
+from pinf_tui.ui.page.answers import AnswersSection, DomainSection, LifetimeSection, RetentionSection
 from pinf_tui.ui.page.forecast import ForecastSection
 from pinf_tui.ui.page.groups import GroupsSection
 from pinf_tui.ui.page.participants import ParticipantsSection
@@ -21,10 +21,11 @@ from pinf_tui.ui.widgets.fields import TabBar
 _SECTIONS: list[type[Section]] = [
     AnswersSection,
     LifetimeSection,
+    RetentionSection,
     GroupsSection,
     ForecastSection,
     ParticipantsSection,
-    NearestSection,
+    DomainSection,
 ]
 _NO_EDGES = "The atlas holds results, not edges. Import this network to see this; `pinf-tui fetch` lists downloads."
 

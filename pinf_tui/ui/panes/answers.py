@@ -12,7 +12,7 @@ from pinf_tui.ui.shown_networks import ShownNetworks
 
 TOPIC_WIDTH = 9
 # With the heading. A low strip has the first answers only.
-FULL_HEIGHT, LOW_HEIGHT = 5, 3
+FULL_HEIGHT, LOW_HEIGHT = 4, 3
 
 
 class AnswerStrip(Static):
@@ -29,17 +29,19 @@ class AnswerStrip(Static):
             self.update(explained(f"{row.name}\n{why_empty(self.shown)}" if row else ""), layout=False)
             return
         lines = [one_line(curve_words.heading(row.analysis), style="bold")]
-        lines += map(self._line, curve_words.of_analysis(row.analysis))
+        lines += [self._line(each) for each in curve_words.of_analysis(row.analysis) if each.topic != "Basis"]
         for line in lines:
             line.truncate(self.size.width, overflow="ellipsis")
         self.update(Text("\n").join(lines), layout=False)
 
     def _line(self, answer: Answer) -> Text:
         text = answer.text if TOPIC_WIDTH + len(answer.text) <= self.size.width else answer.brief
-        return Text.assemble((answer.topic.ljust(TOPIC_WIDTH), "bold"), with_verdicts_in_colour(text, self.look))
+        return Text.assemble((answer.topic.ljust(TOPIC_WIDTH), "bold"), coloured(answer.topic, text, self.look))
 
 
-def with_verdicts_in_colour(text: str, look: Look) -> Text:
+def coloured(topic: str, text: str, look: Look) -> Text:
+    """Only the answers on ageing stand out, by their first words."""
     line = explained(text)
-    line.highlight_regex(r"^(Yes|None shown|Only a first burst|Unknown)\b", f"bold {look.colour(0)}")
+    if topic in ("Ageing", "Why"):
+        line.highlight_regex(r"^[^.:]+" if topic == "Why" else r"^[^.:,]+", f"bold {look.colour(0)}")
     return line

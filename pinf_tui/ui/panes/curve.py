@@ -8,7 +8,9 @@ from textual.widgets import Static
 
 from pinf_tui.core.exports import ExportRequest
 from pinf_tui.core.wording import counted
-from pinf_tui.ui import charts, glossary
+from pinf_tui.curves.words import CURVE_HELP
+from pinf_tui.lifetime.words import LIFETIME_HELP
+from pinf_tui.ui import charts
 from pinf_tui.ui.look import explained
 from pinf_tui.ui.panes.pane import Pane, why_empty
 from pinf_tui.ui.rows import Row
@@ -22,7 +24,7 @@ _ROOM_FOR_TWO_PLOTS = 24
 class View(StrEnum):
     LIFETIME = "lifetime"
     # One network's lifetime has both views in one plot. An overlay has room for one at a time.
-    SAME_TIME = "lifetime at one moment"
+    SAME_TIME = "lifetime on one date"
     H = "H"
 
 
@@ -32,11 +34,11 @@ class CurvePane(Pane, can_focus=True):
     HELP = f"""\
 It shows the lifetime or the curve H, and both where there is room. Marked networks are drawn together with the \
 selected one. With more than {MOST_COLOURED}, that one is bright and the rest are grey. \
-A log axis stops at a ten-thousandth of its top.
+H is drawn smoothed, and the cursor reads out exact values.
 
-{glossary.LIFETIME}
+{LIFETIME_HELP}
 
-{glossary.CURVE_H}"""
+{CURVE_HELP}"""
     BINDINGS = [
         Binding("left", "cursor(-1)", "Read values further left", show=False),
         Binding("right", "cursor(1)", "Read values further right", show=False),

@@ -13,6 +13,7 @@ from textual.binding import Binding
 from textual.coordinate import Coordinate
 from textual.widgets import DataTable, Input, Static
 
+from pinf_tui.core import durations
 from pinf_tui.core.exports import ExportRequest
 from pinf_tui.core.wording import printable, short_count, sparkline
 from pinf_tui.lifetime import words as lifetime_words
@@ -68,12 +69,20 @@ def _half_of_h(entry: Entry) -> float:
     return bisect_left(list(accumulate(h)), sum(h) / 2) / len(h)
 
 
+def _halving_days(entry: Entry) -> tuple[bool, float]:
+    """Plain numbers cannot be set against days, and come after them."""
+    if (lifetime := entry.row.lifetime) is None:
+        return True, 0
+    days = float(durations.DAYS_IN_A_YEAR) if lifetime.unit == durations.YEARS else 1
+    return lifetime.unit == durations.PLAIN, (lifetime.halving_age or 0) * days
+
+
 def _of_lifetime(cell: Callable[[Lifetime], str]) -> Callable[[Entry], str]:
     return lambda entry: cell(entry.row.lifetime) if entry.row.lifetime else ""
 
 
 NAME = Column(
-    "name", 16, 48, lambda entry: entry.row.name, lambda entry: (not entry.row.network, entry.row.name.casefold())
+    "name", 18, 48, lambda entry: entry.row.name, lambda entry: (not entry.row.network, entry.row.name.casefold())
 )
 DOMAIN = Column("domain", 9, 14, lambda entry: entry.domain or (entry.predicted and f"{entry.predicted}?"))
 PREDICTED = Column("looks like", 13, 13, lambda entry: entry.predicted)
@@ -84,8 +93,8 @@ EDGES = Column(
     lambda entry: "" if entry.row.parked else short_count(entry.row.edges),
     lambda entry: -entry.row.edges,
 )
-AGEING = Column("ageing", 12, 12, _of_lifetime(lambda lifetime: lifetime_words.AGEING_CELLS[lifetime.ageing]))
-DURATION = Column("how fast", 15, 15, _of_lifetime(lifetime_words.pace_cell))
+AGEING = Column("ageing", 8, 8, _of_lifetime(lifetime_words.ageing_cell))
+DURATION = Column("halves", 8, 8, _of_lifetime(lifetime_words.halving_cell), _halving_days)
 STABILITY = Column("H stable", 8, 8, _grade)
 # Until there is a curve, it says why not.
 SHAPE = Column("shape of H", 10, 24, lambda entry: entry.state, _half_of_h)
@@ -118,6 +127,8 @@ def _cell(entry: Entry, column: Column, width: int) -> Text:
         return Text(sparkline(row.h, min(width, SHAPE.most)), entry.look.colour(0))
     if column is SHAPE:
         return Text(text, f"bold {entry.look.colour(1)}" if row.parked else "italic")
+    if column is DOMAIN and not entry.domain and len(text) > width:
+        text = f"{text[: width - 2]}…?"
     return Text(printable(text), justify="right" if column is EDGES else None, no_wrap=True, overflow="ellipsis")
 
 
@@ -133,8 +144,8 @@ real networks that ship with pinf-tui, for comparison. A name that starts with ?
 domain: the kind of network, as you labelled it. With a question mark, it is predicted.
 looks like: the predicted domain.
 edges: k is a thousand and M a million.
-ageing: whether participants gain less with age. See Answers below.
-how fast: the age by which gains have halved, or have fallen so many times. mo is months.
+ageing: why gains fall with age (leaving, slowing or both), or else the verdict. See Answers below.
+halves: the age by which gains have halved. mo is months.
 H stable: whether other participants would give the same curve H.
 shape of H: the curve from arrival (left) to the oldest age, on a log scale of ages.
 

@@ -12,7 +12,6 @@ from pinf_tui.comparison.result import Comparison
 from pinf_tui.comparison.stored import align
 from pinf_tui.core.errors import PinfError
 from pinf_tui.core.exports import ExportRequest
-from pinf_tui.ui.charts import age_unit
 from pinf_tui.ui.dialogs.dialog import Dialog
 from pinf_tui.ui.look import Look, ending, explained, one_line, plain
 from pinf_tui.ui.panes.pane import Pane
@@ -68,7 +67,7 @@ class AlignmentDialog(Dialog[None]):
         for age, other_age in found.path:
             partners[age].append(other_age)
         warped = [sum(found.b[other] for other in ages) / len(ages) for ages in partners]
-        unit = age_unit(settings)
+        unit = f"{settings.age_unit}s"
         before = Chart(f"H scaled to 0–1, by age in {unit}", [Series(a, found.a), Series(b, found.b, 1)])
         after = Chart("After stretching the second to fit the first", [Series(a, found.a), Series(b, warped, 1)])
         for plot, chart in zip(self._plots, (before, after), strict=True):

@@ -19,11 +19,6 @@ _PAPER_FIGURES = (("cos", "cosine", ".3f"), ("L1", "l1", ".1e"), ("L2", "l2", ".
 _FIGURE_WIDTH = 9
 _VERDICT_WIDTH = len("  0.000  fairly stable")
 _NAME_WIDTH_FIRST = 26
-_AGREEMENT = {
-    "stable": "other participants would give the same curve.",
-    "fairly stable": "other participants would give much the same curve.",
-    "unstable": "other participants would give another curve. The answer on ageing does not rest on H.",
-}
 
 
 def _paper_table(analysis: Analysis, estimator: str) -> Text:
@@ -37,7 +32,7 @@ class UniquenessPane(Pane):
     KEYS = "o one or all networks  k scan roles"
     SHOWS = Change.SELECTION | Change.ROWS
     HELP = f"""\
-Would other participants have given the same curve H? Curves are compared by their cosine: 1 means the same shape.
+{curve_words.UNIQUENESS_HELP}
 
 split-half: the cosine between the curves of two random halves of the participants. It decides the verdict: stable \
 from {STABLE}, fairly stable from {FAIRLY_STABLE}, else unstable.
@@ -46,11 +41,7 @@ opening share: the gain that goes to the very first arrivals. Over 50%, age is m
 explained: how much of the data the curve accounts for.
 peak age: where H is highest.
 role, share: with several curves, each is a role, and has that share of the weight.
-half of H by: the age by which half of H has passed. It follows the length of the log, and is no measure of ageing.
-
-The paper's test splits the participants into rho equal parts (folds), and refits without each in turn; a bootstrap \
-draws rho samples instead. L1 and L2 are the mean size of the change in H, and cosine (cos) is the likeness. Most \
-of the data stays in, so even an unstable curve can score 0.98."""
+half of H by: the age by which half of H has passed. It follows the length of the log, and is no measure of ageing."""
     BINDINGS = [Binding("o", "toggle_all", "Show one network, or all side by side", show=False)]
 
     def __init__(self, shown: ShownNetworks) -> None:
@@ -100,8 +91,10 @@ of the data stays in, so even an unstable curve can score 0.98."""
         """The verdict and the paper's table are in view without scrolling."""
         chosen = analysis.settings.estimator
         first, *others = sorted(analysis.stability, key=lambda name: name != chosen)
-        verdict = f"H is {analysis.grade(first)}: {_AGREEMENT[analysis.grade(first)]}"
-        parts = [Text("\n").join([plain(verdict), _paper_table(analysis, first)])]
+        harder = plain(f"Harder test, on two halves: {analysis.grade(first)}.", "dim")
+        parts = [
+            Text("\n").join([plain(curve_words.uniqueness_sentence(analysis)), _paper_table(analysis, first), harder])
+        ]
         parts += [
             Text("\n").join([plain(f"With the {name} estimator:"), _paper_table(analysis, name)]) for name in others
         ]

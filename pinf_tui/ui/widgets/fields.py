@@ -11,6 +11,7 @@ from typing import Any
 
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
+from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select, Static
 
@@ -36,8 +37,9 @@ class PathField(Field):
         return re.sub(r"^.*/(?=/|~/)", "", value)
 
     def on_resize(self) -> None:
-        """The end of a long path says most."""
-        self.call_after_refresh(self.scroll_end, animate=False, force=True)
+        """Textual scrolls to the cursor only when that moves, and so would hide the end of a long path."""
+        self.virtual_size = Size(self.content_width, 1)
+        self.call_after_refresh(self.scroll_to, self.cursor_position - self.size.width + 1, animate=False, force=True)
 
     def action_complete(self) -> None:
         common = shared_start(completions(self.value))
@@ -117,7 +119,7 @@ def show_problem(field: Widget, problem: object) -> None:
 
 class _Tab(Static):
     def __init__(self, number: int, name: str, action: str) -> None:
-        super().__init__(f"{number} {name}")
+        super().__init__(f"[dim]{number}[/] {name}")
         self.number, self._action = number, action
 
     async def on_click(self) -> None:
@@ -130,6 +132,9 @@ class TabBar(Horizontal):
     def __init__(self, names: dict[int, str], action: str) -> None:
         self._tabs = [_Tab(number, name, action) for number, name in names.items()]
         super().__init__(*self._tabs)
+
+    def on_resize(self) -> None:
+        self.set_class(sum(len(str(tab.render())) + 2 for tab in self._tabs) > self.size.width, "tight")
 
     def point_at(self, number: int) -> None:
         for tab in self._tabs:

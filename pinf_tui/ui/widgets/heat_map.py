@@ -74,7 +74,6 @@ def _edges(start: int, room: int, count: int) -> list[int]:
 
 
 _CELL_WITH_FIGURE = 5
-_LIGHT_COLOURS = 4
 _ROWS_PER_WHEEL_STEP = 3
 # What lies beyond is the rounding of stored curves.
 _DECIMALS = 6
@@ -229,8 +228,7 @@ class HeatMap(Widget):
             distance = self.comparison.distances[row][column]
             level = 0 if row == column else self._level(distance)
             text = distance_text(distance) if has_figures and row != column and not shades else ""
-            ink = "#000000" if level < _LIGHT_COLOURS else "#ffffff"
-            style, fill = ("", shades[level]) if shades else (f"{ink} on {HEAT[level]}", " ")
+            style, fill = self.look.heat(level)
             text = (text if len(text) <= width else "").center(width, fill)
             if (row, column) == self.cursor and is_middle:
                 # The cell keeps its colour or its shade, and its figure.

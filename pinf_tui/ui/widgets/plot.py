@@ -46,6 +46,10 @@ class Plot(Widget):
             return bool(self.chart.ticks) or len(self._ages) >= _FEWEST_AGES_FOR_LOG
         return self._log_x
 
+    @log_x.setter
+    def log_x(self, is_log: bool) -> None:
+        self._log_x = is_log
+
     def show(self, chart: Chart, look: Look) -> None:
         self.chart, self.look, self._ages, self._drawn = chart, look, chart.ages, None
         if self._cursor is not None:
