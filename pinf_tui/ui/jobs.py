@@ -8,7 +8,7 @@ from enum import IntEnum, StrEnum, auto
 from typing import Any, Generic, TypeVar
 
 from pinf_tui.core.errors import PinfError
-from pinf_tui.core.progress import ProgressClock
+from pinf_tui.core.session import ProgressClock
 from pinf_tui.ui.worker import Call, Progress, Skipped, WorkerProcess
 
 _ENDED_JOBS_KEPT = 50

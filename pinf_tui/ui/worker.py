@@ -17,8 +17,7 @@ from dataclasses import dataclass, replace
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from pinf_tui.core.errors import PinfError
-from pinf_tui.core.progress import ProgressClock
-from pinf_tui.core.session import Session, abandon_work, log_unexpected
+from pinf_tui.core.session import ProgressClock, Session, abandon_work, log_unexpected
 
 LENGTH_BYTES = 8
 # The lowest priority, set before the imports, so that a key is never behind a job.

@@ -101,7 +101,7 @@ async def test_reading_the_panes(session):
         await user.press("o")
         await user.sees("social: 1 network ")
         await user.press("question_mark")
-        await user.sees("The lifetime is what a newcomer gains")
+        await user.sees("What a newcomer gains at each age")
         await user.press("escape", "3", "m", "z")
         await user.sees("Similarity · dtw-avg", "alike", "nearest to alpha")
         await user.press("z", "o")

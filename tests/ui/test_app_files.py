@@ -90,7 +90,7 @@ async def test_a_sibling_file_of_dates_is_suggested_and_long_paths_stay_visible(
         await user.sees("Imported cites: 3 edges")
         await user.press("i")
         await user.sees("typed in/", "cites-dates.txt")
-        await user.press("slash", *"tmp")
+        await user.press(*"/tmp")
         assert user.app.focused.value == "/tmp"
 
 

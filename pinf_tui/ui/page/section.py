@@ -11,7 +11,7 @@ from textual.widgets import DataTable, Input, Static
 
 from pinf_tui.core.errors import PinfError
 from pinf_tui.core.exports import ExportRequest
-from pinf_tui.core.progress import ProgressClock
+from pinf_tui.core.session import ProgressClock
 from pinf_tui.core.wording import TextRows
 from pinf_tui.reports.result import ReportRequest
 from pinf_tui.ui.dialogs.frontend import Frontend
