@@ -103,7 +103,7 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
         _finish(axes, analyses, drawn, age_scale, y_scale)
     footnote(
         figure,
-        f"{_method(analyses)} After each name: how stable its curves are, from left to right.",
+        f"{_method(analyses)} After each name: how stable it is in each panel.",
         shared_settings(analyses),
     )
     return figure
@@ -121,7 +121,7 @@ def _common_scale(analyses: Sequence[Analysis], asked: str) -> str:
 
 
 def _domain_rows(analyses: Sequence[Analysis]) -> list[tuple[str, Sequence[Analysis]]]:
-    domains = sorted({each.domain for each in analyses})
+    domains = sorted({each.domain for each in analyses}, key=lambda domain: (not domain, domain))
     return [
         (domain, row) for domain in domains for row in in_rows([each for each in analyses if each.domain == domain])
     ]

@@ -35,7 +35,7 @@ _OUTCOMES = {
     (Ageing.AGES, Cause.LEAVING): "In {}, they mostly leave.",
     (Ageing.AGES, Cause.SLOWING): "In {}, they stay but slow down.",
     (Ageing.AGES, Cause.BOTH): "In {}, many leave, and those who stay slow down.",
-    (Ageing.AGES, None): "In {}, they get less attention as they get older.",
+    (Ageing.AGES, None): "In {}, they get less attention with age.",
     (Ageing.BURST, None): "In {}, newcomers start busy, but no lasting decline is shown.",
     (Ageing.NONE, None): "In {}, no ageing is shown.",
     (Ageing.UNKNOWN, None): "For {}, the data cannot tell.",
@@ -58,7 +58,11 @@ def answers(lifetime: Lifetime) -> list[tuple[str, str]]:
 def findings(analyses: list[Analysis]) -> Findings:
     compared = _in_order(analyses)
     ageing = sum(lifetime.ageing is Ageing.AGES for _, lifetime in compared)
-    headline = f"Participants are shown to gain less with age in {ageing or 'none'} of the {len(compared)} networks."
+    headline = (
+        f"In {ageing} of the {len(compared)} networks, participants gain less as they get older."
+        if ageing
+        else f"None of the {len(compared)} networks shows ageing."
+    )
     outcomes = [
         _OUTCOMES[outcome].format(listed([analysis.network for analysis, _ in members], most=_MOST_NAMED))
         for outcome, members in groupby(compared, key=lambda pair: _outcome(pair[1]))

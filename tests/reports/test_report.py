@@ -111,7 +111,7 @@ def test_several_networks_open_with_one_table_and_groups_are_as_asked(session, q
     page = read()
     assert page.unfolded_tags.count("table") == 1 and "img" not in page.unfolded_tags
     for sentence in (
-        "in 2 of the 2 networks",
+        "In 2 of the 2 networks",
         "In forum-leaving, they mostly leave",
         "In forum-slowing, they stay but",
     ):
