@@ -28,6 +28,8 @@ from pinf_tui.reports.result import Picture, ReportRequest, Section
 from pinf_tui.version import __version__
 
 _SUFFIXES = (".html", ".htm", "")
+# With more networks, only the figures that compare them are drawn: drawing takes most of a report's time and size.
+_MOST_ILLUSTRATED = 12
 # These end a report. Any other error is about one part of it.
 _FAULTS = (SystemFault, ChangedMeanwhile)
 # Notes on an import quote the names that they are about.
@@ -103,7 +105,7 @@ def _forecast(session: Session, analysis: Analysis, request: ReportRequest) -> f
     except _FAULTS:
         raise
     except PinfError as error:
-        session.notify(f"{analysis.network}: the forecast is left out. {error}")
+        session.notify(f"The forecast of {analysis.network} is left out. {error}")
         return None
 
 
@@ -112,7 +114,9 @@ def as_html(session: Session, sections: Sequence[Section], request: ReportReques
     analyses, illustrated = [each.analysis for each in sections], []
     for done, section in enumerate(sections):
         session.progress("drawing figures", done / len(sections))
-        illustrated.append((section, pages.pictures_of_section(section)))
+        illustrated.append(
+            (section, pages.pictures_of_section(section) if len(sections) <= _MOST_ILLUSTRATED else None)
+        )
     comparison = compare_analyses(session, by_domain(analyses), MEASURES[0]) if len(analyses) > 1 else None
     commands = _commands(sections, request)
     html = pages.render(
@@ -121,6 +125,7 @@ def as_html(session: Session, sections: Sequence[Section], request: ReportReques
         analyses=analyses,
         comparison=comparison,
         **(pages.pictures_of_comparison(comparison) if comparison else {"h": pages.picture_of_h(analyses[0])}),
+        most_illustrated=_MOST_ILLUSTRATED,
         commands=commands,
         withholds_names=not request.top and any(WITHHELD in command.split() for command in commands),
         version=__version__,

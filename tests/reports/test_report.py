@@ -121,12 +121,14 @@ def test_several_networks_open_with_one_table_and_groups_are_as_asked(session, q
     assert " ".join(asked) in page.commands[-1]
 
 
-def test_networks_of_the_atlas_are_compared_and_credited(session):
+def test_many_networks_are_compared_and_credited_with_no_figures_of_their_own(session, monkeypatch):
+    monkeypatch.setattr("pinf_tui.reports.writing._MOST_ILLUSTRATED", 1)
     names = ("atlas:CollegeMsg", "atlas:highschool-2011")
     write_report(session, ReportRequest(names))
     page = read()
     distance = pinf_tui.compare([pinf_tui.open(name) for name in names])[0, 1]
     assert f"{distance:.3f}" in page.text and "SocioPatterns" in page.text
+    assert len(page.pictures) == 3 and "The table by age" in page.text and "own figures" in page.unfolded_text
     assert "For atlas:highschool-2011, the data cannot tell." in page.unfolded_text
     with pytest.raises(Exists):
         write_report(session, ReportRequest(names))
