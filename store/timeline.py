@@ -35,7 +35,13 @@ def to_date(time: float, unit: str | None) -> datetime | None:
     try:
         if unit == YEAR:
             return datetime(int(time), 1, 1, tzinfo=UTC)
-        return _EPOCH + timedelta(microseconds=round(Fraction(time) * MICROSECONDS[unit])) if unit else None
+        if not unit:
+            return None
+        length = MICROSECONDS[unit]
+        exact = (
+            time * length.numerator if isinstance(time, int) and length.denominator == 1 else Fraction(time) * length
+        )
+        return _EPOCH + timedelta(microseconds=round(exact))
     except (OverflowError, ValueError):
         return None
 

@@ -57,7 +57,7 @@ def parse_horizon(text: str, unit: str) -> Fraction:
 def in_words(duration: float, unit: str, *, whole: bool = False) -> str:
     """Such as "24 days" or "1.5 years". `whole` rounds to a whole number from 2 on, for an estimate."""
     if unit == PLAIN:
-        return f"{rounded(duration, 2 if whole else 3)} time units"
+        return f"{rounded(duration, 2 if whole else 3)} time unit{'' if duration == 1 else 's'}"
     count, name = _natural(duration, unit, whole)
     return f"{count} {name}" if count == "1" else f"{count} {name}s"
 

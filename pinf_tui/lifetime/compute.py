@@ -46,8 +46,13 @@ def compute_lifetime(session: Session, network: Network, settings: Settings) -> 
 
 
 def store_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
-    measured = measure_lifetime(job, job.read(settings, edges), settings.seed)
-    measured = replace(measured, scope=edges.scope())
+    reading = job.read(settings, edges)
+    measured = replace(measure_lifetime(job, reading, settings.seed), scope=edges.scope())
+    if reading.edges.count < edges.count:
+        # A heading gives it beside the number of all edges.
+        measured = replace(
+            measured, period=" to ".join(timeline.show_day(t, edges.unit) for t in (edges.first, edges.last))
+        )
     job.results.put(key(Kind.LIFETIME, settings), asdict(measured))
     return measured
 
@@ -55,7 +60,8 @@ def store_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
 def measure_lifetime(job: Job, reading: Reading, seed: int) -> Lifetime:
     unit, unit_length = timeline.age_unit(reading.edges.unit)
     tally, counter = Tally(_frame(job, reading)), None if reading.is_dated else CareerCounter(job, reading)
-    for part in ageing.parts(job.engine, reading, born_from=reading.opening):
+    times = ageing.EdgeTimes(job.engine, reading.edges)
+    for part in ageing.parts(job.engine, reading, reading.opening, times):
         tally.add(_count_part(job, reading, tally.frame, counter, part, seed))
         # Or it would stay in memory while the next is read.
         del part
@@ -82,7 +88,7 @@ def measure_lifetime(job: Job, reading: Reading, seed: int) -> Lifetime:
         return replace(lifetime, lack=lack)
 
     observed = tally.observed()[:, shown] * float(unit_length)
-    views = tally.same_participants()[:, shown], _same_time(job, reading, tally)[:, shown]
+    views = tally.same_participants()[:, shown], _same_time(job, reading, times, tally)[:, shown]
     rate, same_time = (view * fits.ratio(observed[:, :1], view[:, :1]) for view in views)
     lifetime = replace(lifetime, bins=_bins(tally, shown, observed[0], rate, same_time[0], unit_length))
     if tally.share_born_apart(_TOGETHER) < LEAST_SHARE:
@@ -156,13 +162,11 @@ def _median_stay(stays: Array, span: float) -> float | None:
     return median if median < span / 4 else None
 
 
-def _same_time(job: Job, reading: Reading, tally: Tally) -> Array:
+def _same_time(job: Job, reading: Reading, times: ageing.EdgeTimes, tally: Tally) -> Array:
     frame, births = tally.frame, tally.birth_points()
     entering = [births.times + age for age in (frame.bounds[0], *frame.starts)]
     after_periods = np.nextafter(frame.period_ends, np.inf)
-    after_birth, *before_bins, before_period_ends = ageing.edges_before(
-        job.engine, reading.edges, [*entering, after_periods], job.workers.map
-    )
+    after_birth, *before_bins, before_period_ends = times.edges_before([*entering, after_periods], job.workers.map)
     if reading.is_dated:
         # Half of the edges of a birth's own step come after it.
         before_bins[0] = (before_bins[0] + after_birth) / 2

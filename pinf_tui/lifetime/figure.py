@@ -33,7 +33,7 @@ from pinf_tui.core.settings import Settings
 from pinf_tui.lifetime import words
 from pinf_tui.lifetime.result import Lifetime, Retention
 
-_METHOD = "Each point is a range of ages. Bands: 95%, following the same newcomers."
+_METHOD = "Each point is a range of ages. Shading: where the curve lies, with 95% confidence."
 _DAYS_IN_A_YEAR = float(durations.DAYS_IN_A_YEAR)
 _PLOT_HEIGHT = 2.4
 # How many fit on a line above one panel, and across a legend of two columns' width.
@@ -85,7 +85,7 @@ def _one(name: str, lifetime: Lifetime, age_scale: str, y_scale: str) -> Figure:
     axes.plot(series.ages, series.observed, "x", color=GREY)
     _finish([axes], [series], lifetime.unit, age_scale, y_scale)
     axes.set_ylabel(f"{lifetime.noun}s {per} for each newcomer")
-    heading(axes, plain(name), axes.get_lines(), [*words.VIEWS, "observed", verdict])
+    heading(axes, f"{plain(name)}\n{verdict}", axes.get_lines(), [*words.VIEWS, "observed"])
     return figure
 
 
@@ -160,12 +160,14 @@ def retention(by_name: Mapping[str, Retention], settings: Settings) -> Figure:
         ages, shares = range(1, len(table.by_age)), table.by_age[1:]
         band(left, ages, [each.low for each in shares], [each.high for each in shares], COLOURS[0])
         left.plot(ages, [each.share for each in shares], **line_style(0, marked=True))
-        left.set(ylabel="share still active", ylim=(0, None))
+        left.set(ylabel="share still active", ylim=(0, min(1.3 * max(each.share for each in shares), 1.02) or 1))
         left.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         left.set_title(plain(name), fontweight="bold")
         _heat_map(figure, right, table)
         for axes in (left, right):
-            axes.set_xlabel(f"age, in periods of {'' if table.period[0].isdigit() else '1 '}{table.period}")
+            axes.set_xlabel(
+                f"age (periods of {table.period})" if table.period[0].isdigit() else f"age ({table.period}s)"
+            )
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     footnote(figure, _RETENTION_NOTE, settings)
     return figure

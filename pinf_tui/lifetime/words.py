@@ -256,14 +256,14 @@ def _unknown(lifetime: Lifetime) -> Answer:
 def details(lifetime: Lifetime) -> list[str]:
     """The test statistics behind the verdict, with their cut-offs."""
     lines, unit = [], lifetime.unit
-    fall = lifetime.lasting_fall if lifetime.falls or not is_finding(lifetime.any_fall) else lifetime.any_fall
-    if fall:
+    if fall := lifetime.lasting_fall:
         younger, older = (_ages(lifetime.bins[place], unit) for place in (fall.younger, fall.older))
+        past_rush = " past the first rush" if lifetime.burst_bins else ""
         is_close = LEAST_FALL / _NEAR_THE_CUT_OFF < fall.fold < LEAST_FALL * _NEAR_THE_CUT_OFF
         close_call = ", so this is a close call" if is_close else ""
         lines.append(
-            f"Sure fall in gains: {rounded(fall.fold, 3)}-fold, between the ages of {younger} and of {older}, "
-            f"in both curves and less three standard errors. The cut-off is {LEAST_FALL}{close_call}."
+            f"Sure fall in gains{past_rush}: {rounded(fall.fold, 3)}-fold, between the ages of {younger} and of "
+            f"{older}, in both curves and less three standard errors. The cut-off is {LEAST_FALL}{close_call}."
         )
     if (careers := lifetime.careers) and careers.retention_fall is not None:
         lines.append(f"Sure fall in the share who are active: {rounded(careers.retention_fall, 3)}-fold.")

@@ -6,6 +6,7 @@ a join, and lets memory go by the participants rather than by the edges.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -26,6 +27,7 @@ _BYTES_FOR_A_PARTICIPANT = 56
 # Ids that are further apart than this, on average, are searched for instead of being looked up.
 _SPARSEST_IDS = 16
 _ALWAYS_LOOKED_UP = 2**22
+_SHARE_FOR_TIMES = 1 / 16
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,53 @@ class GainBatch:
     edge_times: Array
 
 
+class EdgeTimes:
+    """The edges' times, a batch at a time. Births, gains and exposure all need them, so they are kept if they fit."""
+
+    def __init__(self, engine: Engine, edges: Edges) -> None:
+        self._engine, self._edges = engine, edges
+        fits = edges.count * np.float64().itemsize < _SHARE_FOR_TIMES * engine.resources.memory
+        self.of = cache(self._read) if fits else self._read
+
+    def _read(self, batch: tuple[int, int]) -> Array:
+        return self._engine.arrays(f"select {self._edges.since_first('time')} from {self._edges.between(*batch)}")[0]
+
+    def at(self, positions: Array) -> Array:
+        """For rising positions. With many of them, a join would spill."""
+        times = np.empty(len(positions))
+        for start, end in batches(self._edges):
+            wanted = slice(*np.searchsorted(positions, np.array([start, end], positions.dtype)))
+            times[wanted] = self.of((start, end))[positions[wanted] - start]
+        return times
+
+    def edges_before(self, moments: list[Array], in_parallel: OrderedMap) -> list[Array]:
+        """For each of several rising arrays of times, how many edges are earlier."""
+
+        def search(batch: tuple[int, int]) -> list[tuple[int, Array]]:
+            times = self.of(batch)
+            found = []
+            for each in moments:
+                start, stop = np.searchsorted(each, [times[0], times[-1]], "right")
+                found.append((start, batch[0] + np.searchsorted(times, each[start:stop])))
+            return found
+
+        counts = [np.zeros(len(each), np.int64) for each in moments]
+        all_batches = batches(self._edges)
+        for (_, end), found in zip(all_batches, in_parallel(search, all_batches, "measuring exposure"), strict=True):
+            for count, (start, inside) in zip(counts, found, strict=True):
+                stop = start + len(inside)
+                count[start:stop] = inside
+                # Later moments have all of this batch before them. The running maximum carries that on.
+                count[stop : stop + 1] = end
+        return [np.maximum.accumulate(count) for count in counts]
+
+
 class Part:
     """Some of the participants. Only the largest networks have more than one part."""
 
-    def __init__(self, engine: Engine, reading: Reading, ids: range, born_from: float) -> None:
-        self._engine, self._reading = engine, reading
-        self.ids, self.births, self.name_ranks = _born(engine, reading, ids, born_from)
+    def __init__(self, engine: Engine, reading: Reading, times: EdgeTimes, ids: range, born_from: float) -> None:
+        self._engine, self._reading, self._times = engine, reading, times
+        self.ids, self.births, self.name_ranks = _born(engine, reading, times, ids, born_from)
         self._rows = RowFinder(self.ids)
 
     def __len__(self) -> int:
@@ -52,10 +95,9 @@ class Part:
     def gains(self, batch: tuple[int, int]) -> GainBatch:
         """Those of this part's participants in a range of positions."""
         edges, ends = self._reading.edges, self._reading.ends
-        *columns, times = self._engine.arrays(
-            f"select {', '.join(ends)}, {edges.since_first('time')} from {edges.between(*batch)}"
-        )
-        # Sorted as one integer each. Reading are then read in their own order, which is far quicker.
+        columns = self._engine.arrays(f"select {', '.join(ends)} from {edges.between(*batch)}")
+        times = self._times.of(batch)
+        # Sorted as one integer each. Births are then read in their own order, which is far quicker.
         packed = np.stack([self._rows.of(ids) for ids in columns], dtype=np.int64)
         packed <<= _EDGE_BITS
         packed |= np.arange(len(times))
@@ -98,7 +140,8 @@ class RowFinder:
         return np.where(self._sorted[places] == ids, self._order[places], self._missing)
 
 
-def parts(engine: Engine, reading: Reading, born_from: float = 0) -> Iterator[Part]:
+def parts(engine: Engine, reading: Reading, born_from: float = 0, times: EdgeTimes | None = None) -> Iterator[Part]:
+    times = times or EdgeTimes(engine, reading.edges)
     participants, lowest, highest = engine.row("select count(*), min(id), max(id) from network.participants")
     table_bytes = np.int32().itemsize * min(highest - lowest, _SPARSEST_IDS * participants)
     room = participants * LEAST_BYTES_FOR_A_PARTICIPANT + engine.resources.memory // 4
@@ -109,36 +152,16 @@ def parts(engine: Engine, reading: Reading, born_from: float = 0) -> Iterator[Pa
         cuts = engine.value(f"select approx_quantile(id, {shares}) from network.participants")
     for start, stop in pairwise([lowest, *cuts, highest + 1]):
         engine.progress("finding births", None)
-        yield Part(engine, reading, range(start, stop), born_from)
+        yield Part(engine, reading, times, range(start, stop), born_from)
 
 
 def batches(edges: Edges) -> list[tuple[int, int]]:
     return list(pairwise([*range(0, edges.count, _BATCH_EDGES), edges.count]))
 
 
-def edges_before(engine: Engine, edges: Edges, moments: list[Array], in_parallel: OrderedMap) -> list[Array]:
-    """For each of several rising arrays of times, how many edges are earlier."""
-
-    def search(batch: tuple[int, int]) -> list[tuple[int, Array]]:
-        times = _times(engine, edges, batch)
-        found = []
-        for each in moments:
-            start, stop = np.searchsorted(each, [times[0], times[-1]], "right")
-            found.append((start, batch[0] + np.searchsorted(times, each[start:stop])))
-        return found
-
-    counts = [np.zeros(len(each), np.int64) for each in moments]
-    all_batches = batches(edges)
-    for (_, end), found in zip(all_batches, in_parallel(search, all_batches, "measuring exposure"), strict=True):
-        for count, (start, inside) in zip(counts, found, strict=True):
-            stop = start + len(inside)
-            count[start:stop] = inside
-            # Later moments have all of this batch before them. The running maximum carries that on.
-            count[stop : stop + 1] = end
-    return [np.maximum.accumulate(count) for count in counts]
-
-
-def _born(engine: Engine, reading: Reading, ids: range, born_from: float) -> tuple[Array, Array, Array]:
+def _born(
+    engine: Engine, reading: Reading, times: EdgeTimes, ids: range, born_from: float
+) -> tuple[Array, Array, Array]:
     """The ids, the births and the ranks of the names, the earliest birth first."""
     edges = reading.edges
     own = f"(from {reading.dates or reading.first_edges} where id >= {ids.start} and id < {ids.stop})"
@@ -151,20 +174,7 @@ def _born(engine: Engine, reading: Reading, ids: range, born_from: float) -> tup
             f"select id, {when}, rank from {own} join {name_ranks(engine, edges)} using (id)"
         )
     order = np.argsort(born)
-    born = born[order] if reading.dates else _times_at(engine, edges, born[order])
+    born = born[order] if reading.dates else times.at(born[order])
     first = np.searchsorted(born, born_from)
     found = found[order[first:]]
     return found, born[first:], found if ranks is None else ranks[order[first:]]
-
-
-def _times_at(engine: Engine, edges: Edges, positions: Array) -> Array:
-    """For rising positions. With many of them, a join would spill."""
-    times = np.empty(len(positions))
-    for start, end in batches(edges):
-        wanted = slice(*np.searchsorted(positions, np.array([start, end], positions.dtype)))
-        times[wanted] = _times(engine, edges, (start, end))[positions[wanted] - start]
-    return times
-
-
-def _times(engine: Engine, edges: Edges, batch: tuple[int, int]) -> Array:
-    return engine.arrays(f"select {edges.since_first('time')} from {edges.between(*batch)}")[0]

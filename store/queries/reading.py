@@ -168,7 +168,12 @@ def read_log(engine: Engine, edges: Edges, influence: str | None, columns: Mappi
 
     edges, step, left_out = _observed(engine, edges, may_start_later=not is_dated)
     noun = _noun(edges, influence, is_dated=is_dated, is_one_side=bool(end))
-    whose = _whose(columns.get(end, end), end) if end else "each participant"
+    column = columns.get(end, end) if end else ""
+    whose = (
+        f"each {column!r}"
+        if column.casefold() not in (end, "") and not column.isdigit()
+        else f"each {end or 'participant'}"
+    )
     if has_table and (unlinked := engine.value("select count(*) - count(id) from network.dates")):
         dated = engine.value("select count(*) from network.dates")
         left_out.append(f"the {unlinked:,} of {dated:,} dated ids that have no edge")
@@ -278,13 +283,6 @@ def _noun(edges: Edges, influence: str, *, is_dated: bool, is_one_side: bool) ->
     if influence == "degree" or is_one_side:
         return noun
     return f"incoming {noun}" if influence == "in-degree" else f"outgoing {noun}"
-
-
-def _whose(column: str, end: str) -> str:
-    other = "target" if end == "source" else "source"
-    cure = f"--influence {'in' if end == 'source' else 'out'}-degree"
-    named = f"each {end}" if column.isdigit() or column.casefold() == end else f"each {column!r}"
-    return f"{named} ({cure} counts the {other}s)"
 
 
 def _step_name(edges: Edges) -> str:

@@ -18,7 +18,7 @@ _CLASSES_IN_AN_OCTAVE = 256
 _OCTAVES = 48
 # Above this many newcomers, those of one group who are born within span / _BIRTH_CELLS share their mean birth.
 _MOST_SEPARATE_BIRTHS = 150_000
-_BIRTH_CELLS = 4096
+_BIRTH_CELLS = 1024
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class PartTally:
         entered = self._frame.bins_entered(ages)
         periods = intervals_of(edge_times, self._frame.period_ends, "right").take(edges)
         shape = (GROUPS, len(self._frame.period_ends), 1 + self._frame.bins)
-        cells = np.ravel_multi_index((self.groups.take(rows), periods, entered), shape, mode="clip")
+        cells = np.ravel_multi_index((self.groups.take(rows), periods, entered), shape)
         gains = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)[:, :, 1:]
 
         lasts = np.flatnonzero(np.append(rows[1:] != rows[:-1], bool(len(rows))))
