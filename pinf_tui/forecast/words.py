@@ -58,13 +58,13 @@ def summary(forecast: Forecast) -> list[tuple[str, str]]:
         ("Pace", pace(projection)),
         ("Intervals", coverage(projection.backtest)),
     ]
-    return [(topic, text) for topic, text in topics if text] + [("Basis", line) for line in projection.scope]
+    return topics + [("Basis", line) for line in projection.scope]
 
 
 def total(projection: Projection) -> str:
     rise = (
-        f"Over the next {horizon(projection)}, or {counted(projection.edges_ahead, 'edge')} at the recent pace, those "
-        f"seen so far should gain {_gains(projection.expected_gain, projection.noun)} in all."
+        f"If the recent pace holds, those seen so far should gain {_gains(projection.expected_gain, projection.noun)} "
+        f"in all over the next {horizon(projection)}."
     )
     gains_ahead = projection.gain * projection.edges_ahead / projection.edges
     to_newcomers = round(100 * (1 - projection.expected_gain / gains_ahead))
@@ -93,25 +93,27 @@ def verdict(tested: Backtest) -> str:
     if tested.score is None:
         return "The forecast is untested: that needs edges at three different times or more."
     rivals = {LAST_PERIOD: tested.last_period, TOTAL_SO_FAR: tested.total_so_far}
-    against = " and ".join(f'{_share(score)} for "{name}"' for name, score in rivals.items())
+    against = " and ".join(f'{_share(score)} ("{name}")' for name, score in rivals.items())
     better = [name for name, score in rivals.items() if round(score, 2) > round(tested.score, 2)]
     if max(tested.score, *rivals.values()) < _LEAST_SKILL:
         outcome = " The past says next to nothing here about who gains next."
     elif len(better) == 1:
         outcome = f' "{better[0].capitalize()}" did better on this network.'
     else:
-        outcome = " Both simple rules did better on this network." if better else ""
-    return f"It foresaw {_share(tested.score)} of the differences between them, against {against}.{outcome}"
+        outcome = " Both did better on this network." if better else ""
+    return (
+        f"It foresaw {_share(tested.score)} of the differences between them. Two simple rules got {against}.{outcome}"
+    )
 
 
 def pace(projection: Projection) -> str:
-    """The backtest is told how many edges followed, so it says nothing of the pace. Empty where there was none."""
+    assumed = f"The forecast assumes {counted(projection.edges_ahead, 'more edge')}."
     if projection.edges_at_old_pace is None:
-        return ""
+        return assumed
     followed = round(projection.edges * (1 - projection.backtest.past_share))
     return (
-        f"The backtest knew that {counted(followed, 'edge')} would follow. The pace until then would have given "
-        f"{projection.edges_at_old_pace:,}."
+        f"{assumed} Last time, the pace pointed to {counted(projection.edges_at_old_pace, 'more edge')}, and "
+        f"{followed:,} came. The backtest was given the true number."
     )
 
 

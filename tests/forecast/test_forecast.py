@@ -121,11 +121,10 @@ def test_papers_count_citations_and_two_sides_count_one(session):
 def test_horizons_go_by_the_recent_pace(session):
     add(session, "n", two_speeds())
     default, short = (forecast(session, "n", Settings(), horizon) for horizon in (None, "2d"))
-    assert "the next 4.1 months, or 250 edges at the recent pace" in forecast_words.total(default.projection)
+    assert "the next 4.1 months" in forecast_words.total(default.projection)
     assert default.projection.duration == pytest.approx(125)
-    assert forecast_words.pace(default.projection).endswith(
-        "200 edges would follow. The pace until then would have given 100."
-    )
+    paced = "assumes 250 more edges. Last time, the pace pointed to 100 more edges, and 200 came."
+    assert paced in forecast_words.pace(default.projection)
     assert (short.projection.edges_ahead, short.backtest.past_share) == (4, 0.996)
     assert 0 < short.projection.expected_gain <= 8.001
     for horizon in ("2y", "1h"):
@@ -206,10 +205,10 @@ def test_tiny_networks_and_the_atlas(session):
 @pytest.mark.parametrize(
     ("scores", "ending"),
     [
-        ((0.6, 0.5, 0.4), ' 40% for "in proportion to the total so far".'),
+        ((0.6, 0.5, 0.4), ' 40% ("in proportion to the total so far").'),
         ((0.6, 0.7, 0.4), '"As in the last period" did better on this network.'),
         ((0.6, 0.5, 0.7), '"In proportion to the total so far" did better on this network.'),
-        ((0.6, 0.7, 0.8), "Both simple rules did better on this network."),
+        ((0.6, 0.7, 0.8), "Both did better on this network."),
         ((0.01, -0.9, -0.2), "next to nothing here about who gains next."),
     ],
 )
@@ -220,7 +219,7 @@ def test_the_verdict_names_a_rival_that_wins(scores, ending):
 def test_the_command_shows_its_backtest_and_repeats_without_computing(cli, session):
     add(session, "n", two_speeds())
     shown = cli("forecast", "n", "--horizon", "30d", "--top", 3).stdout
-    assert "or 60 edges" in shown and "as in the last period" in shown and "to the total so far" in shown
+    assert "60 more edges" in shown and "as in the last period" in shown and "to the total so far" in shown
     rows = cli("export", "forecast", "n", "--horizon", "30d").rows()
     listed = [line.split()[0] for line in shown.split("\n\n")[1].splitlines()[1:]]
     assert listed == [row["participant"] for row in rows[:3]] and "--horizon 30d" in rows[0]["settings"]
