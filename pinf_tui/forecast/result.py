@@ -187,6 +187,3 @@ class FittedGains:
 
     actual: list[float]
     fitted: list[float]
-
-
-BY_AGE = "pooled"
