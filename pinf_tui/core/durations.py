@@ -90,11 +90,6 @@ def middle_age(start: float, end: float) -> float:
     return math.sqrt(start * end) if start else end / 2
 
 
-def per_unit(unit: str) -> str:
-    """Ends a rate, as in "0.05 a day"."""
-    return {DAYS: "a day", YEARS: "a year", PLAIN: "per time unit"}[unit]
-
-
 def rate_unit(smallest: float, unit: str) -> tuple[float, str]:
     """The shortest unit of time in which that rate is readable: what to multiply it by, and words such as "a month"."""
     if unit == PLAIN:

@@ -3,7 +3,16 @@
 from collections.abc import Callable
 
 from pinf_tui.core.wording import Answer, TextRows, counted
-from pinf_tui.curves.result import STABLE, Analysis, Curve, RoleScore, suggested_roles
+from pinf_tui.curves.result import (
+    EARLY_LATE_AGREE,
+    FAIRLY_STABLE,
+    MOSTLY_OPENING,
+    STABLE,
+    Analysis,
+    Curve,
+    RoleScore,
+    suggested_roles,
+)
 from pinf_tui.lifetime.result import Ageing
 from pinf_tui.lifetime.words import (
     basis,
@@ -22,6 +31,20 @@ The published test of whether H depends on who is in the network. It says nothin
 rho: the participants are split into that many parts, and H is fitted again without each part in turn.
 L1, L2: how far those curves lie from H, on average. Smaller is steadier.
 cosine: how alike their shapes are. 1 is the same shape."""
+DIAGNOSTICS_HELP = f"""\
+split-half: the cosine between the curves of two random halves of the participants. It decides the verdict: stable \
+from {STABLE}, fairly stable from {FAIRLY_STABLE}, else unstable.
+early-late: the same for early against late arrivals. Under {EARLY_LATE_AGREE} they differ.
+opening share: the gain that goes to the very first arrivals. Over {MOSTLY_OPENING:.0%}, age is mostly calendar time.
+explained: how much of the data the curve accounts for.
+peak age: where H is highest.
+role, share: with several curves, each is a role, and has that share of the weight.
+half of H by: the age by which half of a role's curve has passed."""
+ROLES_HELP = f"""\
+A role is a kind of participant with a curve of its own. "explained" is the share of the data that the curves \
+account for, "split-half" how well two halves of the participants agree on them, and "shares" each role's weight.
+
+Suggested: the most roles with a split-half of {FAIRLY_STABLE}, if each explains 5 points more."""
 _ESTIMATOR_PHRASES = {"paper": "By the published method (paper)", "pooled": "With one vote for each edge (pooled)"}
 
 

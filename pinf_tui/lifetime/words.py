@@ -340,8 +340,6 @@ def _ages(bin_: AgeBin, unit: str) -> str:
 
 
 def _percent(share: float) -> str:
-    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
-AGEING_CELLS = {each: str(each) for each in Ageing}
-pace_cell = halving_cell
+    if not share:
+        return "none"
+    return "under 1%" if share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
