@@ -12,13 +12,16 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from pinf_tui.api.findings import Distances
-from pinf_tui.api.handle import Handle, Notes
+from pinf_tui.api.handle import Handle, Notes, as_typed
 from pinf_tui.api.options import (
     AnalyzeOptions,
+    Column,
     FilePath,
+    Horizon,
     ImportingOptions,
     Measure,
     OpenOptions,
+    Period,
     ReadingOptions,
     RunningOptions,
     SettingOptions,
@@ -36,6 +39,7 @@ from pinf_tui.datasets.importing import ImportRequest, import_network
 from pinf_tui.datasets.managing import list_networks
 from pinf_tui.datasets.result import ReadOptions
 from pinf_tui.reports import writing
+from pinf_tui.reports.result import ReportRequest
 
 
 @checked
@@ -89,19 +93,29 @@ def compare(results: Iterable[Result], measure: Measure = "dtw") -> Distances:
 
 
 @checked
-def report(results: Result | Iterable[Result], path: FilePath, *, force: bool = False, top: int = 0) -> None:
+def report(
+    results: Result | Iterable[Result],
+    path: FilePath,
+    *,
+    force: bool = False,
+    top: int = 0,
+    cohorts: Period | None = None,
+    group: Column | None = None,
+    horizon: Horizon | None = None,
+) -> None:
     """Writes one self-contained HTML file. It names participants only with `top`: that many of each network."""
     listed = _results([results] if isinstance(results, Result) else results)
-    if not listed or top < 0:
-        raise InvalidSettings("A report takes at least one result, and a top of 0 or more.")
-    analyses = _comparable(listed)
-    with writing.report_file(os.fspath(path), force=force) as write, ExitStack() as unchanged:
+    if not listed:
+        raise InvalidSettings("A report takes at least one result.")
+    analyses, asked = _comparable(listed), as_typed({"cohorts": cohorts, "group": group, "horizon": horizon})
+    request = ReportRequest(output=os.fspath(path), force=force, top=top, **asked)
+    with writing.opened(request) as write, ExitStack() as unchanged:
         sections = []
         for result, labelled in zip(listed, analyses, strict=True):
             unchanged.enter_context(result._handle.unchanged())
-            part = writing.section(result._handle.session, result._analysis, top, "estimator" in result._given)
-            sections.append(replace(part, analysis=labelled))
-        write(writing.page(listed[0]._handle.session, sections, top))
+            section = writing.section_of(result._handle.session, result._analysis, request)
+            sections.append(replace(section, analysis=labelled))
+        write(writing.as_html(listed[0]._handle.session, sections, request))
 
 
 def _given(options: Mapping[str, Any], group: type) -> dict[str, Any]:

@@ -33,12 +33,9 @@ class Notes(list[str]):
 
 
 class Handle:
-    def __init__(
-        self, owner: Session, name: str, network: Network | None, notes: Notes, *, is_undirected: bool = False
-    ) -> None:
+    def __init__(self, owner: Session, name: str, network: Network | None, notes: Notes) -> None:
         """`network` is None for one of the atlas. A temporary workspace lasts as long as `owner`."""
         self.owner, self.name, self.network, self.notes = owner, name, network, notes
-        self.is_undirected = is_undirected
         self.session = replace(owner, notify=notes.add)
 
     @cached_property
@@ -52,12 +49,11 @@ class Handle:
         return self.network
 
     def request(self, kind: str, settings: Settings, options: Mapping[str, Any], **target: Any) -> ExportRequest:
-        """Settings that the kind does not follow are the result's and no mistake, but such an option is one."""
+        """A setting that has no effect on this kind is ignored, since it is the result's. Such an option is refused."""
         declared = kind_named(kind)
         if "atlas" not in declared.options:
             self.own_network(kind)
-        given: dict[str, Any] = {name: _as_option(value) for name, value in options.items() if value is not None}
-        asked = ExportRequest(kind, (self.name,), settings, **given, **target)
+        asked = ExportRequest(kind, (self.name,), settings, **as_typed(options), **target)
         followed = declared.applicable(asked)
         if unused := asked.options().keys() - followed.options().keys():
             raise InvalidSettings(f"{min(unused)} has no effect here.", options=tuple(unused))
@@ -83,9 +79,13 @@ class Handle:
             )
 
 
-def _as_option(value: object) -> str:
-    """As it would be typed on the command line."""
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+def as_typed(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that were given, as they would be typed on the command line."""
+    return {
+        name: ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        for name, value in options.items()
+        if value is not None
+    }
 
 
 def pandas() -> Any:

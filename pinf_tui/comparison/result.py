@@ -5,6 +5,13 @@ from dataclasses import dataclass
 from pinf_tui.core.wording import SIGNIFICANT, TextRows
 from pinf_tui.curves.result import Analysis
 
+COMPARISON_HELP = """\
+dtw: dynamic time warping, as in the published method. One curve may be stretched to fit the other.
+dtw-avg: the same, divided by the number of matched points.
+cosine, euclidean: these compare age with age.
+within, between: the mean distance inside a domain and across domains, without pairs from one family.
+p: how often shuffled domains are as far apart. Under 0.05, chance is an unlikely cause."""
+
 
 @dataclass(frozen=True)
 class DomainTest:

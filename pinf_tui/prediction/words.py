@@ -5,6 +5,13 @@ from pinf_tui.lifetime.result import Lifetime
 from pinf_tui.lifetime.words import halving_cell, verdict_phrase
 from pinf_tui.prediction.result import Evaluation, Prediction
 
+PREDICTION_HELP = """\
+The known networks are those of the atlas, and those of yours that have a domain. Copies of this network, and its \
+family, are left out. It always uses the default settings.
+
+domain: the kind of network, such as email or citation. The answer names as few as it takes to be right about nine \
+times in ten.
+ageing: whether gains in that network fall with age, why, and by what age they halve."""
 BULLET = "  - "
 _DESCRIBED_NEIGHBOURS = 3
 _NAMED_RELATIVES = 8

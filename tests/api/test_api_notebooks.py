@@ -3,6 +3,8 @@
 import inspect
 import logging
 from dataclasses import fields
+from datetime import date
+from pathlib import Path
 from typing import get_args
 from uuid import UUID
 
@@ -152,3 +154,11 @@ BAD_CALLS = {
 def test_a_bad_argument_is_named(result, message):
     with pytest.raises(pinf_tui.PinfError, match=message):
         BAD_CALLS[message](result)
+
+
+def test_groups_and_reports_take_cohorts_by_date():
+    dated = pinf_tui.analyze(EDGES.assign(time=pd.to_datetime(EDGES.time, unit="W", origin="2020")), snapshots=30)
+    cuts = [date(2021, 1, 1), "2022-01-01"]
+    assert "2021-01-01 to 2022-01-01" in dated.groups(cohorts=cuts, horizon="90d").frame().group.tolist()
+    pinf_tui.report(dated, "r.html", cohorts=cuts, horizon="90d")
+    assert "2021-01-01 to 2022-01-01" in Path("r.html").read_text("utf-8")
