@@ -131,7 +131,7 @@ def _find_time(table: Table, free: list[Column]) -> tuple[int | None, list[Colum
     if header and (named := time_by_name(table, header, [])) is not None:
         return named, []
     named_so = headings.named(header, "time", exactly=False)
-    timed = coarsest(table, [column.index for column in free if cell_types.holds_times(column.cells)], others=[])
+    timed = coarsest(table, [column.index for column in free if cell_types.holds_times(column.some_cells)], others=[])
     times = [each for each in free if each.index in timed and not headings.hints_at(each.name, "measure")]
     times = [
         each
@@ -147,7 +147,7 @@ def _find_time(table: Table, free: list[Column]) -> tuple[int | None, list[Colum
         candidates[0].time_strength >= Strength.UNIX or (header and _is_like_a_time(candidates[0]))
     ):
         return candidates[0].index, []
-    if len(free) == len(_ROLES) and header and not marked:
+    if len(free) == len(_ROLES) and header and not marked and all(headings.says_nothing(each.name) for each in free):
         rows = [list(row) for row in zip(*map(table.column, indices), strict=True)]
         bare = replace(table, header=None, sample=rows)
         layout, _ = layouts.judge([Column(bare, index) for index in range(len(_ROLES))], {})
@@ -157,7 +157,7 @@ def _find_time(table: Table, free: list[Column]) -> tuple[int | None, list[Colum
 
 
 def _is_like_a_time(column: Column) -> bool:
-    cells, numbers = column.cells, cell_types.numbers(column.cells)
+    cells, numbers = column.cells, column.numbers
     rises = len(set(numbers)) > 2 and numbers == sorted(numbers) and not cell_types.counts_rows(cells)
     is_spelled_so = cell_types.holds_clock_times(cells) or cell_types.is_list(cells[0])
     return bool(column.time_strength or is_spelled_so or rises or headings.hints_at(column.name, "period"))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from store.engine import Engine
 from store.errors import AmbiguousInput, Answers, Doubt, ReadError
 from store.importing.parts import SPREADSHEET_ERROR, Part, Status
-from store.importing.staging import Staged, code_of
+from store.importing.staging import Staged
 from store.quoting import literal
 from store.readers import cell_types
 
@@ -24,6 +24,26 @@ _RECORD = r"""(?s)\{\s*['"]?\w+['"]?\s*:.*\}"""
 _ROUNDED = r"(?i)-?\d(\.\d+)?e\+\d\d|(9\d{15}|\d{17,})\.0"
 # A spreadsheet keeps 15 digits, and writes zeros for the rest.
 _LONG_NUMBER, _ZEROED = r"\d{18,}", r"\d{15}0+"
+_MOST_MISSING_IDS = 100
+
+# For each kind of id: the finding, the question, and the answer that keeps such ids.
+_KEEP = "no, keep them"
+_NOBODY = (
+    "{} may stand for nobody in particular",
+    "As a participant it would gather the edges of many. Is it nobody?",
+    _KEEP,
+)
+_BOTS = ("names such as {} are bots", "Leave them out?", _KEEP)
+_RECORDS = (
+    "cells such as {} hold whole records, which would match no id",
+    "Name the field with the id, as in user.id, or export just that. Or are they names after all?",
+    "they are names",
+)
+ROUNDED = (
+    "ids such as {} were rounded when they were saved as numbers",
+    "Different ones may have become one, so export them again as text. Or are they whole after all?",
+    "they are whole",
+)
 
 
 @dataclass
@@ -86,12 +106,12 @@ def edges_with(engine: Engine, staged: Staged, names: str) -> int:
     return engine.value(f"select count(*) {staged.kept} and (source in {codes} or target in {codes})")
 
 
-def row_code(part: Part) -> str:
-    """SQL for a code of the whole row, but for the unnamed row numbers of R and pandas."""
+def whole_row(part: Part) -> str:
+    """SQL for the text of a row, but for the unnamed row numbers of R and pandas."""
     table = part.table
     named = [index for index in range(table.width) if not table.header or table.header[index]]
-    cells = ", ".join(f"coalesce(c{index}, '')" for index in sorted(named, key=table.column_name))
-    return code_of(f"concat_ws(chr(31), {cells})")
+    cells = ", chr(31), ".join(f"c{index}" for index in sorted(named, key=table.column_name))
+    return f"concat({cells})"
 
 
 def settle_repeats(engine: Engine, staged: Staged, doubts: Doubts, event_id: str | None) -> None:
@@ -132,62 +152,33 @@ def rounded_ids(names: str) -> str:
             and (select count(distinct name) > 2 and bool_and(regexp_full_match(name, '{_ZEROED}')) {long})"""
 
 
-def rounding_doubt(names: list[str]) -> tuple[str, str, Answers]:
-    return (
-        f"ids such as {examples(names)} were rounded when they were saved as numbers",
-        "Different ones may have become one, so export them again as text. Or are they whole after all?",
-        {"they are whole": {"keep_ids": True}},
-    )
-
-
 def doubt_ids(engine: Engine, staged: Staged, doubts: Doubts, missing_ids: tuple[str, ...]) -> None:
-    """Ids that may be no participants: rounded numbers, whole records, placeholders and bots."""
+    """Ids that may be no participants: rounded numbers, whole records, bots and placeholders."""
     spellings, total = f"from {staged.spellings}", staged.statuses[Status.KEPT]
     short = f"{spellings} where strlen(name) <= {_LONGEST_PLACEHOLDER}"
     negative = rf"{short} and prefix(name, '-') and regexp_full_match(name, '-\d+(\.0)?')"
-    kinds = {
-        "rounded": rounded_ids(str(staged.spellings)),
-        "record": f"{spellings} where prefix(name, '{{') and regexp_full_match(name, {literal(_RECORD)})",
-        "bot": f"{spellings} where contains(name, '[bot]')",
-        "placeholder": f"""{short} and regexp_full_match(name, '(?i){_PLACEHOLDER}') union all
+    kinds = [
+        (ROUNDED, rounded_ids(str(staged.spellings))),
+        (_RECORDS, f"{spellings} where prefix(name, '{{') and regexp_full_match(name, {literal(_RECORD)})"),
+        (_BOTS, f"{spellings} where contains(name, '[bot]')"),
+        (
+            _NOBODY,
+            f"""{short} and regexp_full_match(name, '(?i){_PLACEHOLDER}') union all
             {negative} and (select bool_and(regexp_full_match(name, '{_MISSING_CODE}')) {negative})""",
-        "word": f"{short} and regexp_full_match(name, '(?i)na|{_LIKELY_PLACEHOLDER}')",
-    }
-    lists = ", ".join(f"(select list(name) from (from ({query}) order by name limit 100))" for query in kinds.values())
-    found = {kind: names for kind, names in zip(kinds, engine.row(f"select {lists}"), strict=True) if names}
-
-    def drop_or_keep(names: list[str]) -> Answers:
-        return {"yes, drop those edges": {"missing_ids": (*missing_ids, *names)}, "no, keep them": {"keep_ids": True}}
-
-    def doubt_nobody(names: list[str], edges: int, total: float) -> None:
-        finding = f"{examples(names)} may stand for nobody in particular"
-        doubts.weigh(
-            finding,
-            "As a participant, it would gather the edges of many. Is it nobody?",
-            drop_or_keep(names),
-            edges,
-            total,
-        )
-
-    for name in found.pop("word", []):
-        edges = edges_with(engine, staged, f"{spellings} where name = {literal(name)}")
+        ),
+    ]
+    queries = [f"{short} and regexp_full_match(name, '(?i)na|{_LIKELY_PLACEHOLDER}')", *(query for _, query in kinds)]
+    lists = (f"(select list(name order by name)[:{_MOST_MISSING_IDS}] from ({query}))" for query in queries)
+    words, *found = engine.row(f"select {', '.join(lists)}")
+    suspects = [(*kind, names) for kind, names in zip(kinds, found, strict=True) if names]
+    for word in words or []:
+        query = f"{spellings} where name = {literal(word)}"
         # NA is too often a name to ask about: Namibia, North America, sodium.
-        is_a_hub = edges >= _FEWEST_EDGES_OF_A_HUB and name.lower() != "na"
-        if is_a_hub:
-            doubt_nobody([name], edges, total)
+        if word.lower() != "na" and edges_with(engine, staged, query) >= _FEWEST_EDGES_OF_A_HUB:
+            suspects.append((_NOBODY, query, [word]))
         else:
-            doubts.notes.append(f"Kept as a participant: {name!r}. If it stands for nobody, use --missing-ids.")
-    for kind, names in found.items():
-        edges = edges_with(engine, staged, kinds[kind])
-        if kind == "placeholder":
-            doubt_nobody(names, edges, total)
-        elif kind == "bot":
-            doubts.weigh(
-                f"names such as {examples(names)} are bots", "Leave them out?", drop_or_keep(names), edges, total
-            )
-        elif kind == "rounded":
-            doubts.weigh(*rounding_doubt(names), edges, total)
-        else:
-            question = "Name the field with the id, as in user.id, or export just that. Or are they names after all?"
-            finding = f"cells such as {examples(names[:1])} hold whole records, which would match no id"
-            doubts.weigh(finding, question, {"they are names": {"keep_ids": True}}, edges, total)
+            doubts.notes.append(f"Kept as a participant: {word!r}. If it stands for nobody, use --missing-ids.")
+    for (finding, question, keeping), query, names in suspects:
+        dropping = {"yes, drop those edges": {"missing_ids": (*missing_ids, *names)}} if keeping == _KEEP else {}
+        answers = {**dropping, keeping: {"keep_ids": True}}
+        doubts.weigh(finding.format(examples(names)), question, answers, edges_with(engine, staged, query), total)

@@ -23,6 +23,7 @@ _TRUTH_VALUES = {"true", "false", "yes", "no"}
 _AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[$€£¥%]")
 # Fewer rows than this say nothing about how values are spread.
 _TELLING_ROWS = 10
+_CELLS_OF_A_KIND = 60
 _NEARLY_ALL = 0.9
 _MOST_WORDS_IN_A_NAME = 6
 # The least Jaccard index of two columns that name the same participants, and the least share of cells with lists.
@@ -57,21 +58,30 @@ class Column:
         return cell_types.present(self.table.column(self.index))
 
     @cached_property
+    def some_cells(self) -> list[str]:
+        """Enough of them to tell their kind."""
+        return self.cells[:: 1 + len(self.cells) // _CELLS_OF_A_KIND]
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        return cell_types.numbers(self.cells)
+
+    @cached_property
     def is_numeric(self) -> bool:
         # Among numbers, a cell that starts with a mark is a comment.
         return cell_types.mostly(
-            [cell for cell in self.cells if cell[0] not in "#%"], cell_types.is_number, _NEARLY_ALL
+            [cell for cell in self.some_cells if cell[0] not in "#%"], cell_types.is_number, _NEARLY_ALL
         )
 
     @cached_property
     def time_strength(self) -> Strength:
-        are_dates = cell_types.mostly(self.cells, _COMPACT_DATE.fullmatch, 1)
-        return Strength.DATES if are_dates else cell_types.time_strength(self.cells)
+        are_dates = cell_types.mostly(self.some_cells, _COMPACT_DATE.fullmatch, 1)
+        return Strength.DATES if are_dates else cell_types.time_strength(self.some_cells)
 
     @cached_property
     def separator(self) -> str | None:
         """What divides its cells into several names: "" for lists in brackets, and None where they hold one."""
-        if cell_types.mostly(self.cells, lambda cell: cell[0] + cell[-1] == "[]" and "{" not in cell):
+        if cell_types.mostly(self.some_cells, lambda cell: cell[0] + cell[-1] == "[]" and "{" not in cell):
             return ""
         for separator in list_cells.SEPARATORS if not self.is_numeric else ():
             marked = sum(separator in cell for cell in self.cells)
@@ -101,15 +111,15 @@ class Column:
 
     @cached_property
     def numbers_the_rows(self) -> bool:
-        return len(self.cells) > 3 and cell_types.counts_rows(self.cells)
+        return len(self.cells) > 4 and cell_types.counts_rows(self.cells)
 
     @cached_property
     def is_like_a_count(self) -> bool:
         """Small numbers in no order, of which the three lowest fill half the rows."""
-        numbers = cell_types.numbers(self.cells) if self.is_numeric else []
+        numbers = self.numbers if self.is_numeric else []
         if len(numbers) < _TELLING_ROWS or numbers == sorted(numbers):
             return False
-        return sum(number <= min(numbers) + 2 for number in numbers) >= len(numbers) / 2 and min(numbers) <= 1
+        return min(numbers) <= 1 and sorted(numbers)[len(numbers) // 2] <= min(numbers) + 2
 
     @cached_property
     def is_person(self) -> bool:
@@ -128,19 +138,19 @@ class Column:
         if not self.cells or headings.is_no_end(self.name) or self.time_strength == Strength.DATES:
             return False
         if self.is_numeric:
-            are_whole = all(map(float.is_integer, cell_types.numbers(self.cells)))
-            return are_whole and (self.is_named_as_id or not (self.name and self.time_strength))
+            are_whole = all(map(float.is_integer, self.numbers))
+            return are_whole and not (self.may_be_a_quantity and self.time_strength)
         are_quantities = cell_types.mostly(
-            self.cells, lambda cell: cell_types.is_time(cell) or _AMOUNT.fullmatch(cell), _NEARLY_ALL
+            self.some_cells, lambda cell: cell_types.is_time(cell) or _AMOUNT.fullmatch(cell), _NEARLY_ALL
         )
         if are_quantities or {cell.lower() for cell in self.cells} <= _TRUTH_VALUES:
             return self.is_list
-        is_prose = cell_types.mostly(self.cells, lambda cell: cell.count(" ") >= _MOST_WORDS_IN_A_NAME)
+        is_prose = cell_types.mostly(self.some_cells, lambda cell: cell.count(" ") >= _MOST_WORDS_IN_A_NAME)
         return not is_prose or (self.is_list and self.separator in ("", ";", "; ", "|")) or self.is_person
 
     @property
     def may_be_a_quantity(self) -> bool:
-        return self.is_numeric and bool(self.name) and not self.is_named_as_id
+        return self.is_numeric and not (self.is_named_as_id or headings.says_nothing(self.name))
 
     def likeness(self, other: "Column") -> float:
         """The Jaccard index of their values. Numbers overlap by chance, so their names must not tell them apart."""
@@ -180,7 +190,9 @@ def by_name(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
         if len(named) == 1:
             found[end] = named[0]
     pairs = [] if given else [(free[one], free[other]) for one, other in headings.paired(header)]
-    pairs = [pair for pair in pairs if not any(headings.is_no_end(column.name) for column in pair)]
+    pairs = [
+        pair for pair in pairs if all(column.may_hold_ids or column.time_strength == Strength.UNIX for column in pair)
+    ]
     # Beside node1 and node2, `from` and `to` may be the years of a tie.
     are_years = len(pairs) == 1 and any(column.time_strength == Strength.YEARS for column in found.values())
     if len(found) == len(ENDS) and not are_years and _values_agree(found, given):
@@ -199,7 +211,7 @@ def _values_agree(found: dict[str, Column], given: dict[str, Column]) -> bool:
 
 def by_evidence(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
     """Both ends, where no other column could hold ids and they fit each other. Else just those `given`."""
-    candidates = list(filter(_is_offered, free))
+    candidates = [column for column in free if _is_offered(column) and not column.may_be_a_quantity]
     if len(candidates) + len(given) > len(ENDS):
         candidates = [column for column in candidates if not column.numbers_the_rows]
     if len(candidates) + len(given) != len(ENDS):

@@ -80,8 +80,7 @@ def split_cells(
             if table := _lists(engine, staged, end, is_list, separator):
                 lists[end] = table
     if lists:
-        targets = "sources[place + 1:]" if pairs else "targets" if "target" in separators else "[source]"
-        _multiply_rows(engine, staged, lists, targets, pairs=pairs)
+        _multiply_rows(engine, staged, lists, list(separators), pairs=pairs)
     elif pairs:
         staged.drop_rows(engine, "true", Status.LONE_NAME)
 
@@ -192,8 +191,10 @@ def _lists(engine: Engine, staged: Staged, end: str, is_list: str, separator: st
     return f"{end}_lists"
 
 
-def _multiply_rows(engine: Engine, staged: Staged, lists: dict[str, str], targets: str, *, pairs: bool) -> None:
-    """`targets` is SQL for those of one source. A row that gives no edge stays, with the reason as its status."""
+def _multiply_rows(
+    engine: Engine, staged: Staged, lists: dict[str, str], separate_ends: list[str], *, pairs: bool
+) -> None:
+    """A row that gives no edge stays, with the reason as its status."""
     joins, ends = "", {end: f"[{end}]" for end in ("source", "target")}
     for end, table in lists.items():
         joins += f""" left join (select code, [{code_of("x")} for x in names] as codes from {table}) as {end}s
@@ -211,6 +212,7 @@ def _multiply_rows(engine: Engine, staged: Staged, lists: dict[str, str], target
 
     lacking = Status.LONE_NAME if pairs else Status.EMPTY_ENDPOINT
     status = f"if(edges = 0 and status = {Status.KEPT}, {lacking}, status)::utinyint"
+    targets = "sources[place + 1:]" if pairs else "targets" if "target" in separate_ends else "[source]"
     by_source = """select * replace (unnest(sources) as source), generate_subscripts(sources, 1) as place
         from (select * replace (if(edges = 0, [source], sources) as sources) from listed)"""
     query = f"""select * exclude (sources, targets, edges, place)
@@ -218,11 +220,12 @@ def _multiply_rows(engine: Engine, staged: Staged, lists: dict[str, str], target
     staged.rewrite(engine, query, "splitting lists")
     staged.position = "position"
 
-    items = " union ".join(f"select unnest(names) as name from {table}" for table in lists.values())
-    used = f"select source {staged.kept} union select target {staged.kept}"
+    whole = " union all ".join(f"select {end} from listed where {end}s = [{end}]" for end in separate_ends)
+    items = "".join(f" union select unnest(names) from {table}" for table in lists.values())
     engine.run(
-        f"""drop table listed; create or replace temp table {staged.spellings} as
-        from (from {staged.spellings} where code in ({used}) union select name, {code_of("name")} from ({items}))
-        where code in ({used}); {"; ".join(f"drop table {table}" for table in lists.values())}""",
+        f"""create or replace temp table {staged.spellings} as select name, {code_of("name")} as code
+        from (select name from {staged.spellings} where code in ({whole}){items})""",
         "splitting lists",
     )
+    engine.run("; ".join(f"drop table {table}" for table in ("listed", *lists.values())))
+    staged.forget_unused_names(engine)

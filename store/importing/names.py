@@ -183,7 +183,7 @@ def _doubt_twins(engine: Engine, staged: Staged, doubts: Doubts, keys: str, like
                     semi join twins using (code) group by code) using (code))""")
         rarer = "from twins where key <> commonest"
         pair = engine.value(f"select [commonest, key] {rarer} order by uses desc, key limit 1")
-        finding = f"names such as {examples(pair[:1])} and {examples(pair[1:])} {likeness}"
-        edges = edges_with(engine, staged, rarer)
-        doubts.weigh(finding, "Are they one participant?", answers, edges, staged.statuses[Status.KEPT])
+        if edges := edges_with(engine, staged, rarer):
+            finding = f"names such as {examples(pair[:1])} and {examples(pair[1:])} {likeness}"
+            doubts.weigh(finding, "Are they one participant?", answers, edges, staged.statuses[Status.KEPT])
     engine.run("drop table twins")

@@ -9,7 +9,7 @@ from store.engine import Engine
 from store.engine import writing as attached_for_writing
 from store.errors import AmbiguousInput, ReadError
 from store.importing import ends, list_cells, names, node_times, replies, time_units, writing
-from store.importing.doubts import Doubts, doubt_shared_ids, row_code, settle_repeats
+from store.importing.doubts import Doubts, doubt_shared_ids, settle_repeats, whole_row
 from store.importing.parts import UNREADABLE, Part, Status, check_where
 from store.importing.source import Source, are_files_one
 from store.importing.staging import Reading, Staged, stage
@@ -104,13 +104,13 @@ def _build(engine: Engine, source: Source, parts: list[Part], options: ReadOptio
 
 def _read(engine: Engine, source: Source, parts: list[Part], doubts: Doubts) -> Staged:
     options, first = source.declared_options(), parts[0]
-    codes = replies.post_codes(parts) if first.posts else {}
+    codes = replies.post_ids(parts) if first.posts else {}
     if first.posts and not options.keep_ids:
         with doubts.asked_later():
             replies.refuse_rounded_posts(engine, parts)
     event_id = ends.event_id(first) if options.drop_repeats is None else None
     if event_id or options.drop_repeats:
-        codes["row_code"] = list(map(row_code, parts))
+        codes["row_code"] = list(map(whole_row, parts))
     changes_names = options.bipartite or options.fold_case or options.missing_ids or options.merge_names is False
     splits_cells = any(options.separators.values()) or _are_co_authors(first, options)
     reading = Reading(bool(changes_names or splits_cells or options.has_node_times), source.fits_in_memory, codes)

@@ -2,9 +2,9 @@
 
 from store.engine import Engine
 from store.errors import AmbiguousInput, Answers, ReadError
-from store.importing.doubts import ASKED_SHARE, Doubts, rounded_ids, rounding_doubt
-from store.importing.parts import Part, Posts, Status, trimmed
-from store.importing.staging import Staged, code_of
+from store.importing.doubts import ASKED_SHARE, ROUNDED, Doubts, examples, rounded_ids
+from store.importing.parts import Part, Posts, Status
+from store.importing.staging import Staged
 from store.quoting import literal
 from store.readers import cell_types
 from store.readers.table import Table
@@ -37,30 +37,29 @@ def scopes(table: Table, posts: Posts) -> list[int]:
     return [index for index in range(table.width) if index not in posts and fits(index)]
 
 
-def post_codes(parts: list[Part]) -> dict[str, list[str]]:
-    """The SQL of `post` and `parent` for each part. A post that names itself as its parent has none."""
+def post_ids(parts: list[Part]) -> dict[str, list[str]]:
+    """The SQL of `post` and `parent` for each part: texts that are equal where a reply answers a post."""
     all_posts = [part.posts for part in parts if part.posts]
     parents = (cell for part, posts in zip(parts, all_posts, strict=True) for cell in part.table.column(posts.parent))
     # Reddit numbers its submissions and its comments apart, so one bare id can be both.
-    are_reddits = any(cell.startswith((_SUBMISSION, _COMMENT)) for cell in parents)
+    is_reddit = any(cell.startswith((_SUBMISSION, _COMMENT)) for cell in parents)
 
-    def code(index: int, is_submission: str, within: int | None) -> str:
-        text = trimmed(f"c{index}")
-        is_decorated = (
-            f"c{index} like 't__%' and c{index}[3] = '_' or contains(c{index}, '<') or suffix(c{index}, '.0')"
-        )
-        bare = f"if({is_decorated}, regexp_replace({text}, '{_DECORATION}', '', 'g'), {text})"
-        scope = [*([is_submission] if are_reddits else []), *([] if within is None else [f"trim(c{within})"])]
-        return f"if({is_missing(index)}, null, hash({', '.join([code_of(bare), *scope])}))"
+    def bare(index: int) -> str:
+        """Null where it is missing. Most cells get no further than the quick tests."""
+        cell = f"c{index}"
+        has_kind = f"prefix({cell}, '{_SUBMISSION}') or prefix({cell}, '{_COMMENT}')"
+        is_dressed = f"prefix({cell}, '<') or prefix({cell}, ' ') or suffix({cell}, ' ') or suffix({cell}, '.0')"
+        return f"""case when strlen({cell}) < 6 and lower(trim({cell})) in {cell_types.MISSING_SQL} then null
+            when {is_dressed} then regexp_replace(trim({cell}), '{_DECORATION}', '', 'g')
+            when {has_kind} then {cell}[4:] else {cell} end"""
 
-    def is_missing(index: int) -> str:
-        return f"(c{index} is null or strlen(c{index}) < 6 and lower(trim(c{index})) in {cell_types.MISSING_SQL})"
+    def id_of(posts: Posts, index: int, is_submission: str) -> str:
+        scope = "" if posts.within is None else f" || chr(31) || trim(coalesce(c{posts.within}, ''))"
+        return bare(index) + scope + (f" || if({is_submission}, '{_SUBMISSION}', '{_COMMENT}')" if is_reddit else "")
 
     return {
-        "post": [code(each.id, is_missing(each.parent), each.within) for each in all_posts],
-        "parent": [
-            code(each.parent, f"starts_with(c{each.parent}, '{_SUBMISSION}')", each.within) for each in all_posts
-        ],
+        "post": [id_of(each, each.id, f"{bare(each.parent)} is null") for each in all_posts],
+        "parent": [id_of(each, each.parent, f"contains(c{each.parent}, '{_SUBMISSION}')") for each in all_posts],
     }
 
 
@@ -68,8 +67,9 @@ def refuse_rounded_posts(engine: Engine, parts: list[Part]) -> None:
     """Rounding hits a whole column, so the samples show it."""
     cells = {cell for part in parts for index in (part.posts or ())[:2] for cell in part.table.column(index or 0)}
     if rounded := engine.rows(f"select name from ({rounded_ids(f'unnest({literal(sorted(cells))}) as ids(name)')})"):
-        finding, question, answers = rounding_doubt([name for (name,) in rounded])
-        raise AmbiguousInput(f"{parts[0].table.label}: {finding}. {question}", answers)
+        finding, question, keeping = ROUNDED
+        text = f"{parts[0].table.label}: {finding.format(examples([name for (name,) in rounded]))}. {question}"
+        raise AmbiguousInput(text, {keeping: {"keep_ids": True}})
 
 
 def link_replies(engine: Engine, staged: Staged, doubts: Doubts, part: Part, *, skip_bad_rows: bool) -> None:

@@ -41,7 +41,7 @@ _EXPECTED = {
 def code_of(text: str) -> str:
     """SQL for a 64-bit code. DuckDB's hash collides on texts that differ only in every eighth byte; hashing a
     shifted copy as well cures that, at a twentieth of the cost of MD5."""
-    return f"if({text} is null, null, hash('....' || {text}, {text}))"
+    return f"hash('....' || {text}, {text})"
 
 
 def check_edges(count: int) -> None:
@@ -102,7 +102,7 @@ class Reading:
     text_ids: bool
     # Whether the names of all rows fit in memory. If not, a file that is quick to read is read again for them.
     names_fit: bool = True
-    # More columns to stage: for each name, its SQL for each part.
+    # Further texts to stage as their codes: for each name of a column, its SQL for each part.
     codes: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -171,19 +171,22 @@ def _fill(engine: Engine, staged: Staged, parts: list[Part], reading: Reading) -
     id_type = "integer" if staged.integer_ids else "ubigint"
     types = {"source": id_type, "target": id_type, "time": staged.time.type, "status": "utinyint"}
     types |= _extra_columns(staged) | dict.fromkeys(reading.codes, "ubigint")
-    names = ["source_name"] if parts[0].source == parts[0].target else ["source_name", "target_name"]
+    ends = ["source"] if parts[0].source == parts[0].target else ["source", "target"]
     reads_once = staged.spellings and (reading.names_fit or not all(part.table.is_quick for part in parts))
     if reads_once:
-        types |= dict.fromkeys(names, "varchar")
+        types |= {f"{end}_text": "varchar" for end in ends}
     kind = "table" if staged.name == IN_PLACE else "temp table"
     columns = ", ".join(f"{name} {type_}" for name, type_ in types.items())
     engine.run(f"create or replace {kind} {staged.name} ({columns})")
 
     def insert(number: int, files_before: int) -> None:
-        values = {"file": f"file + {files_before}"} | {name: sql[number] for name, sql in reading.codes.items()}
+        texts = "".join(f", {sql[number]} as {name}" for name, sql in reading.codes.items())
+        rows = f"select *{texts} from ({_Row(staged, parts[number]).query})"
+        values = {name: f"if({name} is null, null, {code_of(name)})" for name in reading.codes}
+        values["file"] = f"file + {files_before}"
         selected = ", ".join(values.get(name, name) for name in types)
         progress = "reading" if len(parts) == 1 else f"reading file {files_before + 1} of {staged.files}"
-        engine.run(f"insert into {staged.name} select {selected} from ({_Row(staged, parts[number]).query})", progress)
+        engine.run(f"insert into {staged.name} select {selected} from ({rows})", progress)
 
     files = 0
     for number, part in enumerate(parts):
@@ -192,14 +195,17 @@ def _fill(engine: Engine, staged: Staged, parts: list[Part], reading: Reading) -
     staged.recount(engine)
     if staged.spellings:
         if reads_once:
-            distinct = " union ".join(f"select distinct {name} as name from {staged.name}" for name in names)
+            texts = " union all ".join(f"select {end} as code, {end}_text as text from {staged.name}" for end in ends)
         else:
-            rows = " union all ".join(f"select {', '.join(names)} from ({_Row(staged, part).query})" for part in parts)
-            distinct = f"select distinct unnest([{', '.join(names)}]) as name from ({rows})"
-        spellings = f"select name, {code_of('name')} as code from ({distinct}) where name is not null"
-        engine.run(f"create or replace temp table {staged.spellings} as {spellings}", "finding participants")
+            both = "unnest([source, target]) as code, unnest([source_text, target_text]) as text"
+            texts = " union all ".join(f"select {both} from ({_Row(staged, part).query})" for part in parts)
+        engine.run(
+            f"""create or replace temp table {staged.spellings} as select {trimmed("text")} as name, code
+            from (select code, any_value(text) as text from ({texts}) group by code) where code is not null""",
+            "finding participants",
+        )
     if reads_once:
-        engine.run("; ".join(f"alter table {staged.name} drop column {name}" for name in names))
+        engine.run("; ".join(f"alter table {staged.name} drop column {end}_text" for end in ends))
 
 
 def _keep_unmatched_removals(engine: Engine, staged: Staged, part: Part) -> None:
@@ -259,27 +265,26 @@ class _Row:
         ]
         status = " ".join(f"when {test} then {verdict}" for test, verdict in verdicts)
         copies = "1" if part.count is None else f"try_cast(regexp_extract(c{part.count}, '{_COUNT}', 1) as bigint)"
-        ends = ", ".join(self._read_end(end, f"c{index}") for end, index in part.ends.items())
+        ends = ", ".join(
+            f"c{at} as {end}_text, try_cast(c{at} as integer) as {end}_number" for end, at in part.ends.items()
+        )
         return f"""
             select *, case {status} else {Status.KEPT} end as status from (
                 select *, {self._end("source")} as source, {self._end("target")} as target, {self._time} as time,
                     {self._finer} as finer, {copies} as copies
                 from (select *, {ends}, try_cast(time_text as bigint) as time_number from ({part.cells_query()})))"""
 
-    def _read_end(self, end: str, text: str) -> str:
-        if self._staged.integer_ids:
-            return f"{text} as {end}_text, try_cast({text} as integer) as {end}_number"
-        is_plain = f"ascii({text}) > 32 and not suffix({text}, ' ') and not suffix({text}, chr(9))"
-        return f"case when {is_plain} then {text} else nullif({trimmed(text)}, '') end as {end}_name"
-
     def _end(self, end: str) -> str:
+        text = f"{end}_text"
         if not self._staged.integer_ids:
-            return code_of(f"{end}_name")
+            is_plain = f"ascii({text}) > 32 and not suffix({text}, ' ') and not suffix({text}, chr(9))"
+            name = trimmed(text)
+            return f"case when {is_plain} then {code_of(text)} when {name} <> '' then {code_of(name)} end"
         if end in self._parsed_ends:
             return f"try_cast({self._parsed_ends[end]} as integer)"
-        return f"""case when {end}_number::varchar = {end}_text then {end}_number
-            when regexp_full_match({trimmed(f"{end}_text")}, '0|[1-9]\\d*|{cell_types.WHOLE_AS_FLOAT}')
-                then try_cast(try_cast({end}_text as double) as integer) end"""
+        return f"""case when {end}_number::varchar = {text} then {end}_number
+            when regexp_full_match({trimmed(text)}, '0|[1-9]\\d*|{cell_types.WHOLE_AS_FLOAT}')
+                then try_cast(try_cast({text} as double) as integer) end"""
 
     def _is_no_integer(self, end: str) -> str:
         if not self._staged.integer_ids:

@@ -25,7 +25,7 @@ _OTHER_ITEMS = (
 )
 _THINGS = f"{_ITEMS} {_OTHER_ITEMS}".split()
 # AU and AF are Web of Science's authors.
-_PEOPLE = f"{_USERS} {_OTHER_USERS} source from sender by seller friend cast au af".split()
+_PEOPLE = f"{_USERS} {_OTHER_USERS} source from sender by seller friend who whom cast au af".split()
 _PEOPLE += [f"{word}s" for word in _PEOPLE if len(word) > 2]
 _FORMS_OF_A_NAME = {"login", "handle", "screen", "display", "full", "names", "s"}
 _ID_WORDS = {"id", "ids", "uuid", "guid", "hash", "sha", "key", "code", "no", "doi", "eid", "ut"}
@@ -106,6 +106,11 @@ def is_no_end(name: str) -> bool:
     is_count = re.match(r"(n|num|number|no) \w|cited by|times cited", " ".join(_split(name)))
     is_other = hints_at(name, "measure") or hints_at(name, "description") or named([name], "time", exactly=True)
     return bool(is_count or is_other) and not is_id(name)
+
+
+def says_nothing(name: str) -> bool:
+    """As R's V1, or a bare letter."""
+    return re.fullmatch(r"(?i)\W*([a-z]|col|column|var|field)?[\W_]*\d*\W*", name) is not None
 
 
 def is_post_id(name: str) -> bool:
