@@ -58,7 +58,7 @@ class ExportRequest:
         return self.suffix in (".csv", ".tsv")
 
     def options(self) -> dict[str, Any]:
-        """Those beside the settings that differ from the defaults."""
+        """The export's own options, where they differ from their defaults."""
         given = (each for each in fields(self) if each.name not in _NOT_OPTIONS)
         return {each.name: getattr(self, each.name) for each in given if getattr(self, each.name) != each.default}
 
@@ -73,7 +73,7 @@ class ExportRequest:
 
 
 def command_line(command: Sequence[str], names: Sequence[str], options: Sequence[str]) -> str:
-    """For a shell. Names that would be taken for options go last."""
+    """Quoted for a shell. If a name starts with a dash, the names go last, after "--"."""
     is_dashed = any(name.startswith("-") for name in names)
     words = [*options, "--", *names] if is_dashed else [*names, *options]
     return shlex.join(["pinf-tui", *command, *words])
@@ -111,9 +111,9 @@ class Queries:
 class ExportKind:
     help: str
     table: Callable[[Session, ExportRequest], Rows | Queries]
-    # Whose settings it follows.
+    # The stages of an analysis whose settings affect it.
     stages: Stage
-    # The request's other fields that it follows. Without "atlas" it needs edges, which the atlas lacks.
+    # The other fields of a request that affect it. A kind that needs edges cannot take "atlas".
     options: tuple[str, ...] = ()
     figure: Callable[[Session, ExportRequest], "Figure"] | None = None
     figure_options: tuple[str, ...] = ()
@@ -128,7 +128,7 @@ class ExportKind:
         return TABLE_SUFFIXES + FIGURE_SUFFIXES if self.figure else TABLE_SUFFIXES
 
     def applicable(self, request: ExportRequest) -> ExportRequest:
-        """The request without whatever has no effect on this kind, in the format that it asks for."""
+        """The request with the defaults for all options that have no effect on this kind and format."""
         followed = [*self.options]
         if request.is_figure:
             followed += self.figure_options

@@ -22,7 +22,7 @@ from pinf_tui.core.wording import counted, printable
 # A journal's single and double column, 89 and 183 mm, in inches.
 ONE_COLUMN, TWO_COLUMNS = 3.5, 7.2
 SMALL_TYPE = 7
-# Of a legend, in inches.
+# The height of one line of a legend, in inches.
 LINE_HEIGHT = 0.135
 BAND_OPACITY = 0.2
 GREY = "#555555"
@@ -30,7 +30,7 @@ GREY = "#555555"
 COLOURS = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#009E73", "#CC79A7")
 _DASHES: tuple[LineStyleType, ...] = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 _MARKERS = "os^Dv"
-# In one panel. More cannot be told apart.
+# More lines than this in one panel cannot be told apart.
 MOST_LINES = 14
 _SMALL_LETTERS_IN_AN_INCH, _SMALL_LINES_IN_AN_INCH = 20.5, 9
 _PRINT_DPI, _SCREEN_DPI = 300, 130
@@ -67,7 +67,7 @@ _Member = TypeVar("_Member")
 
 
 def styled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """For whatever draws. The user's own matplotlib settings neither apply nor change."""
+    """Decorates a function that draws, so that the user's own matplotlib settings neither apply nor change."""
 
     @wraps(function)
     def within_style(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
@@ -99,7 +99,7 @@ def panels(count: int, across: int, height: float) -> tuple[Figure, list[Axes]]:
 
 
 def in_rows(members: Sequence[_Member]) -> list[Sequence[_Member]]:
-    """In as few equal parts as a panel can hold."""
+    """Splits them into as few rows of at most MOST_LINES as possible, of about equal length."""
     size = math.ceil(len(members) / math.ceil(len(members) / MOST_LINES))
     return [members[start : start + size] for start in range(0, len(members), size)]
 
@@ -115,7 +115,7 @@ def band(axes: Axes, x: Any, low: Any, high: Any, colour: str) -> None:
 
 
 def heading(axes: Axes, title: str, lines: Sequence[Artist], labels: Sequence[str]) -> None:
-    """A title and a legend above a panel, where they hide no data. Labels beyond the lines stand alone."""
+    """A title and a legend above a panel, where they hide no data. Extra labels get no line."""
     blanks = [Line2D([], [], linestyle="none") for _ in labels[len(lines) :]]
     axes.legend(
         [*lines, *blanks],
@@ -133,7 +133,7 @@ def heading(axes: Axes, title: str, lines: Sequence[Artist], labels: Sequence[st
 
 
 def selection(settings: Settings) -> str:
-    """Without names, which a report may not show."""
+    """A sentence on which edges were used. It counts excluded participants, since a report may not name them."""
     parts = [
         f"{word} {plain(bound)}" for word, bound in (("from", settings.since), ("through", settings.until)) if bound
     ]

@@ -80,6 +80,8 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
         len(rows), len(estimators), squeeze=False, sharex=True, sharey=True, height_ratios=row_heights
     )
     role = ", role 1" if analyses[0].settings.roles > 1 else ""
+    caveats = {caveat for each in analyses for name in each.fit.curves for caveat in each.caveats_of_curve(name)}
+    marks = {caveat: f"[{number}]" for number, caveat in enumerate(sorted(caveats), 1)}
     drawn = []
     for (domain, members), row in zip(rows, grid, strict=True):
         for estimator, axes in zip(estimators, row, strict=True):
@@ -93,7 +95,7 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
         row[0].set_ylabel(_height_label(members[0]))
         row[-1].legend(
             [Line2D([], [], **line_style(index)) for index in range(len(members))],
-            [f"{plain(each.network, 30)}: {_grades(each, estimators)}" for each in members],
+            [f"{plain(each.network, 30)}: {_grades(each, estimators, marks)}" for each in members],
             loc="upper left",
             bbox_to_anchor=(1, 1),
             fontsize=SMALL_TYPE - 1,
@@ -101,10 +103,9 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
         )
     for axes in grid[-1]:
         _finish(axes, analyses, drawn, age_scale, y_scale)
+    key = "".join(f" {mark} {caveat[0].upper()}{caveat[1:]}." for caveat, mark in marks.items())
     footnote(
-        figure,
-        f"{_method(analyses)} After each name: how stable it is in each panel.",
-        shared_settings(analyses),
+        figure, f"{_method(analyses)} After each name: how stable it is in each panel.{key}", shared_settings(analyses)
     )
     return figure
 
@@ -114,7 +115,7 @@ def label_of(estimator: str) -> str:
 
 
 def _common_scale(analyses: Sequence[Analysis], asked: str) -> str:
-    """One for all panels, which a reader will compare."""
+    """One y scale for all panels, since a reader will compare them."""
     return height_scale(
         [smoothed(h) for each in analyses for curve in each.fit.curves.values() for h in curve.h], asked
     )
@@ -177,8 +178,14 @@ def _verdict(analysis: Analysis, estimator: str) -> str:
     return analysis.verdict(estimator, with_advice=False)
 
 
-def _grades(analysis: Analysis, estimators: list[str]) -> str:
-    return ", ".join(analysis.grade(name) if name in analysis.fit.curves else "no curve" for name in estimators)
+def _grades(analysis: Analysis, estimators: list[str], marks: dict[str, str]) -> str:
+    """Such as "unstable [1], stable". `marks` has the footnote mark of each caveat."""
+    return ", ".join(
+        " ".join([analysis.grade(name), *(marks[caveat] for caveat in analysis.caveats_of_curve(name))])
+        if name in analysis.fit.curves
+        else "no curve"
+        for name in estimators
+    )
 
 
 def _height_label(analysis: Analysis) -> str:
@@ -201,6 +208,6 @@ def lifetimes_of(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale:
 
 
 def shared_settings(analyses: Sequence[Analysis]) -> Settings:
-    """Where several periods are compared, no one window is the figure's."""
+    """The settings whose window a footnote names: none where the analyses have different windows."""
     have_one_window = len({selection(each.settings) for each in analyses}) == 1
     return analyses[0].settings if have_one_window else Settings()

@@ -70,6 +70,8 @@ def test_domains_have_both_estimators_and_a_band_for_each_network():
         ("mail: published method", 2),
         ("mail: pooled", 2),
     ]
+    assert figure.axes[1].get_legend().get_texts()[0].get_text() == "a: unstable [1], stable"
+    assert "[1] Early and late arrivals differ." in figure.get_supxlabel().replace("\n", " ")
     first, second = figure.axes[0].lines
     assert first.get_color() != second.get_color() and first.get_linestyle() != second.get_linestyle()
 
