@@ -51,8 +51,8 @@ def _profiles(session: Session, names: Sequence[str]) -> tuple[list[Profile], li
     with profiling(session) as profile:
 
         def of_target(network: Network) -> Profile:
-            # An activity log is stored as edges from each participant to itself.
-            if network.report.self_loops == network.report.edges:
+            # An activity log is stored as self-loops, which leave no statistics.
+            if not (found := profile(network)).statistics:
                 raise PinfError(
                     f"Predicting a domain needs a graph, and {network.name} has no edge between two participants: "
                     "it is an activity log (--no-target), or has only self-loops."
@@ -61,8 +61,6 @@ def _profiles(session: Session, names: Sequence[str]) -> tuple[list[Profile], li
                 raise PinfError(
                     f"{network.name} has {network.report.edges} edges, and prediction needs at least {_FEWEST_EDGES}."
                 )
-            if not (found := profile(network)).statistics:
-                raise PinfError(f"{network.name} begins with only self-loops, and prediction needs a graph.")
             return found
 
         def of_known(network: Network) -> Profile | None:

@@ -154,8 +154,10 @@ def test_a_network_with_too_little_to_go_on_is_refused(session):
     add(session, "loops", [(step % 2, step % 2, step) for step in range(500)], domain="mine")
     with pytest.raises(PinfError, match="at least 400"):
         predict(session, ["tiny"])
-    with pytest.raises(PinfError, match=r"needs a graph.*activity log"):
-        predict(session, ["loops"])
+    read(session, "user,time\n" + "".join(f"u{step % 7},{step}\n" for step in range(50)), no_target=True)
+    for name in ("loops", "n"):
+        with pytest.raises(PinfError, match=r"needs a graph.*activity log"):
+            predict(session, [name])
     assert "mine" not in predict(session, ["atlas:cora"])[0].scores
 
 
