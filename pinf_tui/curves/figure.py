@@ -74,7 +74,7 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
     estimators = [name for name in ESTIMATORS if any(name in each.fit.curves for each in analyses)]
     estimators.sort(key=lambda name: name != analyses[0].settings.estimator)
     rows = _domain_rows(analyses)
-    row_heights = [max(_PLOT_HEIGHT, (len(members) + 3) * LINE_HEIGHT) for _, members in rows]
+    row_heights = [max(_PLOT_HEIGHT, (len(members) + 4) * LINE_HEIGHT) for _, members in rows]
     figure = StyledFigure(figsize=(TWO_COLUMNS, sum(row_heights)), layout="constrained")
     grid = figure.subplots(
         len(rows), len(estimators), squeeze=False, sharex=True, sharey=True, height_ratios=row_heights
@@ -90,7 +90,7 @@ def by_domain(analyses: Sequence[Analysis], age_scale: str = "auto", y_scale: st
                 for index, each in enumerate(members)
                 if estimator in each.fit.curves
             ]
-            axes.set_title(f"{plain(domain, 16) or 'no domain'}: {label_of(estimator)}{role}", fontweight="bold")
+            axes.set_title(f"{plain(domain, 16) or 'no domain'}\n{label_of(estimator)}{role}", fontweight="bold")
             axes.tick_params(labelbottom=True)
         row[0].set_ylabel(_height_label(members[0]))
         row[-1].legend(

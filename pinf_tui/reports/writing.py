@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from pinf_tui.comparison.stored import by_domain, compare_analyses
 from pinf_tui.core import atlas
@@ -161,16 +161,3 @@ def _commands(sections: Sequence[Section], request: ReportRequest) -> list[str]:
 def pictures(analysis: Analysis) -> list[Picture]:
     """For a notebook: the lifetime, where there is one to draw, and H."""
     return list(filter(None, [pages.picture_of_lifetimes([analysis]), pages.picture_of_h(analysis)]))
-
-
-# Until api/functions.py calls the three above.
-def report_file(output: str, *, force: bool) -> Any:
-    return opened(ReportRequest(output=output, force=force))
-
-
-def section(session: Session, analysis: Analysis, top: int, _given: bool) -> Section:
-    return section_of(session, analysis, ReportRequest(top=top))
-
-
-def page(session: Session, sections: Sequence[Section], top: int) -> bytes:
-    return as_html(session, sections, ReportRequest(top=top))

@@ -67,8 +67,8 @@ def test_a_spike_gets_log_scales_and_a_smooth_tail_unless_told():
 def test_domains_have_both_estimators_and_a_band_for_each_network():
     figure = curve_figure.by_domain([analysis([3, 2, 1], "a"), analysis([1, 2, 3], "b")])
     assert [(axes.get_title("left"), len(axes.collections)) for axes in figure.axes] == [
-        ("mail: published method", 2),
-        ("mail: pooled", 2),
+        ("mail\npublished method", 2),
+        ("mail\npooled", 2),
     ]
     assert figure.axes[1].get_legend().get_texts()[0].get_text() == "a: unstable [1], stable"
     assert "[1] Early and late arrivals differ." in figure.get_supxlabel().replace("\n", " ")

@@ -95,8 +95,9 @@ def test_participants_are_named_only_on_request():
     assert all(part in page.unfolded_text for part in ("Why", "Still active", "of arrival", "should gain"))
     assert not [name for name in ["person-", "'NA'", "alert", "=1+1", "Ada"] if name in everything]
     assert "--exclude NAME" in page.text and "withheld" in page.text
-    pinf_tui.report(result, "report.html", force=True, top=150)
+    pinf_tui.report(result, "report.html", force=True, top=150, cohorts="year", horizon="90d")
     page = read()
+    assert "By year of arrival" in page.text and "--top 150 --cohorts year --horizon 90d" in page.text
     assert all(name in page.text for name in (SCRIPT, "=1+1", "--exclude 'Ada Excluded'")) and "script" not in page.tags
 
 
@@ -117,7 +118,7 @@ def test_several_networks_open_with_one_table_and_groups_are_as_asked(session, q
     ):
         assert sentence in page.unfolded_text
     assert page.text.count("By arrival before and after 2022-01-01") == 2 and page.text.count("By team") == 1
-    assert page.text.count("Over the next 3 months") == 2 and "at an age of 3 months" in "".join(page.pictures)
+    assert page.text.count("over the next 3 months") == 2 and "at an age of 3 months" in "".join(page.pictures)
     assert " ".join(asked) in page.commands[-1]
 
 
