@@ -34,6 +34,7 @@ from store.workspace.records import Network
 
 # The first bin of age ends no sooner than at this share of the horizon.
 _SHORTEST_BIN = Fraction(1, 400)
+_LEAST_MEAN_GAIN = 0.1
 # How far a horizon may be moved to make it whole steps of time.
 _MOST_ROUNDING = 0.1
 # For each participant, from measured peaks. These arrays cannot spill.
@@ -81,12 +82,20 @@ def measure_groups(
         reading = job.read(settings, edges)
         if not job.engine.value(f"select exists (from {reading.relation})"):
             raise PinfError("Nobody is born during these edges. Use an earlier --since.", options=("since",))
-        if not attributes:
-            labelling, ages = by_cohort(job, reading, grouping, horizon)
-            return compare(job, reading, ages, labelling, None, settings, grouping)
-        labelling = by_attribute(job, attributes, str(grouping.group))
-        gains = find_gains(job, edges, settings)
-        return compare(job, reading, age_bounds(reading, horizon), labelling, gains, settings, grouping)
+        gains = find_gains(job, edges, settings) if attributes else None
+
+        def compared_at(age: Fraction | None) -> Groups:
+            if attributes:
+                labelling, ages = by_attribute(job, attributes, str(grouping.group)), age_bounds(reading, age)
+            else:
+                labelling, ages = by_cohort(job, reading, grouping, age)
+            return compare(job, reading, ages, labelling, gains, settings, grouping)
+
+        found = compared_at(horizon)
+        # Patents are hardly cited in their first years, and a default at which nobody has gained would say nothing.
+        while horizon is None and found.mean_gain < _LEAST_MEAN_GAIN and (older := _next_age(reading, found.horizon)):
+            found = compared_at(older)
+        return found
 
 
 def by_attribute(job: Job, attributes: Path, column: str) -> Labelling:
@@ -134,6 +143,12 @@ def age_bounds(reading: Reading, horizon: Fraction | None, longest: float = math
         raise PinfError(f"Times are recorded in steps of {step}, so --horizon cannot be finer.", options=("horizon",))
     inner = round_ages(reading, max(tick, horizon * _SHORTEST_BIN), horizon)
     return [Fraction(0), *(age for age in inner if age < horizon), horizon]
+
+
+def _next_age(reading: Reading, age: float) -> Fraction | None:
+    """The next round one, within a quarter of the span."""
+    longest = Fraction(reading.span) / timeline.age_unit(reading.edges.unit)[1] / 4
+    return next((each for each in round_ages(reading, Fraction(age), longest) if float(each) > age), None)
 
 
 def as_stored(reading: Reading, ages: list[Fraction]) -> Array:

@@ -91,9 +91,13 @@ def _curves(axes: Axes, found: Groups, members: Sequence[Group], age_scale: str,
 
 
 def _method(found: Groups) -> str:
-    sentences = [f"Left: among members observed for {words.horizon(found)}; the first point includes the birth."]
+    sentences = [
+        f"Left: among members observed for {words.horizon(found)}; the first point includes the moment of arrival."
+    ]
     if found.grouping.cohorts:
-        sentences.append("Right: with 95% intervals.")
+        sentences.append(
+            "Right: with 95% intervals. Cohorts go from dark to light, and where they are many only some are named."
+        )
     else:
         sentences.append("Right: each curve sums to 1, and long ones are smoothed over log-spaced ages.")
     if any(group.may_hold_veterans for group in found.groups):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Any
 
 from pinf_tui.core.errors import InvalidSettings
@@ -144,6 +145,10 @@ class Groups:
     @property
     def horizon(self) -> float:
         return self.ages[-1]
+
+    @property
+    def mean_gain(self) -> float:
+        return fmean([group.gain or 0 for group in self.groups], [group.participants for group in self.groups])
 
     @classmethod
     def from_json(cls, fields: dict[str, Any], network: str, settings: Settings) -> "Groups":

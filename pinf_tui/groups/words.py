@@ -18,7 +18,7 @@ GLOSSARY = {
     "95%": "its confidence interval",
     "p": "how often chance alone sets a group's gain this far from the others'; under 0.05, it is an unlikely cause",
     "retained": "the share who still gained in the second half of that time",
-    "p_ret": "as p, for that share (p_retained in exports)",
+    "p_retained": "as p, for that share",
     "by age": "the rate of gain, from young to old",
     "cosine": "how like the rest's H the group's is, where 1 is the same",
     "p_curve": "as p, for H",
@@ -75,7 +75,7 @@ def table(found: Groups) -> TextRows:
             "95%": "-" if group.low is None or group.high is None else f"{_gain(group.low)}-{_gain(group.high)}",
             "p": _shown(group.p, _p),
             "retained": _shown(group.retained, _share),
-            "p_ret": _shown(group.p_retained, _p),
+            "p_retained": _shown(group.p_retained, _p),
         }
         if found.grouping.cohorts:
             return shared | {"by age": _rate_line(group.rates, top_rate)}
@@ -174,13 +174,24 @@ def _cohort_findings(found: Groups) -> list[str]:
     if not found.gain_trend:
         if len(newcomers) < 2:
             return ["No trend can be tested: under two cohorts are both old enough and clear of possible veterans."]
-        return ["No trend can be tested: the cohorts are too small."]
+        return ["No trend can be tested: the cohorts are too small, or nearly all their members gain the same."]
     early, late = _ends(newcomers)
-    sentences = [_gain_trend(found, found.gain_trend, early, late)]
-    if found.gain_trend.is_shown and (turn := _turn(found.gain_trend, newcomers)):
-        sentences[0] += f" {turn}"
-    if found.retention_trend:
+    everyone = _Pool(newcomers)
+    if found.gain_trend.is_shown:
+        sentences = [_gain_trend(found, found.gain_trend, early, late) + _turn(found.gain_trend, newcomers)]
+    else:
+        doubt = " The cohorts are too small to rule one out." if min(early.size, late.size) < _FEWEST_QUOTED else ""
+        sentences = [
+            f"There is no clear trend in what newcomers gain: {_gain(everyone.mean('gain'))} {gains_noun(found)} on "
+            f"average by an age of {horizon(found)}.{doubt}"
+        ]
+    if found.retention_trend and found.retention_trend.is_shown:
         sentences.append(_retention_trend(found, found.retention_trend, early, late))
+    elif found.retention_trend:
+        share = _share(everyone.mean("retained"))
+        sentences.append(
+            f"There is no clear trend in how many stay: {share} still gained in the second half of that time."
+        )
     # Beside a trend, the ends differ from the rest as a matter of course.
     if not found.gain_trend.is_shown and (gain := _gain_differences(newcomers)):
         sentences.append(f"Against the other cohorts, the mean gain is {gain}.")
@@ -191,22 +202,16 @@ def _cohort_findings(found: Groups) -> list[str]:
 
 def _gain_trend(found: Groups, trend: Trend, early: _Pool, late: _Pool) -> str:
     verdict = f"Later arrivals gain {'more' if trend.rises else 'less'}."
-    if not trend.is_shown:
-        verdict = "No trend beyond chance is shown in what newcomers gain."
     if min(early.size, late.size) < _FEWEST_QUOTED:
-        return f"{verdict} The cohorts are too small to {'say by how much' if trend.is_shown else 'rule one out'}."
+        return f"{verdict} The cohorts are too small to say by how much."
     before, after = early.mean("gain"), late.mean("gain")
-    figures = (
-        f"By an age of {horizon(found)}, those who arrived {late.when(found)} had {_gain(after)} {gains_noun(found)} "
-        f"on average, against {_gain(before)} for those who arrived {early.when(found)}"
-    )
-    if not trend.is_shown:
-        return f"{verdict} {figures}."
     if before == after or (after > before) != trend.rises:
-        return (
-            f"{verdict} That holds over all cohorts with hubs set aside, but the first and last means do not show it."
-        )
-    return f"{verdict} {figures}: {_change(after / before if before else None, 'more', 'fewer')}."
+        return f"{verdict} That holds over all cohorts with hubs set aside, but the first and last do not show it."
+    return (
+        f"{verdict} By an age of {horizon(found)}, those who arrived {late.when(found)} had {_gain(after)} "
+        f"{gains_noun(found)} on average, against {_gain(before)} for those who arrived {early.when(found)}: "
+        f"{_change(after / before if before else None, 'more', 'fewer')}."
+    )
 
 
 def _turn(trend: Trend, cohorts: list[Group]) -> str:
@@ -219,7 +224,7 @@ def _turn(trend: Trend, cohorts: list[Group]) -> str:
     if (lower.high or 0) >= (higher.low or 0):
         return ""
     return (
-        f"But the trend has turned: from {_shown(furthest.gain, _gain)} for {furthest.name} "
+        f" But the trend has turned: from {_shown(furthest.gain, _gain)} for {furthest.name} "
         f"to {_shown(latest.gain, _gain)} for {latest.name}."
     )
 
@@ -227,9 +232,7 @@ def _turn(trend: Trend, cohorts: list[Group]) -> str:
 def _retention_trend(found: Groups, trend: Trend, early: _Pool, late: _Pool) -> str:
     before, after = early.mean("retained"), late.mean("retained")
     verdict = f"{'More' if trend.rises else 'Fewer'} of the later ones stay"
-    if not trend.is_shown:
-        verdict = "No trend beyond chance is shown in how many stay"
-    if min(early.size, late.size) < _FEWEST_QUOTED or (trend.is_shown and (after > before) != trend.rises):
+    if min(early.size, late.size) < _FEWEST_QUOTED or before == after or (after > before) != trend.rises:
         return f"{verdict}."
     return (
         f"{verdict}: {_share(after)} of those who arrived {late.when(found)} still gained in the second half of that "

@@ -135,6 +135,11 @@ def test_a_small_group_without_a_hub_still_covers_the_true_mean():
     assert found.mean[1, 0] == 1 and found.high[1] == pytest.approx(10, rel=0.05)
 
 
+def test_a_group_without_gains_has_the_poisson_limit():
+    found = gains_of(np.zeros(200, int), np.repeat([0, 1], 100), np.random.default_rng(0))
+    assert found.high == pytest.approx([0.0369, 0.0369], abs=1e-4) and (found.p == 1).all()
+
+
 def test_a_strong_group_among_sparse_gains_keeps_a_narrow_interval():
     gains, labels = np.tile([0] * 9 + [10], 40), np.zeros(400, int)
     gains[:10], labels[:10] = 20, 1
@@ -159,7 +164,7 @@ def test_the_trend_of_a_share_by_hand():
     assert rising.p == pytest.approx(4.72e-5, rel=0.01) == falling.p and rising.rises and not falling.rises
     # A margin of half the mean takes away half of the rise, so z = 2.034.
     assert trend(values, scores, margin=0.5).p == pytest.approx(0.0419, rel=0.01)
-    assert trend(values, -scores, margin=0.5) == falling and trend(np.ones(150), scores).p == 1
+    assert trend(values, -scores, margin=0.5) == falling and trend(np.arange(150) < 9, scores) is None
 
 
 def test_one_hub_neither_hides_a_trend_nor_do_rare_gains():
@@ -185,6 +190,7 @@ def test_veterans_are_an_excess_of_early_arrivals():
 
     assert veterans() == veterans(np.arange(0, 300, 7)) == Veterans(50, 0)
     assert veterans(np.arange(0, 200, 2)) == Veterans(200 - 1, 0)
+    assert veterans(np.repeat(np.arange(100, 400), 3)) == Veterans(50, 0)
     crowd = np.repeat(np.arange(150), 3)
     assert veterans(crowd) == Veterans(300, 0.1)
     assert veterans(crowd, first_date=200).until == 150 and veterans(crowd, first_date=100).until == 300

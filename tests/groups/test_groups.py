@@ -216,6 +216,12 @@ def test_a_long_log_keeps_its_latest_cohort_and_is_offered_a_width_that_fits(ses
     assert len(figure.axes) == 2 and len(greens) > 20 and greens == sorted(set(greens))
 
 
+def test_the_default_horizon_waits_for_gains_that_come_late(session):
+    add(session, "n", [(paper, paper - back, 1980 + paper // 20) for paper in range(800) for back in (60, 61)])
+    found = compare_groups(session, "n", Settings(), cohorts="10y")
+    assert found.horizon == 4 and found.mean_gain == pytest.approx(2, abs=0.1)
+
+
 def test_plain_times_are_split_at_a_number(session):
     add(session, "n", [(a, b, (time - START) // DAY) for a, b, time in daily()])
     found = compare_groups(session, "n", Settings(), cohorts="700", horizon="100")

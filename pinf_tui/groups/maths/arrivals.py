@@ -40,10 +40,12 @@ def find_veterans(births: Array, span: float, step: float, opening: float, first
     ends = np.append(0, births[births < span / 2] + step)
     excess = np.arange(len(ends)) - (1 + _EXCESS) * later_rate * ends
     arrived = int(excess.argmax())
-    change = float(ends[arrived]) if excess[arrived] > _STANDARD_ERRORS * math.sqrt(arrived) else 0
-    is_mid_life = (
-        change and np.searchsorted(births, opening) > _MID_LIFE * later_rate * math.ceil(opening / step) * step
-    )
+    change = float(ends[arrived])
+    opening_rate = np.searchsorted(births, opening) / (math.ceil(opening / step) * step)
+    # Veterans show most often at the very start. An excess that builds up later is a boom.
+    if excess[arrived] <= _STANDARD_ERRORS * math.sqrt(arrived) or opening_rate < (1 - _EXCESS) * arrived / change:
+        return Veterans(opening)
+    is_mid_life = opening_rate > _MID_LIFE * later_rate
     # Where veterans are many, they trail on after their excess is lost in the noise.
     until = min(2 * change, span / 2) if is_mid_life else change
     # Arrivals that fall off at a date that the user asks about are no sign of veterans. Some before it are then kept.

@@ -61,14 +61,14 @@ def compare_gains(
     return GainComparison(mean, p, _mantel_haenszel_ratio(values, labels, groups, stratified), low, high)
 
 
-def trend(values: Array, scores: Array, margin: float = 0) -> Trend:
+def trend(values: Array, scores: Array, margin: float = 0) -> Trend | None:
     """The linear-by-linear test: z = r √(n - 1) is about normal, where r is the correlation of values and scores.
 
     On values of 0 and 1 it is the Cochran-Armitage test. A rise from the lowest score to the highest counts only
-    beyond `margin`, which is a share of the mean.
+    beyond `margin`, which is a share of the mean. None where nearly all values are equal, as z is then far from normal.
     """
-    if not np.ptp(values):
-        return Trend(p=1.0, rises=False)
+    if min(np.count_nonzero(values > values.min()), np.count_nonzero(values < values.max())) < FEWEST_TESTED:
+        return None
     r = float(np.corrcoef(values, scores)[0, 1])
     if r > 0:
         slope = margin * values.mean() / np.ptp(scores)
@@ -139,4 +139,5 @@ def _hall_interval(gains: Array, labels: Array, mean: Array, members: Array) -> 
         t = (np.cbrt(1 + 6 * a * (x - a)) - 1) / (2 * a)
         return mean - t * np.sqrt(variance / members)
 
-    return np.maximum(limit(quantile), 0), limit(-quantile)
+    # Even without any spread, a further gain may have been missed: the exact Poisson limit for a count of 0.
+    return np.maximum(limit(quantile), 0), np.maximum(limit(-quantile), mean - math.log(_TAIL) / members)
