@@ -41,12 +41,14 @@ def lifetime_chart(lifetime: Lifetime) -> Chart:
     band = [each.low * factor for each in lifetime.bins], [each.high * factor for each in lifetime.bins]
     same_time = _rate_series(_SAME_TIME, lifetime, lifetime.unit, factor, same_time=True)
 
+    title = f"{lifetime.noun}s {per}"
+
     def describe(age: float) -> str:
         bin_ = lifetime.bins[rate.ages.index(age)]
-        return f"{_range(bin_.age_from, bin_.age_to, lifetime.unit)}, {bin_.reached:,} observed"
+        return f"{_range(bin_.age_from, bin_.age_to, lifetime.unit)}, {bin_.reached:,} observed: {title}"
 
     chart = real_time_chart([replace(rate, band=band), replace(same_time, colour=1)], lifetime.unit)
-    return replace(chart, title=f"{lifetime.noun}s {per}", band_name="95% band", describe=describe)
+    return replace(chart, title=title, band_name="95% band", describe=describe)
 
 
 def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: Mapping[str, int], *, same_time: bool) -> Chart:
@@ -64,7 +66,10 @@ def lifetime_overlay(by_name: Mapping[str, Lifetime], colours: Mapping[str, int]
     factor, per = durations.rate_unit(min(min(each.values) for each in drawn), unit)
     drawn = [replace(each, values=[value * factor for value in each.values]) for each in drawn]
     title = f"gains {per}, {_SAME_TIME if same_time else _SAME_PARTICIPANTS}"
-    return replace(real_time_chart(drawn, unit), title=title, series=[*drawn, *only_named])
+    chart = real_time_chart(drawn, unit)
+    return replace(
+        chart, title=title, series=[*drawn, *only_named], describe=lambda age: f"{chart.describe(age)}: gains {per}"
+    )
 
 
 def retention_chart(retention: Retention) -> Chart:

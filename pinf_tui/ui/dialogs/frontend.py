@@ -23,7 +23,7 @@ _SECONDS_FOR_A_MESSAGE = 8
 
 
 class MessageLine(Static):
-    """It lies over the status line, so that no pane moves when it comes or goes."""
+    """It lies over the screen's lowest border, so that no pane moves when it comes or goes."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -121,6 +121,5 @@ class Frontend:
         failed: Callable[[PinfError], object] | None = None,
         cancelled: Callable[[], object] | None = None,
     ) -> Job[_Result]:
-        self.messages.hide()
         cancelled = cancelled or partial(self.tell, f"Cancelled: {title}")
         return self.shown.jobs.add(Job(title, call, done, failed or self.show_error, cancelled))

@@ -31,10 +31,10 @@ class Scale:
 
     @classmethod
     def for_values(cls, lines: list[list[float]], *, is_log: bool) -> "Scale":
-        peaks = [max(line) for line in lines if any(value > 0 for value in line)] or [1]
-        low, high = min((value for line in lines for value in line if value > 0), default=1), max(peaks)
-        if not is_log:
-            return cls(0, high, is_log)
+        peaks = [max(line) for line in lines if any(value > 0 for value in line)]
+        if not is_log or not peaks:
+            return cls(0, max(peaks, default=1), is_log=False)
+        low, high = min(value for line in lines for value in line if value > 0), max(peaks)
         margin = math.sqrt(max(_LEAST_RATIO * low / high, 1))
         return cls(max(low / margin, min(peaks) / 10**_MOST_DECADES), high * margin, is_log)
 
