@@ -14,7 +14,7 @@ from pinf_tui.ui.app import PinfApp
 async def main(home):
     os.environ.update(TERM="xterm-256color", COLORTERM="truecolor")
     app = PinfApp(Session(home), Settings())
-    app.shown.selected = "atlas:CollegeMsg"
+    app.shown.shows_atlas, app.shown.selected = True, "atlas:CollegeMsg"
     async with app.run_test(size=(120, 36)) as pilot:
         while app.is_running and not app.shown.matrix.comparison:
             await pilot.pause(0.1)

@@ -22,7 +22,7 @@ from pinf_tui.ui import input_order
 from pinf_tui.ui.app import PinfApp
 from pinf_tui.ui.dialogs import frontend
 
-_PATIENCE = int(os.environ.get("PATIENCE", 60))
+_PATIENCE = 60
 _STEADY_LOOKS = 5
 SMALL, LARGE = (80, 24), (120, 36)
 both_sizes = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "120x36"])

@@ -130,16 +130,17 @@ class PaneLayout(Container):
 
 
 _ROLES_SCANNED = 5
-_EXPLANATION = """\
-A role is a kind of participant with a curve of its own. "explained" is the share of the data that the curves \
-account for, "split-half" how well two halves of the participants agree on them, and "shares" each role's weight.
-
-Suggested: the most roles with a split-half of 0.8, if each explains 5 points more. Set it with s."""
 
 
 def _scan_roles(frontend: Frontend, name: str) -> None:
     def done(scores: list[RoleScore]) -> None:
-        frontend.present(TextDialog(f"Roles of {name}", text_table(curve_words.role_scan(scores)), plain(_EXPLANATION)))
+        frontend.present(
+            TextDialog(
+                f"Roles of {name}",
+                text_table(curve_words.role_scan(scores)),
+                plain(f"{curve_words.ROLES_HELP} Set it with s."),
+            )
+        )
 
     call = Call(scan_roles, name, frontend.shown.settings, _ROLES_SCANNED)
     frontend.queue(f"Scanning roles of {name}", call, done)

@@ -131,13 +131,7 @@ def heat_table(retention: Retention, look: Look) -> Text:
 class DomainSection(Section):
     NAME = "Domain"
     EXPORT = "predictions"
-    HELP = """\
-The known networks are those of the atlas, and those of yours that have a domain. Copies of this network, and its \
-family, are left out. It always uses the default settings.
-
-domain: the kind of network, such as email or citation. The answer names as few as it takes to be right nine \
-times in ten.
-lifetime: whether that network ages, how fast, and how long its newcomers stay."""
+    HELP = prediction_words.PREDICTION_HELP
 
     def compose(self) -> ComposeResult:
         yield from (self.note, VerticalScroll(Static(id="text"), classes="first"))

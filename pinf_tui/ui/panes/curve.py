@@ -73,7 +73,7 @@ H is drawn smoothed, and the cursor reads out exact values.
         views = [View.H]
         if any(each.has_lifetime for each in overlaid):
             views = list(View)
-        elif row and row.has_lifetime:
+        elif not overlaid and row and row.has_lifetime:
             views = [View.LIFETIME, View.H]
         elif not overlaid and not (row and row.analysis):
             views = []

@@ -33,12 +33,10 @@ _FRAME_LINES = 3
 
 @dataclass(frozen=True)
 class Entry:
-    """All that one line of the list depends on."""
+    """All that one line of the list depends on, but for its mark."""
 
     row: Row
     look: Look
-    # The colour of its curve, if it is marked.
-    mark: str | None
     domain: str
     predicted: str
     state: str
@@ -118,11 +116,13 @@ def column_widths(entries: list[Entry], room: int) -> dict[Column, int]:
     return {column: widths[column] for column in _LEFT_TO_RIGHT if column in widths}
 
 
-def _cell(entry: Entry, column: Column, width: int) -> Text:
+def _cell(entry: Entry, mark: str | None, column: Column, width: int) -> Text:
     text, row = column.text(entry), entry.row
     if column is NAME:
-        mark = ("● ", entry.mark) if entry.mark else "  "
-        return Text.assemble(mark, one_line(text, width - _MARK_WIDTH, "" if row.network or row.parked else "dim"))
+        return Text.assemble(
+            ("● ", mark) if mark else "  ",
+            one_line(text, width - _MARK_WIDTH, "" if row.network or row.parked else "dim"),
+        )
     if column is SHAPE and row.h and not text:
         return Text(sparkline(row.h, min(width, SHAPE.most)), entry.look.colour(0))
     if column is SHAPE:
@@ -171,8 +171,9 @@ A narrow list leaves columns out; z zooms it."""
         self._names: list[str] = []
         self._under_cursor: str | None = None
         self._widths: dict[Column, int] = {}
-        self._drawn: list[Entry] = []
-        self._drawn_for: object = None
+        self._listed: list[Entry] = []
+        self._listed_for: object = None
+        self._drawn: list[tuple[Entry, str | None]] = []
 
     def compose(self) -> ComposeResult:
         self._filter.display = False
@@ -288,12 +289,9 @@ A narrow list leaves columns out; z zooms it."""
 
     def _entry(self, row: Row) -> Entry:
         shown = self.shown
-        mark = self.look.colour(shown.colour_of(row.name)) if row.name in shown.marked else None
         state = row.job.state if row.job and row.state is RowState.WORKING else _SHORT_STATES.get(row.state, row.state)
         predicted = shown.predicted.domains.get(row.name, "")
-        return Entry(
-            row, self.look, mark, row.domain, predicted, "" if state == RowState.READY else state, id(row.analysis)
-        )
+        return Entry(row, self.look, row.domain, predicted, "" if state == RowState.READY else state, id(row.analysis))
 
     def _in_order(self, entries: list[Entry]) -> list[Entry]:
         """Those that pass the filter. Parked files always do, and come first."""
@@ -310,21 +308,22 @@ A narrow list leaves columns out; z zooms it."""
         """Only the lines that changed are drawn again."""
         # One column is kept for the scrollbar.
         room = max(self.content_size.width - 1, _NARROWEST)
-        drawn_for = everyone, room, self._order, self._is_reversed, self._filter.value
-        if drawn_for == self._drawn_for:
-            return
-        entries, widths = self._in_order(everyone), column_widths(everyone, room)
-        names = [entry.row.name for entry in entries]
+        listed_for, widths = (everyone, room, self._order, self._is_reversed, self._filter.value), self._widths
+        if listed_for != self._listed_for:
+            self._listed, widths = self._in_order(everyone), column_widths(everyone, room)
+        marks = {name: self.look.colour(self.shown.colour_of(name)) for name in self.shown.marked}
+        names = [entry.row.name for entry in self._listed]
+        lines = [(entry, marks.get(entry.row.name)) for entry in self._listed]
         if (names, widths) != (self._names, self._widths):
             self._list.clear(columns=True)
             for column, width in widths.items():
                 self._list.add_column(" " * _MARK_WIDTH * (column is NAME) + column.label, width=width)
-            self._list.add_rows([_cell(entry, *each) for each in widths.items()] for entry in entries)
+            self._list.add_rows([_cell(*line, *each) for each in widths.items()] for line in lines)
         else:
-            for line, entry in enumerate(entries):
-                if entry != self._drawn[line]:
+            for number, line in enumerate(lines):
+                if line != self._drawn[number]:
                     for place, each in enumerate(widths.items()):
-                        self._list.update_cell_at(Coordinate(line, place), _cell(entry, *each))
-        self._names, self._widths, self._drawn, self._drawn_for = names, widths, entries, drawn_for
+                        self._list.update_cell_at(Coordinate(number, place), _cell(*line, *each))
+        self._names, self._widths, self._drawn, self._listed_for = names, widths, lines, listed_for
         if PREDICTED in widths:
             self.shown.predicted.include_labelled()

@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from pinf_tui.comparison.result import Comparison
+from pinf_tui.comparison.result import COMPARISON_HELP, Comparison
 from pinf_tui.comparison.stored import align
 from pinf_tui.core.errors import PinfError
 from pinf_tui.core.exports import ExportRequest
@@ -89,18 +89,14 @@ class SimilarityPane(Pane, can_focus=True):
     NUMBER, NAME = 3, "Similarity"
     KEYS = "enter compare pair  m measure  o order"
     SHOWS = Change.MATRIX | Change.SELECTION
-    HELP = """\
+    HELP = f"""\
 Each cell is the distance between two networks' curves H, after scaling both to run from 0 to 1. Bright or dense \
 means alike; dark or empty means unlike, and each colour holds equally many pairs. \
 Columns are in the order of the rows. Networks are grouped by domain, so \
 bright squares along the diagonal mean that a domain has a shape of its own. \
 A predicted domain counts too. With two or more networks marked, it shows only those.
 
-dtw: dynamic time warping, as in the paper. One curve may be stretched to fit the other.
-dtw-avg: the same, divided by the number of matched points.
-cosine, euclidean: these compare age with age.
-within, between: the mean distance inside a domain and across domains, without pairs from one family.
-p: how often shuffled domains are as far apart. Under 0.05, chance is an unlikely cause.
+{COMPARISON_HELP}
 nearest: the networks at the least distance from the cursor's row."""
     BINDINGS = [
         Binding("up", "move(-1, 0)", show=False),

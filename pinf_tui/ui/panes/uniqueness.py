@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from pinf_tui.core.exports import ExportRequest
 from pinf_tui.curves import words as curve_words
-from pinf_tui.curves.result import FAIRLY_STABLE, STABLE, Analysis
+from pinf_tui.curves.result import Analysis
 from pinf_tui.ui.look import explained, one_line, plain, text_table
 from pinf_tui.ui.panes.pane import Pane, why_empty
 from pinf_tui.ui.rows import Change, Row
@@ -31,17 +31,7 @@ class UniquenessPane(Pane):
     NUMBER, NAME = 4, "Uniqueness"
     KEYS = "o one or all networks  k scan roles"
     SHOWS = Change.SELECTION | Change.ROWS
-    HELP = f"""\
-{curve_words.UNIQUENESS_HELP}
-
-split-half: the cosine between the curves of two random halves of the participants. It decides the verdict: stable \
-from {STABLE}, fairly stable from {FAIRLY_STABLE}, else unstable.
-early-late: the same for early against late arrivals. Under 0.8 they differ.
-opening share: the gain that goes to the very first arrivals. Over 50%, age is mostly calendar time.
-explained: how much of the data the curve accounts for.
-peak age: where H is highest.
-role, share: with several curves, each is a role, and has that share of the weight.
-half of H by: the age by which half of H has passed. It follows the length of the log, and is no measure of ageing."""
+    HELP = f"{curve_words.UNIQUENESS_HELP}\n\n{curve_words.DIAGNOSTICS_HELP}"
     BINDINGS = [Binding("o", "toggle_all", "Show one network, or all side by side", show=False)]
 
     def __init__(self, shown: ShownNetworks) -> None:
