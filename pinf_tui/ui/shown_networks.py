@@ -71,13 +71,12 @@ class DistanceMatrix:
 
 
 class PredictedDomains:
-    """For the list. Networks with a domain of their own are predicted only while it has a column for that."""
+    """For the networks that have no domain of their own."""
 
     def __init__(self, jobs: JobQueue, changed: Callable[[Change], object]) -> None:
         self.domains: dict[str, str] = {}
         self._jobs, self._changed = jobs, changed
         self._networks: list[Network] = []
-        self._includes_labelled = False
         self._job: Job[list[Prediction]] | None = None
 
     def update(self, analysed: list[Row], settings: Settings) -> None:
@@ -89,11 +88,6 @@ class PredictedDomains:
             self._networks = networks
             self._compute()
 
-    def include_labelled(self) -> None:
-        if not self._includes_labelled:
-            self._includes_labelled = True
-            self._compute()
-
     def _compute(self) -> None:
         def done(predictions: list[Prediction]) -> None:
             if self._job is job:
@@ -102,7 +96,7 @@ class PredictedDomains:
 
         self._jobs.withdraw(self._job)
         self._job = None
-        if names := [each.name for each in self._networks if self._includes_labelled or not each.domain]:
+        if names := [each.name for each in self._networks if not each.domain]:
             job = Job("Predicting domains", Call(predict, names), done, priority=Priority.LAST)
             self._job = self._jobs.add(job)
 

@@ -153,7 +153,7 @@ async def test_every_column_sorts_both_ways(session):
     async with using(session, (200, 50)) as user:
         await user.press("z", "o")
         await user.until(lambda: names() == ["beta", "gamma", "alpha"])
-        await user.press("o", "o")
+        await user.press("o")
         await user.until(lambda: "by edges" in user.screen and names() == ["gamma", "beta", "alpha"])
         await user.press("O")
         await user.until(lambda: names() == ["alpha", "beta", "gamma"])

@@ -83,7 +83,6 @@ NAME = Column(
     "name", 18, 48, lambda entry: entry.row.name, lambda entry: (not entry.row.network, entry.row.name.casefold())
 )
 DOMAIN = Column("domain", 9, 14, lambda entry: entry.domain or (entry.predicted and f"{entry.predicted}?"))
-PREDICTED = Column("looks like", 13, 13, lambda entry: entry.predicted)
 EDGES = Column(
     "edges",
     5,
@@ -96,8 +95,8 @@ DURATION = Column("halves", 8, 8, _of_lifetime(lifetime_words.halving_cell), _ha
 STABILITY = Column("H stable", 8, 8, _grade)
 # Until there is a curve, it says why not.
 SHAPE = Column("shape of H", 10, 24, lambda entry: entry.state, _half_of_h)
-_LEFT_TO_RIGHT = (NAME, DOMAIN, PREDICTED, EDGES, AGEING, DURATION, STABILITY, SHAPE)
-_MOST_WANTED_FIRST = (SHAPE, NAME, AGEING, DOMAIN, DURATION, EDGES, STABILITY, PREDICTED)
+_LEFT_TO_RIGHT = (NAME, DOMAIN, EDGES, AGEING, DURATION, STABILITY, SHAPE)
+_MOST_WANTED_FIRST = (SHAPE, NAME, AGEING, DOMAIN, DURATION, EDGES, STABILITY)
 
 
 def column_widths(entries: list[Entry], room: int) -> dict[Column, int]:
@@ -142,7 +141,6 @@ cursor. Marked networks are drawn together, and are labelled, removed and export
 real networks that ship with pinf-tui, for comparison. A name that starts with ? is a file that is not imported yet.
 
 domain: the kind of network, as you labelled it. With a question mark, it is predicted.
-looks like: the predicted domain.
 edges: k is a thousand and M a million.
 ageing: why gains fall with age (leaving, slowing or both), or else the verdict. See Answers below.
 halves: the age by which gains have halved. mo is months.
@@ -325,5 +323,3 @@ A narrow list leaves columns out; z zooms it."""
                     for place, each in enumerate(widths.items()):
                         self._list.update_cell_at(Coordinate(number, place), _cell(*line, *each))
         self._names, self._widths, self._drawn, self._listed_for = names, widths, lines, listed_for
-        if PREDICTED in widths:
-            self.shown.predicted.include_labelled()
