@@ -22,6 +22,7 @@ from store.readers.table import Table
 
 _ROLES = (*ENDS, "time")
 _MOST_ANSWERS = 6
+_NEARLY_AS_FULL = 0.7
 
 
 def choose_columns(table: Table, options: ReadOptions) -> Part:
@@ -126,6 +127,10 @@ def _by_position(columns: list[Column], given: dict[str, Column], times: list[in
 
 def _find_time(table: Table, free: list[Column]) -> tuple[int | None, list[Column]]:
     """The time if it is certain, and the candidates. With one there is still a doubt, since a file may have no time."""
+    # Beside a paper's year, neither the date of its conference nor that of the download is its time.
+    varying = [each for each in free if each.time_strength and not (each.is_constant or each.is_named_as_id)]
+    if full := max((len(each.cells) for each in varying), default=0):
+        free = [each for each in free if len(each.cells) >= _NEARLY_AS_FULL * full and not each.is_constant]
     indices = [column.index for column in free]
     header = [name if index in indices else "" for index, name in enumerate(table.header or [])]
     if header and (named := time_by_name(table, header, [])) is not None:
@@ -133,12 +138,13 @@ def _find_time(table: Table, free: list[Column]) -> tuple[int | None, list[Colum
     named_so = headings.named(header, "time", exactly=False)
     timed = coarsest(table, [column.index for column in free if cell_types.holds_times(column.some_cells)], others=[])
     times = [each for each in free if each.index in timed and not headings.hints_at(each.name, "measure")]
+    times = [each for each in times if each.index in named_so or not (each.is_constant or each.is_like_a_count)]
     times = [
         each
         for each in times
         if each.index in named_so or each.time_strength >= Strength.DATES or not each.is_named_as_id
     ]
-    times.sort(key=lambda column: (column.time_strength, column.index in named_so, len(column.cells)), reverse=True)
+    times.sort(key=lambda column: (column.index in named_so, len(column.cells), column.time_strength), reverse=True)
     likely = [column for column in times if column.index in openings(table, [each.index for each in times])]
     # A number that nothing marks as a time is no rival to one that is marked.
     marked = [column for column in likely if column.time_strength or column.index in named_so]

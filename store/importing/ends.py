@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, starmap
+from itertools import combinations, islice, starmap
 
 from store.errors import Doubt
 from store.importing import list_cells, replies
@@ -166,6 +166,9 @@ class Column:
         return len(sizes) == 1 and 3 < len(pairs) < _NEARLY_ALL * len(self.table.sample)
 
 
+Pair = tuple[Column, Column]
+
+
 def can_be_ends(one: Column, other: Column) -> bool:
     """By their values."""
     for column, partner in ((one, other), (other, one)):
@@ -295,13 +298,17 @@ def question(
     """`time` is its option, where it is known."""
     free = [column for column in free if column.index not in (posts or ())]
     people = [given["source"]] if "source" in given else authors(free)[:_MOST_PEOPLE]
+    pairs = _possible_pairs(free, given)
+    # Where some pair has strong evidence, the others would only be noise.
+    is_clear = any(source.likeness(target) >= _ALIKE or _is_list_of_ends(target) for source, target in pairs)
     readings = list(_replies(people, posts)) if posts else []
-    readings += list(_edges(free, given, only_alike=posts is not None))[:_MOST_EDGE_ANSWERS]
-    if "target" not in given and is_dated:
-        readings += [
-            (f"no edges: each row is one activity of {each.label}", {"source": each.option, "no_target": True})
-            for each in people
-        ]
+    readings += islice(_edges(_sensible(pairs, is_clear=is_clear or bool(posts)), given), _MOST_EDGE_ANSWERS)
+    if not pairs:
+        readings += [_co_authors(column) for column in given.values() or free if column.is_list and column.may_hold_ids]
+    for each in people if is_dated and "target" not in given else []:
+        if each.is_person or given or not is_clear:
+            log = {"source": each.option, "no_target": True}
+            readings.append((f"no edges: each row is one activity of {each.label}", log))
     finding = "this looks like a list of posts. Which are" if posts else "which columns are"
     return Doubt(f"{label}: {finding} the two ends of an edge?", {words: options | time for words, options in readings})
 
@@ -318,30 +325,39 @@ def _replies(people: list[Column], posts: Posts) -> Iterator[Reading]:
         )
 
 
-def _edges(free: list[Column], given: dict[str, Column], *, only_alike: bool) -> Iterator[Reading]:
+def _possible_pairs(free: list[Column], given: dict[str, Column]) -> list[Pair]:
     offered = list(filter(_is_offered, free))
-    are_few = len(offered) <= _FEW_COLUMNS
-    offered = [column for column in offered if are_few or not column.may_be_a_quantity]
+    if len(offered) > _FEW_COLUMNS:
+        offered = [column for column in offered if not column.may_be_a_quantity]
     if len(offered) > _MOST_COMPARED_COLUMNS:
         offered = [column for column in offered if column.is_list or column.is_named_as_id][:_MOST_COMPARED_COLUMNS]
     if given:
         pairs = [(given.get("source", column), given.get("target", column)) for column in offered]
     else:
         pairs = [pair for pair in starmap(_in_direction, combinations(offered, 2)) if not pair[0].is_list]
-    pairs = [pair for pair in pairs if _can_pair(*pair)]
-    sensible = [pair for pair in pairs if _fits(*pair) or (_are_named_so(*pair) and not only_alike)]
-    if not sensible and not only_alike:
-        plain = [pair for pair in pairs if not any(column.may_be_a_quantity for column in pair)]
-        sensible = [pair for pair in plain if are_few or pair[1].is_list]
-    sensible.sort(key=lambda pair: _rank(*pair), reverse=True)
-    for source, target in sensible:
-        # A list has one owner.
-        if "target" in given or not target.is_list or next(one for one, its in sensible if its is target) is source:
+    return [pair for pair in pairs if _can_pair(*pair)]
+
+
+def _sensible(pairs: list[Pair], *, is_clear: bool) -> list[Pair]:
+    """Best first. An end that is new in every row would only repeat the activity log."""
+    chosen = [pair for pair in pairs if _fits(*pair) or _is_list_of_ends(pair[1])]
+    others = (
+        [] if is_clear else [(one, other) for one, other in pairs if other.is_list or not (one.is_key or other.is_key)]
+    )
+    chosen += [pair for pair in others if all(column.is_named_as_id for column in pair)]
+    if not chosen:
+        plain = [pair for pair in others if not any(column.may_be_a_quantity for column in pair)]
+        chosen = [pair for pair in plain if len(plain) <= _FEW_COLUMNS or pair[1].is_list]
+    return sorted(dict.fromkeys(chosen), key=lambda pair: _rank(*pair), reverse=True)
+
+
+def _edges(pairs: list[Pair], given: dict[str, Column]) -> Iterator[Reading]:
+    owners = {target: source for source, target in reversed(pairs)}
+    for source, target in pairs:
+        if "target" in given or not target.is_list or owners[target] is source:
             yield _edge(source, target)
             if target.is_list and target.is_person and "source" not in given:
                 yield _co_authors(target)
-    if not sensible:
-        yield from (_co_authors(column) for column in given.values() or offered if column.is_list)
 
 
 def _edge(source: Column, target: Column) -> Reading:
@@ -359,21 +375,19 @@ def _co_authors(column: Column) -> Reading:
     return f"between each two names in {column.label}", {name: value for name, value in options.items() if value}
 
 
-def _in_direction(one: Column, other: Column) -> tuple[Column, Column]:
+def _in_direction(one: Column, other: Column) -> Pair:
     """From a record to its list, and from a person to a thing."""
     first, second = sorted((one, other), key=lambda each: (each.is_list, _named_place(each), not each.is_person))
     return first, second
 
 
-def _are_named_so(source: Column, target: Column) -> bool:
-    if target.is_list:
-        return target.is_person or headings.hints_at(target.name, "references")
-    return source.is_named_as_id and target.is_named_as_id
+def _is_list_of_ends(column: Column) -> bool:
+    return column.is_list and (column.is_person or headings.hints_at(column.name, "references"))
 
 
 def _rank(source: Column, target: Column) -> tuple[int, ...]:
     """Lists of references, then lists of people, then columns that share many ids. A list's owner is a record's id."""
-    is_named_list = target.is_list and _are_named_so(source, target)
+    is_named_list = _is_list_of_ends(target)
     shared = len(source.values & target.values) if source.likeness(target) >= _ALIKE else 0
     is_record = target.is_list and source.is_key and headings.is_id(source.name)
     return (

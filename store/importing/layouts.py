@@ -70,7 +70,11 @@ def _is_possible(layout: Layout, columns: list[Column], known: dict[str, int]) -
         are_timelier = [end.time_strength >= Strength.UNIX > time.time_strength for end in (source, target)]
         if not cell_types.holds_times(time.some_cells) or (sum(are_timelier) == 1 and not source.likeness(target)):
             return False
-    return known.keys() >= {"source", "target"} or can_be_ends(source, target)
+    if known.keys() >= {"source", "target"}:
+        return True
+    # An id that is new in each row, and never the other end, is the event's own, as a commit's hash is.
+    is_event = len(source.values) == len(source.cells) >= _FEWEST_TELLING_ROWS and not source.likeness(target)
+    return can_be_ends(source, target) and not (is_event and not source.is_numeric and "source" not in known)
 
 
 def _likeliest(layouts: list[Layout], columns: list[Column]) -> list[Layout]:

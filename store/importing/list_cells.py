@@ -7,10 +7,11 @@ from email.utils import quote
 from store.engine import Engine
 from store.errors import Answers
 from store.importing.doubts import Doubts, examples
-from store.importing.names import mailboxes, mapped
+from store.importing.names import mapped
 from store.importing.parts import Status, trimmed
 from store.importing.staging import Staged, check_edges, code_of
 from store.quoting import literal
+from store.readers.cell_types import mailboxes
 
 _ITEM = r"""('([^'\\]|\\.)*'|"([^"\\]|\\.)*"|-?\d+(\.0)?|None|null|nan)"""
 # As Python, JSON, numpy and R write them. Only square brackets may hold a single number.
@@ -25,6 +26,7 @@ SEPARATORS = (";", "|", ",", " and ", "\n", "\t", " ")
 _ADDRESS = re.compile(r"\w@\w")
 _HANDLE_OR_ADDRESS = re.compile(r"""[#@]\w+|[^\s<>",;]+@[^\s<>",;]+""")
 _ID = re.compile(r"\S*\d\S*")
+_FULL_NAME = re.compile(r"[^\s\d]{2,}( [^\s\d]+){1,3}")
 # DOIs from before about 2004 end in `.CO;2` or `.CO;2-X`.
 _END_OF_A_DOI = r"(?i)(\.co);(2)"
 _DOI_WITH_A_SEMICOLON = re.compile(r"10\.\d+/\S+;\S")
@@ -47,7 +49,8 @@ def lists_among(cells: Sequence[str], separator: str) -> list[str]:
             return all(map(_HANDLE_OR_ADDRESS.fullmatch, names))
         are_addresses = sum(bool(_ADDRESS.search(name)) for name in names) > 1
         are_ids = " " not in cell or all(map(_ID.fullmatch, names))
-        return separator in SEPARATORS[:2] or are_addresses or are_ids or known.issuperset(names)
+        are_people = (len(names) > 2 or cell.endswith(".")) and all(map(_FULL_NAME.fullmatch, names))
+        return separator in SEPARATORS[:2] or are_addresses or are_ids or are_people or known.issuperset(names)
 
     return [cell for cell in cells if len(split[cell]) > 1 and are_names(cell, split[cell])]
 

@@ -1,10 +1,8 @@
 """From the spellings of text ids to participants. Spellings are one participant when they have one key."""
 
-import email.utils
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from store.engine import Engine
 from store.errors import Answers
@@ -28,15 +26,6 @@ _AFTER_THE_NAME = re.compile(r" via | - |[(\[]")
 # Quicker than any pattern, and true of nearly every number.
 _IS_PLAIN = "try_cast(name as bigint)::varchar = name"
 _BATCH = 50_000
-# Strict parsing, where Python has it, rejects a comma in a comment.
-_addresses = email.utils.getaddresses
-if getattr(email.utils, "supports_strict_parsing", False):
-    _addresses = partial(_addresses, strict=False)
-
-
-def mailboxes(text: str) -> list[tuple[str, str]]:
-    """The display names and addresses of a header such as To (RFC 5322)."""
-    return [(name, address) for name, address in _addresses([text]) if "@" in address]
 
 
 def all_numbers(engine: Engine, names: str) -> bool:
@@ -90,7 +79,7 @@ def mapped(engine: Engine, names: str, function: Callable[[str], str]) -> str | 
 
 def _plain_form(name: str) -> str:
     plain = unicodedata.normalize("NFC", name.translate(_PLAIN_LETTERS)).strip() or name
-    addresses = {address for _, address in mailboxes(plain)} if _MAILBOX.fullmatch(plain) else set()
+    addresses = {address for _, address in cell_types.mailboxes(plain)} if _MAILBOX.fullmatch(plain) else set()
     return addresses.pop() if len(addresses) == 1 and next(iter(addresses)) in plain else plain
 
 

@@ -149,13 +149,15 @@ def _belongs_with(header: list[str], first: Part) -> bool:
 
 def _other_columns(table: Table, model: Part, options: ReadOptions) -> ReadError:
     """Once the columns are named, the files of a folder or an archive that lack them are left out."""
+    finding = f"{table.label} has other columns than {model.table.label}, so they are not one edge list."
+    if model.source == model.target or (options.source and options.target) or options.has_node_times:
+        return ReadError(f"{finding} Import just the files of edges.")
     named = {end: model.table.reference(index) for end, index in model.ends.items()}
-    can_be_named = model.source != model.target and not (options.source and options.target)
-    return ReadError(
-        f"{table.label} has other columns than {model.table.label}, so they are not one edge list. "
-        "Name the columns, or import just the files of edges; a table of nodes goes with --node-times.",
-        {"leave out the files with other columns": named} if can_be_named else {},
+    return AmbiguousInput(
+        f"{finding} Leave out the files that lack {' and '.join(named.values())}?",
+        {"yes": named},
         ("node_times",),
+        hint="A table of nodes goes with --node-times or --attributes.",
     )
 
 

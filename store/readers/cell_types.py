@@ -1,5 +1,6 @@
 """What one cell of a sample looks like. These only guide the layout; SQL parses the real values."""
 
+import email.utils
 import re
 from collections.abc import Callable, Sequence
 from enum import IntEnum
@@ -34,6 +35,8 @@ _DATE = re.compile(rf"{_NOT_AN_IP_ADDRESS}({_NUMERIC_DAY}|{_NAMED_DAY}){_CLOCK_A
 _NUMBER = re.compile(NUMBER, re.ASCII)
 _OTHER_TIME = re.compile(f"{GROUPED}|{ELAPSED}", re.IGNORECASE)
 _FIRST_ITEM = re.compile(r"""<?\[ *['"]?([^,'"\])]*).*[\])]>?""")
+# Since 2024, Python gives no address at all for a field with a stray comma, unless it is told otherwise.
+_LENIENT = {"strict": False} if hasattr(email.utils, "supports_strict_parsing") else {}
 _LONGEST_TIME = 96
 _ENOUGH_CELLS = 60
 
@@ -81,6 +84,11 @@ def _first_item(cell: str) -> str:
 def is_comment(cell: str) -> bool:
     """`# note` is always a comment. `#note` may be a hashtag, which the rest of its row decides."""
     return re.match(r"[#%]($|[\s#%])", cell) is not None
+
+
+def mailboxes(*fields: str) -> list[tuple[str, str]]:
+    """The display names and addresses in a mail's fields such as To (RFC 5322)."""
+    return [(name, address) for name, address in email.utils.getaddresses(fields, **_LENIENT) if "@" in address]
 
 
 def present(column: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ _WORDS = {
     "target": "target tgt trg dst dest destination to recipient recipients receiver receivers cited "
     "callee alter payee ratee followee empfänger ziel destino destinatario destinataire",
     "time": "time timestamp timestamps ts t date datetime year day when created epoch unixts unixtime "
-    "start begin onset datum zeit fecha jahr année annee año timeset",
+    "start begin onset datum zeit fecha jahr année annee año timeset py",
 }
 _ROLE_OF = {word: role for role, words in _WORDS.items() for word in words.split()}
 _USERS = "user u customer reviewer listener student"

@@ -59,7 +59,9 @@ def find_delimiter(lines: list[str], needed: int, within_cells: Collection[str |
 
 
 def _fits(row: Row, least: int, timed: bool) -> bool:
-    return len(row) >= least and (not timed or any(map(cell_types.is_time, row)))
+    """A name and a date are an activity log's row, although the spaces in them would give three cells."""
+    is_activity = len(row) == 2 and any(cell_types.time_strength([cell]) >= cell_types.Strength.UNIX for cell in row)
+    return is_activity or (len(row) >= least and (not timed or any(map(cell_types.is_time, row))))
 
 
 def split(line: str, delimiter: str) -> Row:
@@ -98,7 +100,7 @@ def records(file: TextIO, delimiter: str) -> Iterator[tuple[int, Row | None]]:
 
 def _are_whole_rows(rows: list[Row]) -> bool:
     """A writer that never quotes can still start one cell, and end a later one, with a quotation mark."""
-    return len(set(map(len, rows))) == 1 and all(_fits(row, 3, timed=True) for row in rows)
+    return len(set(map(len, rows))) == 1 and len(rows[0]) > 2 and all(_fits(row, 3, timed=True) for row in rows)
 
 
 def _without_padding(line: str, delimiter: str) -> Row | None:
@@ -170,6 +172,10 @@ def find_preamble(rows: list[Row], options: ReadOptions, needed: int) -> Preambl
         return Preamble(_unmarked(rows[header]), header + 1)
     if wordy:
         return Preamble(None, wordy[0])
+    first = rows[top[0]]
+    if len(first) > 2 and not first[0] and all(first[1:]) and not any(map(cell_types.is_time, first)):
+        # R and pandas leave the name of their row names empty.
+        return Preamble(first, top[0] + 1)
     if not above and _is_column_numbers(rows[start], columns):
         return Preamble([cell and f"({cell})" for cell in rows[start]] if not rows[start][0] else None, start + 1)
     if rows[0][:1] == ["%%MatrixMarket"]:

@@ -14,14 +14,13 @@ from itertools import takewhile
 from store.engine import Engine
 from store.errors import ReadError
 from store.options import ReadOptions
+from store.readers.cell_types import mailboxes
 from store.readers.table import WHOLE_NAMES, Row, Table, from_query, spooled_query
 from store.readers.unpack import Member
 
 _HEADER = ["from", "to", "cc", "date", "message_id", "in_reply_to"]
 _AS_REPLIES = {"source": "from", "time": "date", "replies": "message_id,in_reply_to"}
 _MESSAGE_ID = re.compile(r"<([^<>]+)>")
-# Since 2024, Python gives no address at all for a field with a stray comma, unless it is told otherwise.
-_LENIENT = {"strict": False} if hasattr(email.utils, "supports_strict_parsing") else {}
 # Mailman's archives write `ann at example.org (Ann Oak)`, with the "at" in the list's language.
 _DISGUISED_ADDRESS = re.compile(r"^([^\s@]+) \w+ ([^\s@]+\.\w+)(?= \(|$)")
 
@@ -62,7 +61,7 @@ def _row(mail: Message) -> Row:
 def _addresses(mail: Message, field: str) -> list[tuple[str, str]]:
     """Each with its display name. No mail system in use tells addresses apart by their case."""
     texts = [_DISGUISED_ADDRESS.sub(r"\1@\2", " ".join(text.split())) for text in mail.get_all(field, [])]
-    return [(name, address.lower()) for name, address in email.utils.getaddresses(texts, **_LENIENT) if "@" in address]
+    return [(name, address.lower()) for name, address in mailboxes(*texts)]
 
 
 def _shown(name: str, address: str) -> str:

@@ -20,6 +20,11 @@ HEAD = "source,target,time\n"
 PEOPLE = ["ann", "bob", "cy", "dee", "eve", "fay", "gus"]
 CELLS = {
     "person": lambda rng, _: rng.choice(PEOPLE),
+    "name": lambda rng, _: f"{rng.choice(PEOPLE)} oak",
+    "moment": lambda _, row: f"2020-01-01 10:{row:02}",
+    "year": lambda _, row: 1990 + row // 3,
+    "rare": lambda _, row: "" if row % 4 else "2020-05-12",
+    "today": lambda *_: "2025-04-01",
     "number": lambda rng, _: rng.randrange(1, 30),
     "twin": lambda _, row: f"{row % 20},{100 + row % 20}",
     "count": lambda rng, _: rng.choice([1, 1, 1, 2, 3, 7]),
@@ -61,6 +66,14 @@ def origin(session, network):
         ("customer,date,cds", "number date count", ["--source customer --no-target"]),
         ("customer_id,date,visits", "number date number", ["--source customer_id --no-target"]),
         ("row,who,date,paid", "row person date dollars", ["--source who --no-target"]),
+        ("who,when", "name moment", ["--source who --no-target"]),
+        ("", "name moment", ["--source 1 --no-target"]),
+        (
+            "station,high,low,date",
+            "country number number date",
+            ["--source high --target low"],
+        ),
+        ("", "key person date", ["--source 2 --no-target"]),
         ("date,id", "date person", ["--source id --no-target"]),
         ("", "number compact count price", ["--source 1 --no-target"]),
         ("", "number unix count", ["--source 1 --no-target"]),
@@ -106,6 +119,15 @@ def test_only_sensible_ends_are_offered(session, header, kinds, offered):
 )
 def test_ends_are_taken_on_evidence(session, header, kinds, ends):
     assert list(read(session, table(header, kinds)).report.columns.values())[:2] == ends
+
+
+def test_a_papers_time_is_its_year(session):
+    content = table("id,references,Year,Conference date,downloaded", "key keys year rare today")
+    assert read(session, content, split_targets="|").report.columns["time"] == "Year"
+
+
+def test_a_table_of_r_without_times_is_no_network(session):
+    assert offers(session, table(",sex,class,survived", "row person person country"))[-1] == []
 
 
 def test_an_activity_log(session):
@@ -194,6 +216,7 @@ def test_names_merge_only_without_doubt(session, one, other, nodes):
         ("Team: a@x.org (Oak, Ann), b@x.org, c@x.org;", ",", 3),
         ("a@x.org b@x.org", " ", 2),
         ("W1, W2", ",", 2),
+        ("Oak A., Elm B.C.", ",", 2),
     ],
 )
 def test_the_offered_separator(session, cell, separator, edges):

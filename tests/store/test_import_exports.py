@@ -173,7 +173,7 @@ def test_finer_dates_may_follow_many_bare_years(session):
         no_target=("source,date,kind\na,2020-01-01,mail\n", {}, "--target", [1]),
         weekday=("from,to,day,time\na,b,Monday,10:30\n", {}, "time of day", [1]),
         time_of_posts=(
-            "id,author,parent_id,edit_date,post_date\n1,a,,,2020-01-01\n2,b,1,2020-03-01,2020-02-01\n",
+            "id,author,parent_id,edit_date,post_date\n1,a,,2020-01-05,2020-01-01\n2,b,1,2020-03-01,2020-02-01\n",
             {"replies": "id,parent_id"},
             "holds the time",
             [1, 1],
