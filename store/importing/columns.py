@@ -43,6 +43,9 @@ def _check_options(table: Table, options: ReadOptions) -> None:
         raise ReadError(message, options=("target", "replies", "no_target"))
     if options.bipartite and (options.no_target or (options.source and options.source == options.target)):
         raise ReadError("--bipartite needs two columns of ids. Leave it out.", {"leave it out": {"bipartite": None}})
+    is_one_line = not table.header and len(table.sample) == 1 and not (options.has_node_times or options.time)
+    if is_one_line and table.width > 2 and not any(map(cell_types.is_time, table.sample[0])):
+        raise ReadError(f"{table.label} is empty: it has a header, but no rows of data.")
     has_a_time = options.time or options.no_target or any(Column(table, index).time_strength for index in (0, 1))
     if table.width < (2 if options.has_node_times or has_a_time else 3):
         count = "1 column" if table.width == 1 else f"{table.width} columns"

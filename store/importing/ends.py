@@ -178,10 +178,11 @@ def can_be_ends(one: Column, other: Column) -> bool:
     return one.may_hold_ids and other.may_hold_ids and not (one.renames(other) or _is_a_label(one, other))
 
 
-def _is_a_label(one: Column, other: Column) -> bool:
-    """A constant beside ids of its own kind may just be the first hub of a sorted file."""
-    has_constant = any(column.is_constant and len(column.cells) >= _TELLING_ROWS for column in (one, other))
-    return has_constant and one.is_numeric != other.is_numeric
+def _is_a_label(one: Column, other: Column, *, are_named: bool = False) -> bool:
+    """Whether one is a constant. Among numbers, or under an end's name, it may be the first hub of a sorted file."""
+    has_constant = one.is_constant != other.is_constant and len(one.table.sample) >= _TELLING_ROWS
+    may_be_a_hub = one.is_numeric == other.is_numeric and (one.is_numeric or are_named or one.likeness(other) > 0)
+    return has_constant and not may_be_a_hub
 
 
 def by_name(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
@@ -196,6 +197,7 @@ def by_name(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
     pairs = [
         pair for pair in pairs if all(column.may_hold_ids or column.time_strength == Strength.UNIX for column in pair)
     ]
+    pairs = [pair for pair in pairs if not _is_a_label(*pair, are_named=not headings.is_thing(pair[1].name))]
     # Beside node1 and node2, `from` and `to` may be the years of a tie.
     are_years = len(pairs) == 1 and any(column.time_strength == Strength.YEARS for column in found.values())
     if len(found) == len(ENDS) and not are_years and _values_agree(found, given):
@@ -206,7 +208,8 @@ def by_name(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
 def _values_agree(found: dict[str, Column], given: dict[str, Column]) -> bool:
     source, target = found["source"], found["target"]
     guessed = {end: column for end, column in found.items() if end not in given}
-    if not guessed or (headings.are_counterparts(source.name, target.name) and not _is_a_label(source, target)):
+    are_counterparts = headings.are_counterparts(source.name, target.name)
+    if not guessed or (are_counterparts and not _is_a_label(source, target, are_named=True)):
         return True
     are_plainly_named = all(column.is_named_as(end) for end, column in guessed.items())
     return all(map(_is_offered, guessed.values())) and (are_plainly_named or _fits(source, target))
@@ -257,8 +260,12 @@ def authors(columns: list[Column]) -> list[Column]:
     plain = [column for column in people if headings.is_person(column.name, exactly=True)]
     others = [column for column in columns if _is_offered(column) and not (column.is_list or column.numbers_the_rows)]
     others = [each for each in others if each.is_named_as_id or not (each.may_be_a_quantity or each.is_like_a_count)]
-    repeating = [column for column in others if not column.is_key or len(columns) == 1]
-    return plain or people or sorted(repeating, key=lambda column: (not column.is_named_as_id, -len(column.values)))
+    repeating = [column for column in others if len(column.values) < len(column.cells) or len(columns) == 1]
+    return (
+        plain
+        or people
+        or sorted(repeating, key=lambda column: (not column.is_named_as_id, column.is_numeric, -len(column.values)))
+    )
 
 
 def find_posts(columns: list[Column]) -> Posts | None:

@@ -1,5 +1,6 @@
 """The usual layouts of an edge list without names, and what the values say for each."""
 
+import re
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -25,6 +26,8 @@ class _Order(IntEnum):
 
 SOURCE_FIRST, WEIGHTED, TIME_FIRST = Layout(0, 1, 2), Layout(0, 1, 3), Layout(1, 2, 0)
 _NUMBERED, _RELATION_BETWEEN = Layout(1, 2, 3), Layout(0, 2, 3)
+_HASH = re.compile(r"[-0-9a-f]{7,}")
+_LARGEST_QUANTITY = 1000
 _STRAY_STEPS = 0.02
 # One pair of columns must share this many times more ids than another to count as the ends.
 _CLEARLY_MORE = 2
@@ -72,9 +75,18 @@ def _is_possible(layout: Layout, columns: list[Column], known: dict[str, int]) -
             return False
     if known.keys() >= {"source", "target"}:
         return True
-    # An id that is new in each row, and never the other end, is the event's own, as a commit's hash is.
-    is_event = len(source.values) == len(source.cells) >= _FEWEST_TELLING_ROWS and not source.likeness(target)
-    return can_be_ends(source, target) and not (is_event and not source.is_numeric and "source" not in known)
+    is_doubtful = not source.likeness(target) and (_may_be_no_end(source, target) or _may_be_no_end(target, source))
+    return can_be_ends(source, target) and not is_doubtful
+
+
+def _may_be_no_end(column: Column, other: Column) -> bool:
+    """Beside ids of another kind, a hash may be the event's own, and a small number a quantity."""
+    if len(column.cells) < _FEWEST_TELLING_ROWS:
+        return False
+    if not column.is_numeric:
+        return column.is_key and cell_types.mostly(column.some_cells, _HASH.fullmatch, 1)
+    is_small = max(column.numbers) < _LARGEST_QUANTITY and _order(column) == _Order.MIXED
+    return is_small and (not other.is_numeric or min(other.numbers) > max(column.numbers))
 
 
 def _likeliest(layouts: list[Layout], columns: list[Column]) -> list[Layout]:

@@ -20,12 +20,13 @@ _LIST = rf"""\[\s*({_ITEM}[,\s]*)*\]|(c?\(|\{{)\s*(({_ITEM}[,\s]+)+{_ITEM}?|'[^'
 _BRACKETED = r"\[.*\]|\{[^:]*\}"
 _IS_CLOSED = "(suffix(name, ']') or suffix(name, ')') or suffix(name, '}'))"
 _TUPLE_OF_NUMBERS = r"\([-\d, .]*\)"
-_PAIR_OF_NUMBERS = r"\[ *-?[\d.]+[, ]+-?[\d.]+ *\]"
+_PAIR_OF_NUMBERS = r"\[? *-?[\d.]+[, ]+-?[\d.]+ *\]?"
 # The first two are hardly ever part of a name. The others need evidence.
 SEPARATORS = (";", "|", ",", " and ", "\n", "\t", " ")
 _ADDRESS = re.compile(r"\w@\w")
 _HANDLE_OR_ADDRESS = re.compile(r"""[#@]\w+|[^\s<>",;]+@[^\s<>",;]+""")
 _ID = re.compile(r"\S*\d\S*")
+_CODE = re.compile(r"[A-Za-z]*\d+")
 _FULL_NAME = re.compile(r"[^\s\d]{2,}( [^\s\d]+){1,3}")
 # DOIs from before about 2004 end in `.CO;2` or `.CO;2-X`.
 _END_OF_A_DOI = r"(?i)(\.co);(2)"
@@ -46,9 +47,10 @@ def lists_among(cells: Sequence[str], separator: str) -> list[str]:
 
     def are_names(cell: str, names: list[str]) -> bool:
         if separator.isspace():
-            return all(map(_HANDLE_OR_ADDRESS.fullmatch, names))
+            are_codes = len(names) > 2 and all(map(_CODE.fullmatch, names))
+            return are_codes or all(map(_HANDLE_OR_ADDRESS.fullmatch, names))
         are_addresses = sum(bool(_ADDRESS.search(name)) for name in names) > 1
-        are_ids = " " not in cell or all(map(_ID.fullmatch, names))
+        are_ids = not cell.endswith(")") and (" " not in cell or all(map(_ID.fullmatch, names)))
         are_people = (len(names) > 2 or cell.endswith(".")) and all(map(_FULL_NAME.fullmatch, names))
         return separator in SEPARATORS[:2] or are_addresses or are_ids or are_people or known.issuperset(names)
 
@@ -72,7 +74,8 @@ def split_cells(
     tests = [f"bool_or(contains(name, {literal(each)}))" for each in SEPARATORS]
     has_brackets, *found = engine.row(f"select bool_or({_IS_CLOSED}), {', '.join(tests)} from {staged.spellings}")
     present = [separator for separator, is_found in zip(SEPARATORS, found, strict=True) if is_found]
-    if has_brackets and list(separators.values()) == [None, None] and _doubt_pairs_of_numbers(engine, staged, doubts):
+    may_be_places = (has_brackets or "," in present) and list(separators.values()) == [None, None]
+    if may_be_places and _doubt_pairs_of_numbers(engine, staged, doubts):
         return
     lists = {}
     for end, separator in separators.items():

@@ -42,7 +42,7 @@ def post_ids(parts: list[Part]) -> dict[str, list[str]]:
     all_posts = [part.posts for part in parts if part.posts]
     parents = (cell for part, posts in zip(parts, all_posts, strict=True) for cell in part.table.column(posts.parent))
     # Reddit numbers its submissions and its comments apart, so one bare id can be both.
-    is_reddit = any(cell.startswith((_SUBMISSION, _COMMENT)) for cell in parents)
+    is_reddit = any(cell.startswith(_SUBMISSION) for cell in parents)
 
     def bare(index: int) -> str:
         """Null where it is missing. Most cells get no further than the quick tests."""

@@ -209,12 +209,13 @@ def _fill(engine: Engine, staged: Staged, parts: list[Part], reading: Reading) -
 
 
 def _keep_unmatched_removals(engine: Engine, staged: Staged, part: Part) -> None:
-    """Only what was added can be removed. Any other `delete` is an action, and any other `-` shows signs."""
+    """Only what was added can be removed. Any other `delete` is an action, and any other `-` a sign."""
     pair = "(least(source, target), greatest(source, target))"
-    unmatched = f"status = {Status.REMOVAL} and {pair} not in (select {pair} {staged.kept})"
-    if engine.rows(f"from {staged.name} where {unmatched} limit 1"):
-        are_signs = set(part.table.column(part.operation or 0)) <= {"+", "-"}
-        edges = f"status = {Status.REMOVAL}" if are_signs else unmatched
+    edges = f"status = {Status.REMOVAL} and {pair} not in (select {pair} {staged.kept})"
+    if unmatched := engine.value(f"select count(*) from {staged.name} where {edges}"):
+        # In a column of signs, or mostly of actions, the others match only by chance.
+        if set(part.table.column(part.operation or 0)) <= {"+", "-"} or 2 * unmatched > staged.statuses[Status.REMOVAL]:
+            edges = f"status = {Status.REMOVAL}"
         engine.run(f"update {staged.name} set status = {Status.KEPT} where {edges}", "checking")
         staged.recount(engine)
 

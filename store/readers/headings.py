@@ -25,7 +25,7 @@ _OTHER_ITEMS = (
 )
 _THINGS = f"{_ITEMS} {_OTHER_ITEMS}".split()
 # AU and AF are Web of Science's authors.
-_PEOPLE = f"{_USERS} {_OTHER_USERS} source from sender by seller friend who whom cast au af".split()
+_PEOPLE = f"{_USERS} {_OTHER_USERS} sender by email seller friend who whom cast au af".split()
 _PEOPLE += [f"{word}s" for word in _PEOPLE if len(word) > 2]
 _FORMS_OF_A_NAME = {"login", "handle", "screen", "display", "full", "names", "s"}
 _ID_WORDS = {"id", "ids", "uuid", "guid", "hash", "sha", "key", "code", "no", "doi", "eid", "ut"}
@@ -93,7 +93,7 @@ def is_thing(name: str) -> bool:
 def is_person(name: str, *, exactly: bool = False) -> bool:
     """`last_editor_user` is one, but not exactly. `author_flair` is none."""
     found = [word for word in words(name) if word not in _FORMS_OF_A_NAME]
-    return bool(found) and set(found if exactly else found[-1:]) <= set(_PEOPLE)
+    return found in (["source"], ["from"]) or (bool(found) and set(found if exactly else found[-1:]) <= set(_PEOPLE))
 
 
 def is_id(name: str) -> bool:

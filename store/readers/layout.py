@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
@@ -38,13 +38,14 @@ def given_delimiter(text: str) -> str:
     return delimiter
 
 
-def find_delimiter(lines: list[str], needed: int, within_cells: Collection[str | None]) -> str:
+def find_delimiter(lines: list[str], needed: int, options: ReadOptions) -> str:
     """The first separator under which nearly as many lines look like data as under the best one."""
     data = [line for line in lines if line.strip() and not cell_types.is_comment(line.strip())][:200]
+    within_cells = options.separators.values()
     by_priority = sorted(_BY_PRIORITY, key=lambda delimiter: (delimiter == WHITESPACE, delimiter in within_cells))
     for delimiter in by_priority[:-1]:
         header = split(data[0], delimiter) if data else []
-        if len(header) >= needed and len(split(data[-1], delimiter)) >= needed and headings.names_two_ends(header):
+        if len(header) >= needed and len(split(data[-1], delimiter)) >= needed and _has_known_names(header, options):
             return delimiter
     for least, timed in ((needed, needed > 2), (needed, False), (2, False)):
         fits = {

@@ -56,7 +56,7 @@ def _next_table(
     if options.delimiter:
         delimiter = layout.given_delimiter(options.delimiter)
     else:
-        delimiter = layout.find_delimiter(lines, needed, options.separators.values())
+        delimiter = layout.find_delimiter(lines, needed, options)
     rows = [layout.split(line, delimiter) for line in lines]
     # Where spaces separate, a long comment is many cells.
     check_width(text.label, max(map(len, rows[-1:] if delimiter == layout.WHITESPACE else rows), default=0))

@@ -158,6 +158,7 @@ def test_every_answer_to_a_question_imports(session, text, answers):
     ("content", "options", "message"),
     [
         ("", {}, "empty"),
+        ("customer,date,amount\n", {}, "no rows"),
         ("# only a comment\n", {}, "empty"),
         ("1 2\n2 3\n", {}, "--node-times"),
         ("# c\n\nsource,target,time\na,b,1\n\nb,c,soon\n", {}, "line 6: 'soon'.*--skip-bad-rows"),

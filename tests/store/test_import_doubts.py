@@ -25,6 +25,7 @@ CELLS = {
     "year": lambda _, row: 1990 + row // 3,
     "rare": lambda _, row: "" if row % 4 else "2020-05-12",
     "today": lambda *_: "2025-04-01",
+    "hash": lambda rng, _: f"a{rng.getrandbits(80):x}",
     "number": lambda rng, _: rng.randrange(1, 30),
     "twin": lambda _, row: f"{row % 20},{100 + row % 20}",
     "count": lambda rng, _: rng.choice([1, 1, 1, 2, 3, 7]),
@@ -73,7 +74,9 @@ def origin(session, network):
             "country number number date",
             ["--source high --target low"],
         ),
-        ("", "key person date", ["--source 2 --no-target"]),
+        ("", "hash person date", ["--source 2 --no-target"]),
+        ("", "person constant date", ["--source 1 --no-target"]),
+        ("", "person number date", ["--source 1 --target 2", "--source 1 --no-target", "--source 2 --no-target"]),
         ("date,id", "date person", ["--source id --no-target"]),
         ("", "number compact count price", ["--source 1 --no-target"]),
         ("", "number unix count", ["--source 1 --no-target"]),
@@ -148,6 +151,11 @@ def test_co_authors_are_linked_in_pairs(session, cell):
     assert origin(session, network).undirected
 
 
+def test_co_authors_are_asked_for_their_separator(session):
+    papers = "paper,names,year\n" + "p,a; b,2001\n" * 3
+    assert offers(session, papers, source="names", target="names") == [["--split-sources ';'", "--no-split-sources"]]
+
+
 def test_the_api_takes_a_log_and_co_authors():
     papers = {"names": [f"p{n};p{n // 2};p{n // 3}x" for n in range(1, 60)], "year": list(range(1901, 1960))}
     options = {"source": "names", "split_sources": ";", "snapshots": 10}
@@ -216,6 +224,7 @@ def test_names_merge_only_without_doubt(session, one, other, nodes):
         ("Team: a@x.org (Oak, Ann), b@x.org, c@x.org;", ",", 3),
         ("a@x.org b@x.org", " ", 2),
         ("W1, W2", ",", 2),
+        ("W1 W2 W3", " ", 3),
         ("Oak A., Elm B.C.", ",", 2),
     ],
 )
@@ -226,6 +235,7 @@ def test_the_offered_separator(session, cell, separator, edges):
 
 
 def test_pairs_of_numbers_and_records_are_no_lists(session):
+    assert pairs(session, read(session, HEAD + '"(0, 1)","(1,1)",1\n')) == "(0, 1)>(1,1)"
     places = HEAD + '"[1, 2]","[3, 4]",1\n'
     assert offers(session, places)[0][0] == "--no-split-sources --no-split-targets"
     assert offers(session, HEAD + "a,\"{'id': 3, 'name': 'b'}\",1\n") == [["--keep-ids"]]
@@ -248,6 +258,7 @@ def test_repeated_rows_are_a_doubt_only_with_an_event_id(session):
 def test_only_what_was_added_is_removed(session):
     network = read(session, "from,to,action,t\na,b,add,1\nb,a,delete,2\nc,d,delete,3\n")
     assert (pairs(session, network), network.report.dropped) == ("a>b c>d", {"an edge's removal": 1})
+    assert read(session, "from,to,action,t\na,b,add,1\na,b,delete,2\nc,d,delete,3\ne,f,delete,4\n").report.edges == 4
 
 
 def test_ids_of_posts_that_start_anew(session):
