@@ -326,6 +326,8 @@ async def test_without_colour_lines_and_cells_differ_by_shape(session, monkeypat
     monkeypatch.setenv("NO_COLOR", "1")
     async with using(session) as user:
         await user.sees("o pooled", "█▓▒░")
+        await user.press("space")
+        await user.sees("@ beta", "● alpha")
 
 
 async def test_the_cursor_row_shows_with_sixteen_colours(session):

@@ -156,7 +156,7 @@ class Series:
         if self.colour == GREY:
             return "." if look.ascii or look.no_colour else None
         if self.colour == BRIGHT:
-            return "@" if look.ascii else None
+            return "@" if look.ascii or look.no_colour else None
         needs_mark = self.colour >= _BASIC_COLOURS if look.few_colours else False
         if look.ascii or needs_mark or (look.no_colour and self.colour):
             return _MARKS[self.colour % len(_MARKS)]
