@@ -24,7 +24,7 @@ _AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[$€£¥%]")
 # Fewer rows than this say nothing about how values are spread.
 _TELLING_ROWS = 10
 _CELLS_OF_A_KIND = 60
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _ONE_TO_ONE = 0.9, 0.7
 _MOST_WORDS_IN_A_NAME = 6
 # The least Jaccard index of two columns that name the same participants, and the least share of cells with lists.
 _ALIKE, _LISTS = 0.05, 0.1
@@ -160,10 +160,13 @@ class Column:
         return len(self.values & other.values) / max(len(self.values | other.values), 1)
 
     def renames(self, other: "Column") -> bool:
-        """Whether the two go one to one, as a customer's number and name do."""
-        pairs = set(zip(self.table.column(self.index), self.table.column(other.index), strict=True))
-        sizes = {len(pairs), *(len(set(side)) for side in zip(*pairs, strict=True))}
-        return len(sizes) == 1 and 3 < len(pairs) < _NEARLY_ALL * len(self.table.sample)
+        """Whether the two mostly name one participant: they are equal, or go one to one as a name and an address do."""
+        rows = list(zip(self.table.column(self.index), self.table.column(other.index), strict=True))
+        pairs, fewest = len(set(rows)), min(len(set(side)) for side in zip(*rows, strict=True))
+        are_equal = len(rows) >= _TELLING_ROWS and 2 * sum(one == another != "" for one, another in rows) > len(rows)
+        return are_equal or (
+            3 < pairs < _NEARLY_ALL * len(rows) and fewest >= _ONE_TO_ONE * pairs and not self.likeness(other)
+        )
 
 
 Pair = tuple[Column, Column]
@@ -194,9 +197,7 @@ def by_name(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
         if len(named) == 1:
             found[end] = named[0]
     pairs = [] if given else [(free[one], free[other]) for one, other in headings.paired(header)]
-    pairs = [
-        pair for pair in pairs if all(column.may_hold_ids or column.time_strength == Strength.UNIX for column in pair)
-    ]
+    pairs = [pair for pair in pairs if all(each.may_hold_ids or each.time_strength for each in pair)]
     pairs = [pair for pair in pairs if not _is_a_label(*pair, are_named=not headings.is_thing(pair[1].name))]
     # Beside node1 and node2, `from` and `to` may be the years of a tie.
     are_years = len(pairs) == 1 and any(column.time_strength == Strength.YEARS for column in found.values())
@@ -250,8 +251,9 @@ def _can_pair(one: Column, other: Column) -> bool:
 
 def _fits(one: Column, other: Column) -> bool:
     """Whether their likeness or their names make them the two ends of an edge."""
-    names_agree = headings.are_two_kinds(one.name, other.name) or (one.is_person and other.is_person)
-    return (names_agree or one.likeness(other) >= _ALIKE) and _can_pair(one, other)
+    likeness = one.likeness(other)
+    are_alike = likeness >= _ALIKE or (likeness > 0 and one.is_person and other.is_person)
+    return (are_alike or headings.are_two_kinds(one.name, other.name)) and _can_pair(one, other)
 
 
 def authors(columns: list[Column]) -> list[Column]:

@@ -163,6 +163,10 @@ def find_preamble(rows: list[Row], options: ReadOptions, needed: int) -> Preambl
     for index in top:
         if _has_known_names(rows[index], options) and not (times and is_data(rows[index])):
             return Preamble(_unmarked(rows[index]), index + 1)
+    first = rows[top[0]]
+    if len(first) > 2 and not first[0] and all(first[1:]) and not any(map(cell_types.is_time, first)):
+        # R and pandas leave the name of their row names empty.
+        return Preamble(first, top[0] + 1)
     start = next((index for index in top if is_data(rows[index]) and len(rows[index]) >= needed), top[0])
     above = [index for index in top if index < start]
     data = [rows[index] for index in filled if index >= start]
@@ -173,10 +177,6 @@ def find_preamble(rows: list[Row], options: ReadOptions, needed: int) -> Preambl
         return Preamble(_unmarked(rows[header]), header + 1)
     if wordy:
         return Preamble(None, wordy[0])
-    first = rows[top[0]]
-    if len(first) > 2 and not first[0] and all(first[1:]) and not any(map(cell_types.is_time, first)):
-        # R and pandas leave the name of their row names empty.
-        return Preamble(first, top[0] + 1)
     if not above and _is_column_numbers(rows[start], columns):
         return Preamble([cell and f"({cell})" for cell in rows[start]] if not rows[start][0] else None, start + 1)
     if rows[0][:1] == ["%%MatrixMarket"]:
