@@ -180,5 +180,5 @@ def doubt_ids(engine: Engine, staged: Staged, doubts: Doubts, missing_ids: tuple
             doubts.notes.append(f"Kept as a participant: {word!r}. If it stands for nobody, use --missing-ids.")
     for (finding, question, keeping), query, names in suspects:
         dropping = {"yes, drop those edges": {"missing_ids": (*missing_ids, *names)}} if keeping == _KEEP else {}
-        answers = {**dropping, keeping: {"keep_ids": True}}
+        answers: Answers = {**dropping, keeping: {"keep_ids": True}}
         doubts.weigh(finding.format(examples(names)), question, answers, edges_with(engine, staged, query), total)

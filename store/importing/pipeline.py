@@ -117,12 +117,13 @@ def _read(engine: Engine, source: Source, parts: list[Part], doubts: Doubts) -> 
     try:
         staged = stage(engine, parts, options, reading)
     except AmbiguousInput as question:
-        # It is about the times. Any reading of them will do to find the other doubts.
+        formats = [str(answer["time_format"]) for answer in question.answers.values() if "time_format" in answer]
+        if not formats:
+            raise
+        # Any reading of the times will do to find the other doubts.
         doubts.questions += question.doubts
         for part in parts:
-            part.time = part.time and replace(
-                part.time, format=str(next(iter(question.answers.values()))["time_format"])
-            )
+            part.time = part.time and replace(part.time, format=formats[0])
         staged = stage(engine, parts, options, reading)
     if "row_code" in codes:
         settle_repeats(engine, staged, doubts, event_id)
