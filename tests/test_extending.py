@@ -35,10 +35,8 @@ def test_a_third_estimator_is_fitted_tested_and_shown(session, monkeypatch):
     analysis = analyse(session, "n", Settings(10))
     at_birth = sum(int(row["gain"]) for row in exported(session, "matrix", snapshots=10) if row["age"] == "0")
     assert analysis.curve("plain").h[0][0] == pytest.approx(at_birth / 1200)
-    assert (
-        "plain" in curve_words.diagnostics(analysis)[0]
-        and "The plain curve is" in curve_words.of_analysis(analysis)[-1].text
-    )
+    answers = {answer.topic: answer.text for answer in curve_words.of_analysis(analysis)}
+    assert "plain" in curve_words.diagnostics(analysis)[0] and "By plain it is" in answers["Curve H"]
 
 
 def test_the_documented_export_kind_works(session, monkeypatch):
