@@ -1,13 +1,7 @@
 """From a stored network to its curves, their tests and their tables."""
 
-import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from pinf_tui.core.errors import TooManyRoles
 from pinf_tui.core.job import Job, start_job
@@ -21,20 +15,10 @@ from pinf_tui.curves.fitting import (
 from pinf_tui.curves.gains import Gains, check_burn_in, degree_gains
 from pinf_tui.curves.maths.matrix import Block, Weights
 from pinf_tui.curves.result import Analysis, Fit, RoleScore, SnapshotTable, Stability
-from pinf_tui.lifetime.compute import compute_lifetime, store_lifetime
+from pinf_tui.lifetime.compute import store_lifetime
 from pinf_tui.lifetime.stored import stored_lifetime
 from store.queries.selection import Edges
-from store.resources import LEAST_MEMORY
 from store.workspace.records import Network
-
-# With this much, neither job spills or comes near the limit.
-_AMPLE_BYTES_FOR_AN_EDGE = 200
-# From here on one job leaves no core idle, and a second beside it would only take memory.
-_EDGES_THAT_BUSY_A_THREAD = 2_500_000
-# With fewer, starting a second job takes as long as its work.
-_FEWEST_EDGES = 20_000
-_SECONDS_BETWEEN_REPORTS = 0.2
-_Result = TypeVar("_Result")
 
 
 def complete(
@@ -52,16 +36,10 @@ def complete(
     needs_curves, needs_lifetime = fit is None or (resample and not stability), with_lifetime and not measured
     with start_job(session, network, holds_little=not settings.changed(Stage.RESAMPLING)) as job:
         edges = job.select(settings)
-        if needs_curves and needs_lifetime and is_worth_two_jobs(session, network):
-            measure = partial(compute_lifetime, network=network, settings=settings.for_lifetime())
-            with alongside(session, "counting gains by age", measure) as measuring:
-                fit, stability = _fit_and_test(job, edges, settings, fit, resample=resample)
-            measured = measuring.result()
-        else:
-            if needs_curves:
-                fit, stability = _fit_and_test(job, edges, settings, fit, resample=resample)
-            if needs_lifetime:
-                measured = store_lifetime(job, edges, settings.for_lifetime())
+        if needs_curves:
+            fit, stability = _fit_and_test(job, edges, settings, fit, resample=resample)
+        if needs_lifetime:
+            measured = store_lifetime(job, edges, settings.for_lifetime())
     assert fit
     return Analysis(network.name, network.domain, network.family, settings, fit, stability, lifetime=measured)
 
@@ -154,29 +132,3 @@ def find_gains(job: Job, edges: Edges, settings: Settings) -> Gains:
     from pinf_tui.curves.centralities import centrality_gains
 
     return centrality_gains(job, snapshots, settings)
-
-
-def is_worth_two_jobs(session: Session, network: Network) -> bool:
-    threads, edges = session.resources.threads, network.report.edges
-    needed = 2 * LEAST_MEMORY + _AMPLE_BYTES_FOR_AN_EDGE * edges
-    leaves_cores_idle = threads > 1 and edges < _EDGES_THAT_BUSY_A_THREAD * threads
-    return edges >= _FEWEST_EDGES and leaves_cores_idle and session.resources.memory >= needed
-
-
-@contextmanager
-def alongside(session: Session, stage: str, work: Callable[[Session], _Result]) -> Iterator[Future[_Result]]:
-    """The work is finished when the block ends, or is stopped if the block fails."""
-    is_stopped = threading.Event()
-
-    def stop_if_asked(_stage: str, _fraction: float | None) -> None:
-        if is_stopped.is_set():
-            raise CancelledError
-
-    with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(work, replace(session, threads=session.resources.threads // 2, progress=stop_if_asked))
-        try:
-            yield future
-            while not wait([future], _SECONDS_BETWEEN_REPORTS).done:
-                session.progress(stage, None)
-        finally:
-            is_stopped.set()
