@@ -200,8 +200,8 @@ def _fill(engine: Engine, staged: Staged, parts: list[Part], reading: Reading) -
             both = "unnest([source, target]) as code, unnest([source_text, target_text]) as text"
             texts = " union all ".join(f"select {both} from ({_Row(staged, part).query})" for part in parts)
         engine.run(
-            f"""create or replace temp table {staged.spellings} as select {trimmed("text")} as name, code
-            from (select code, any_value(text) as text from ({texts}) group by code) where code is not null""",
+            f"""create or replace temp table {staged.spellings} as select distinct {trimmed("text")} as name, code
+            from (select distinct code, text from ({texts})) where code is not null""",
             "finding participants",
         )
     if reads_once:
