@@ -16,6 +16,7 @@ from conftest import COMMAND
 from helpers import add, exported, heed_signals, random_edges, stored_edges, write_edges
 from stress import stress
 
+from pinf_tui.core.errors import PinfError
 from pinf_tui.core.session import Session
 from pinf_tui.core.settings import Settings
 from pinf_tui.curves.stored import analyse, stored_analysis
@@ -160,6 +161,19 @@ def test_a_workspace_with_dates_and_attributes_opens_whole(session):
     assert describe_attributes(session, "papers")[0].startswith("attributes: field (2 groups)")
     assert analyse(session, "papers", Settings(20)).lifetime.newcomers == 91
     assert "--node-times years.csv" in import_command(session, network, with_names=False)
+
+
+def test_a_workspace_with_each_kind_of_log_opens_whole(session):
+    """Format 1 with an activity log, undirected co-authors, and dates of papers that have no edge."""
+    shutil.unpack_archive(FROZEN.with_name("format-1-kinds-of-log.tar.xz"), session.home, filter="data")
+    edges = {each.name: len(stored_edges(session, each)) for each in managing.list_networks(session)}
+    assert edges == {"cites": 39, "coauthors": 150, "events": 300}
+    for _ in ("as stored", "computed again"):
+        assert "Counts the events" in analyse(session, "events", Settings(10)).lifetime.reading
+        assert "5 of 45 dated ids" in analyse(session, "cites", Settings(10)).lifetime.reading
+        with pytest.raises(PinfError, match="undirected"):
+            analyse(session, "coauthors", Settings(10, influence="in-degree"))
+        managing.prune(session, list(edges))
 
 
 def test_a_removed_network_can_be_put_back_unless_its_name_is_taken(session):
