@@ -39,7 +39,7 @@ class ReadOptions:
     missing_ids: tuple[str, ...] = _option("An id that stands for nobody. Repeatable.", "ID", default=())
     keep_ids: bool = _option("Take placeholders, bots, rounded ids and records for participants.", default=False)
     merge_files: bool = _option("Join files although their layouts or time units differ.", default=False)
-    sheet: str | None = _option("The sheet of a spreadsheet.", "NAME")
+    sheet: str | None = _option("The sheet of a spreadsheet, or one of several lists of records in JSON.", "NAME")
     no_target: bool = _option("An activity log: each row is one gain of its source.", default=False)
     merge_names: bool | None = _option(
         "Merge doubtful spellings such as @ann and ann, or keep every spelling apart.", opposite="--no-merge-names"

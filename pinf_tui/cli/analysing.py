@@ -10,11 +10,11 @@ from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
 from pinf_tui.cli.options import (
     COMPARING_OPTIONS,
     MACHINE_OPTIONS,
-    SETTINGS_OPTIONS,
     check_import_options,
     chosen_session,
     complete_names,
     names_argument,
+    settings_options,
     take_settings,
     with_options,
 )
@@ -35,6 +35,7 @@ from pinf_tui.lifetime.result import Lifetime
 from pinf_tui.lifetime.stored import lifetimes
 
 _SPARKLINE_WIDTH = 32
+_COMPARED = Stage.UP_TO_FIT | Stage.DRAWS | Stage.DISPLAY
 _DETAILS_OPTION = click.option("--details", is_flag=True, help="Also show the test statistics and their cut-offs.")
 
 
@@ -47,7 +48,7 @@ _DETAILS_OPTION = click.option("--details", is_flag=True, help="Also show the te
     help="Also rank the N participants furthest ahead of those who arrived with them.",
 )
 @click.option("--participant", metavar="NAME", help="Also show this participant's gains over time, beside its peers'.")
-@with_options([_DETAILS_OPTION], SETTINGS_OPTIONS, IMPORT_OPTIONS, MACHINE_OPTIONS)
+@with_options([_DETAILS_OPTION], settings_options(), IMPORT_OPTIONS, MACHINE_OPTIONS)
 def analyze(given: tuple[str, ...], top: int | None, participant: str | None, details: bool, **options: Any) -> None:
     """Say whether gains age and why, and fit and test H. Files are imported first."""
     session, settings = chosen_session(), take_settings(options)
@@ -73,7 +74,7 @@ def analyze(given: tuple[str, ...], top: int | None, participant: str | None, de
 
 @click.command()
 @names_argument()
-@with_options([_DETAILS_OPTION], SETTINGS_OPTIONS, MACHINE_OPTIONS)
+@with_options([_DETAILS_OPTION], settings_options(Kind.LIFETIME.stages), MACHINE_OPTIONS)
 def lifetime(names: tuple[str, ...], details: bool, **options: Any) -> None:
     """Show gains by age in real time, whether they fall, and why."""
     settings = take_settings(options, Kind.LIFETIME.stages)
@@ -84,7 +85,7 @@ def lifetime(names: tuple[str, ...], details: bool, **options: Any) -> None:
 @click.command()
 @click.argument("name", shell_complete=complete_names)
 @click.option("--up-to", type=click.IntRange(1, MOST_ROLES), default=5, metavar="K", help="Default: 5.")
-@with_options(SETTINGS_OPTIONS, MACHINE_OPTIONS)
+@with_options(settings_options(Kind.ROLE_SCORE.stages), MACHINE_OPTIONS)
 def roles(name: str, up_to: int, **options: Any) -> None:
     """Fit 1 to K roles, to help choose --roles."""
     scan = scan_roles(chosen_session(), name, take_settings(options, Kind.ROLE_SCORE.stages), up_to)
@@ -95,10 +96,10 @@ def roles(name: str, up_to: int, **options: Any) -> None:
 
 @click.command()
 @names_argument()
-@with_options(COMPARING_OPTIONS, SETTINGS_OPTIONS, MACHINE_OPTIONS)
+@with_options(COMPARING_OPTIONS, settings_options(_COMPARED), MACHINE_OPTIONS)
 def compare(names: tuple[str, ...], measure: str, atlas: bool, **options: Any) -> None:
     """Show the distances between networks' curves."""
-    settings = take_settings(options, Stage.UP_TO_FIT | Stage.DRAWS | Stage.DISPLAY)
+    settings = take_settings(options, _COMPARED)
     show_comparison(comparison_stored.compare(chosen_session(), names, settings, measure, with_atlas=atlas, **options))
 
 

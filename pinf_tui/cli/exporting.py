@@ -10,9 +10,9 @@ from pinf_tui.cli.options import (
     BY_OPTION,
     COMPARING_OPTIONS,
     MACHINE_OPTIONS,
-    SETTINGS_OPTIONS,
     chosen_session,
     names_argument,
+    settings_options,
     take_settings,
     with_options,
 )
@@ -36,7 +36,7 @@ _KINDS_HELP = "\b\nKIND is one of:\n" + "\n".join(f"  {name:<12} {kind.help}" fo
 @click.option("--horizon", metavar="AGE", help="For groups and forecast: such as 90d, 1y or a number.")
 @click.option("--cohorts", metavar=COHORTS_METAVAR, help="For groups: by the time of arrival.")
 @click.option("--group", metavar="COLUMN", help="For groups: by this attribute.")
-@with_options(COMPARING_OPTIONS, [BY_OPTION], SETTINGS_OPTIONS, MACHINE_OPTIONS)
+@with_options(COMPARING_OPTIONS, [BY_OPTION], settings_options(), MACHINE_OPTIONS)
 def export(**options: Any) -> None:
     """Write results as CSV to standard output, or to a file."""
     settings = take_settings(options)

@@ -6,9 +6,9 @@ import click
 
 from pinf_tui.cli.options import (
     MACHINE_OPTIONS,
-    SETTINGS_OPTIONS,
     chosen_session,
     complete_names,
+    settings_options,
     take_settings,
     with_options,
 )
@@ -20,7 +20,7 @@ from pinf_tui.forecast import words as forecast_words
 from pinf_tui.forecast.result import FOLLOWED_SETTINGS, Ranked
 
 _FOLLOWED_OPTIONS = [
-    option for each, option in zip(SETTING_FIELDS, SETTINGS_OPTIONS, strict=True) if each.name in FOLLOWED_SETTINGS
+    option for each, option in zip(SETTING_FIELDS, settings_options(), strict=True) if each.name in FOLLOWED_SETTINGS
 ]
 
 

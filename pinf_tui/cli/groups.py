@@ -7,9 +7,9 @@ import click
 
 from pinf_tui.cli.options import (
     MACHINE_OPTIONS,
-    SETTINGS_OPTIONS,
     chosen_session,
     complete_names,
+    settings_options,
     take_settings,
     with_options,
 )
@@ -34,7 +34,7 @@ from pinf_tui.groups.stored import compare_groups
     "-o", "--output", type=click.Path(readable=False), help="Also write the figure (.svg, .png, .pdf) or table."
 )
 @click.option("--force", is_flag=True, help="Overwrite that file.")
-@with_options(SETTINGS_OPTIONS, MACHINE_OPTIONS)
+@with_options(settings_options(stages(None)), MACHINE_OPTIONS)
 def groups(
     name: str,
     cohorts: str | None,

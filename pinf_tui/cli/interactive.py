@@ -9,9 +9,9 @@ from pinf_tui.cli import analysing
 from pinf_tui.cli.import_options import IMPORT_OPTIONS, import_requests
 from pinf_tui.cli.options import (
     MACHINE_OPTIONS,
-    SETTINGS_OPTIONS,
     check_import_options,
     chosen_session,
+    settings_options,
     take_settings,
     with_options,
 )
@@ -30,7 +30,7 @@ def _has_terminal() -> bool:
 
 @click.command("")
 @click.argument("files", nargs=-1, type=click.Path(exists=True))
-@with_options(SETTINGS_OPTIONS, IMPORT_OPTIONS, MACHINE_OPTIONS)
+@with_options(settings_options(), IMPORT_OPTIONS, MACHINE_OPTIONS)
 def open_app(files: tuple[str, ...], **options: Any) -> None:
     """Open the app, and import and analyse FILES."""
     settings = take_settings(options)

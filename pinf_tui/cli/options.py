@@ -1,6 +1,7 @@
 """The groups of options that several commands share, and the values made from them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -67,23 +68,27 @@ BY_OPTION = click.option(
 )
 
 
-def _setting_option(setting: Any) -> Decorator:
-    default, choices = setting.default, setting.metadata["choices"]
-    name, help_ = option_name(setting.name), setting.metadata["help"]
+def settings_options(stages: Stage = Stage.ALL) -> list[Decorator]:
+    """Those without effect on these stages are accepted, but left out of the help."""
+    return [_setting_option(setting, stages) for setting in SETTING_FIELDS]
+
+
+def _setting_option(setting: Any, stages: Stage) -> Decorator:
+    default, choices, help_ = setting.default, setting.metadata["choices"], setting.metadata["help"]
+    option = partial(click.option, option_name(setting.name), hidden=setting.metadata["stage"] not in stages)
+    if setting.name == "influence" and Stage.READING in stages:
+        help_ = "What counts as a gain. By default the degree that suits the log, and degree for H."
+        return option(type=click.Choice(choices), help=help_)
     if isinstance(default, bool):
-        return click.option(name, is_flag=True, help=help_)
+        return option(is_flag=True, help=help_)
     if isinstance(default, tuple):
         shown = f" Default: {','.join(map(str, default))}." if default else " May be repeated."
-        return click.option(name, multiple=True, metavar="N,..." if default else "NAME", help=help_ + shown)
+        return option(multiple=True, metavar="N,..." if default else "NAME", help=help_ + shown)
     type_ = click.Choice(choices) if choices else int if isinstance(default, int) else str
-    return click.option(name, type=type_, help=help_ if default is None else f"{help_} Default: {default}.")
-
-
-SETTINGS_OPTIONS = [_setting_option(setting) for setting in SETTING_FIELDS]
+    return option(type=type_, help=help_ if default is None else f"{help_} Default: {default}.")
 
 
 def chosen_session() -> Session:
-
     return Session(**_machine, progress=show_progress, on_skipped=show_skipped, notify=tell)
 
 
@@ -112,7 +117,6 @@ def _is_given(value: object) -> bool:
 
 
 def complete_names(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-
     return [network.name for network in list_networks(chosen_session()) if network.name.startswith(typed)]
 
 

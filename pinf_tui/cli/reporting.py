@@ -7,9 +7,9 @@ import click
 
 from pinf_tui.cli.options import (
     MACHINE_OPTIONS,
-    SETTINGS_OPTIONS,
     chosen_session,
     names_argument,
+    settings_options,
     take_settings,
     with_options,
 )
@@ -27,7 +27,7 @@ from pinf_tui.reports.writing import write_report
 @click.option("--cohorts", metavar=COHORTS_METAVAR, help="Compare these periods of arrival.")
 @click.option("--group", metavar="COLUMN", help="Compare the groups of this attribute, and show its values.")
 @click.option("--horizon", metavar="DURATION", help="Such as 90d: compare groups at this age, and forecast this far.")
-@with_options(SETTINGS_OPTIONS, MACHINE_OPTIONS)
+@with_options(settings_options(), MACHINE_OPTIONS)
 def report(names: tuple[str, ...], output: str, force: bool, top: int | None, **options: Any) -> None:
     """Write the answers, figures and tables as one HTML file."""
     settings = take_settings(options)
