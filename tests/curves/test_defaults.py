@@ -124,7 +124,7 @@ def test_dates_mean_the_same_for_iso_and_unix_times(session, spell):
     } == {40}
     assert {kept(session, until=text) for text in ("20111231", "2011", "2011-12", "2011-12-31T12:00")} == {10}
     assert kept(session, since="2005", until="2030") == 50
-    with pytest.raises(PinfError, match="takes a date"):
+    with pytest.raises(PinfError, match="a date such as"):
         kept(session, since="2012-13")
 
 
