@@ -149,16 +149,17 @@ def _beside_peers(job: Job, reading: Reading) -> dict[str, Array]:
 
 
 def store_ranking(session: Session, network: Network, settings: Settings, key: str) -> Stored:
-    """A table of (id, gain, arrived) and the columns of `peers.compare`, and its `Basis`."""
+    """A table of (id, gain, arrived, lead) and the columns of `peers.compare`, and its `Basis`."""
     with start_job(session, network) as job:
         reading = job.read(settings)
-        table = job.store_table(key, [_beside_peers(job, reading)])
+        columns = _beside_peers(job, reading)
+        table = job.store_table(key, [columns | {"lead": peers.lead(columns["gain"], columns["typical"])}])
         span = [reading.edges.first, reading.edges.last]
         return asdict(Basis(reading.noun, [reading.description], None, list(reading.ends), span)), table
 
 
 def store_weight_ranking(session: Session, network: Network, settings: Settings, weights: Path, key: str) -> Stored:
-    """The same from a table of weights, whose columns it keeps. Arrivals are snapshots."""
+    """The same without `lead`, from a table of weights, whose columns it keeps. Arrivals are snapshots."""
     with start_job(session, network) as job:
         columns = job.engine.columns(f"select * rename (arrival as arrived) from {parquet(weights)}")
         is_known = np.ones(len(columns["id"]), bool)

@@ -174,7 +174,7 @@ class Trajectory:
     times: list[float]
     dates: list[str]
     gain: list[float]
-    # The same for the mean of its peers. Empty where it has none.
+    # The same for the mean of its peers, scaled to end at its own `typical`. Empty where it has none.
     typical: list[float]
     # The default forecast, where there is one, and its own part of that.
     projection: Projection | None = None

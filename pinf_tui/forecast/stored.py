@@ -40,9 +40,8 @@ from store.workspace.records import Network
 _SIMILAR_NAMES = 5
 # The headings of attributes that name a participant, the best first: beside a name, a title is a job's.
 _NAME_HEADINGS = (r"((full|display|screen|user).?)?name", r"((article|document|paper).?)?title")
-# The posterior mean of gain over typical gain, under a Gamma(1, 1) prior. The plain ratio would put first whoever
-# has one gain where the peers have next to none. Those without peers come last, by gain.
-_AHEAD_OF_PEERS = "(gain + 1) / (typical + 1) desc, gain"
+# Those without peers come last, by gain.
+_AHEAD_OF_PEERS = "lead desc, gain"
 
 
 @workflow
@@ -155,7 +154,7 @@ def _ranking_settings(session: Session, network: Network, settings: Settings) ->
 
 def _basis_and_table(session: Session, network: Network, settings: Settings) -> tuple[Basis, Path]:
     by_weight, results = ranks_by_weight(settings), session.results(network)
-    key_ = key(Kind.WEIGHTS if by_weight else Kind.FORECAST, settings, "ranking", settings.estimator)
+    key_ = key(Kind.WEIGHTS if by_weight else Kind.FORECAST, settings, "peers", settings.estimator)
     values, table = results.get(key_), results.table(key_)
     if not values or not table:
         from pinf_tui.forecast import compute
@@ -222,11 +221,12 @@ def _past(session: Session, network: Network, settings: Settings, participant: R
         periods.append((last, 0, 0))
     times, own, typical = zip(*periods, strict=True)
     _, unit_length = timeline.age_unit(network.report.time_unit)
+    to_own_age = (participant.typical or 0) / (sum(typical) or 1)
     return Trajectory(
         times=[float((time - times[0]) / unit_length) for time in times],
         dates=[tables.show_time(network, last - first, time) for time in times],
         gain=list(accumulate(own)),
-        typical=list(accumulate(typical)) if participant.peers else [],
+        typical=[to_own_age * each for each in accumulate(typical)] if participant.peers else [],
     )
 
 

@@ -163,7 +163,7 @@ def test_the_export_has_everyone_in_an_order_that_rows_cannot_change(session):
     assert list(first[0])[:7] == ["network", "participant", "gain", "typical", "forecast", "low", "high"]
     assert [row | {"network": "b"} for row in first] == second
     assert {row["participant"]: int(row["gain"]) for row in first} == degrees(edges)
-    assert sum(float(row["typical"]) for row in first) == pytest.approx(2 * len(edges))
+    assert sum(float(row["typical"]) for row in first) == pytest.approx(2 * len(edges), rel=0.01)
     forecasts = [float(row["forecast"]) for row in first]
     assert forecasts == sorted(forecasts, reverse=True)
     for start in (0, 98):
@@ -236,9 +236,13 @@ def test_rankings_go_by_the_peers_who_arrived_at_the_same_time(session):
     year = {str(paper): int(time) for paper, _, time in edges}
     # The papers of the first year cite nothing, so they have no date.
     assert ranked[: len(dated)] == dated and {each.participant: int(each.arrived) for each in dated} == year
-    for each in dated[::25]:
-        gains = np.array([cited[paper] for paper in year if int(each.peers_from) <= year[paper] <= int(each.peers_to)])
-        assert int(each.peers_to) - int(each.peers_from) <= 2 and each.peers == len(gains)
+    assert all(int(each.peers_to) - int(each.peers_from) <= 1 for each in dated)
+    # A year that fills a run lies at its middle, so nothing is interpolated.
+    alone = [each for each in dated if each.peers_from == each.peers_to]
+    assert len(alone) > 100
+    for each in alone[::10]:
+        gains = np.array([cited[paper] for paper in year if year[paper] == int(each.arrived)])
+        assert each.peers == len(gains)
         percentile = 100 * ((gains < each.gain).mean() + (gains == each.gain).mean() / 2)
         assert (each.typical, each.percentile) == pytest.approx((gains.mean(), percentile))
     fittest = set(sorted(year, key=lambda paper: -fitness[int(paper)])[:40])

@@ -89,14 +89,39 @@ def test_periods_start_at_the_nearest_whole_snapshot():
 
 
 def test_peers_by_hand():
-    # Of 64, each has at least 32 peers, and a tie is not cut. The last one's arrival is not known.
-    arrived, gain = np.repeat([5, 7, 9, 0], [30, 10, 24, 1]), np.repeat([1, 5, 0, 4, 99], [30, 10, 18, 6, 1])
+    # A tie is not cut, so the runs are of 40 and 24, with middles at 20 and 52. The last one's arrival is not known.
+    arrived, gain = np.repeat([5, 7, 9, 0], [16, 24, 24, 1]), np.repeat([2, 7, 0, 4, 99], [16, 24, 18, 6, 1])
     found = peers.compare(arrived, gain, gain < 99)
+    # The second tie is centred on 28, a quarter of the way from one middle to the next.
     rows = [0, 30, 40, 63, 64]
-    np.testing.assert_allclose(found["typical"][rows], [2, 2, 1, 1, np.nan])
-    np.testing.assert_allclose(found["percentile"][rows], [37.5, 87.5, 37.5, 87.5, np.nan])
+    np.testing.assert_allclose(found["typical"][rows], [5, 0.75 * 5 + 0.25 * 1, 1, 1, np.nan])
+    np.testing.assert_allclose(found["percentile"][rows], [20, 0.75 * 70 + 0.25 * 100, 37.5, 87.5, np.nan])
     assert list(found["peers"][rows]) == [40, 40, 24, 24, 0]
     assert (found["peers_from"][0], found["peers_to"][0]) == (5, 7)
+    assert np.isnan(peers.compare(arrived, gain, gain < 0)["typical"]).all()
+
+
+def ranked_world(seed, strength=1, head_start=0):
+    """Three arrive on each of 1,000 days, and their rate halves every 100. Gives the top 20, and all percentiles."""
+    day = np.arange(3000) // 3
+    mean = 29 * (1 - 0.5 ** ((1000 - day) / 100)) * (1 + head_start / np.sqrt(day + 10))
+    gain = 1 + np.random.default_rng(seed).poisson(strength * mean)
+    found = peers.compare(day, gain, gain > 0)
+    return np.argsort(-peers.lead(gain, found["typical"]))[:20], found["percentile"]
+
+
+@pytest.mark.parametrize("head_start", [0, 5])
+def test_where_all_are_alike_no_time_of_arrival_ranks_higher(head_start):
+    tops, percentiles = zip(*(ranked_world(seed, head_start=head_start) for seed in range(30)), strict=True)
+    np.testing.assert_allclose(np.bincount(np.ravel(tops) // 600) / np.size(tops), 0.2, atol=0.08)
+    np.testing.assert_allclose(np.mean(percentiles, 0).reshape(-1, 30).mean(1), 50, atol=7)
+
+
+def test_stars_of_every_age_come_first():
+    stars, strength = np.linspace(0, 2940, 15).astype(int), np.ones(3000)
+    strength[stars] = 5
+    found = np.mean([np.isin(stars, ranked_world(seed, strength)[0]) for seed in range(20)], 0)
+    assert found.min() >= 0.9
 
 
 @pytest.mark.parametrize(("participants", "ageing"), [(1_000, 0), (1_000, 1), (12_000, 0.5)])
