@@ -158,7 +158,7 @@ class Analysis:
     def caveats_of_network(self, *, with_advice: bool = True) -> list[str]:
         if self.fit.opening_share <= MOSTLY_OPENING:
             return []
-        return ["age is mostly calendar time (try --burn-in)" if with_advice else "age is mostly calendar time"]
+        return ["age is mostly calendar time (try --burn-in 20)" if with_advice else "age is mostly calendar time"]
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def _trust(analysis: Analysis) -> Answer:
     if any(analysis.grade(name) == "unstable" for name in fit.curves):
         sentences.append("Unstable means that other participants would give another H; the answers above do not use H.")
     sentences += fit.obstacles.values()
-    sentences += [f"Its {caveat}." for caveat in analysis.caveats_of_network()]
+    sentences += [f"For H, {caveat}." for caveat in analysis.caveats_of_network()]
     if analysis.lifetime and analysis.lifetime.ageing is not Ageing.AGES:
         sentences.append("A fall in H is no sign of ageing: growth alone gives one.")
     grades = ", ".join(f"{analysis.grade(name)} ({name})" for name in fit.curves)

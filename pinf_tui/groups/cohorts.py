@@ -59,7 +59,9 @@ class Cohorts:
         until = math.ceil((self.veterans.until - reading.edges.history) / reading.tick) * reading.tick
         early = [Cohort(cohort.name, cohort.start, True) for cohort in self.cut if cohort.start < until]
         later = self.cut[len(early) :]
-        if not early or (self._grouping.months and compared - len(early) >= _FEWEST_WHOLE_COHORTS):
+        # A row of their own must not reach across a date that the user asked about.
+        stay_whole = compared - len(early) >= _FEWEST_WHOLE_COHORTS if self._grouping.months else len(early) > 1
+        if not early or stay_whole:
             return early + later
         unit, unit_length = timeline.age_unit(reading.edges.unit)
         own_row = Cohort(f"first {durations.in_words(until / unit_length, unit)}", 0, True)

@@ -28,7 +28,7 @@ CAUSE_PHRASES = {Cause.LEAVING: "they leave", Cause.SLOWING: "they slow down", C
 VIEWS = ("following the same newcomers", "comparing ages on one date")
 ANSWERS_HELP = """\
 Ageing: whether a newcomer gains less as it gets older, in real time. A newcomer is a participant who arrives during \
-the log. "Only a first burst" means busiest at first, with no lasting decline shown. "Unknown" means that the log \
+the log. "Only a first burst" and "Not shown" mean busiest at first, with no lasting decline shown. "Unknown" means that the log \
 cannot tell age from the date.
 Why: whether newcomers leave, slow down, or just come and go. The shares are of those who arrived in the first half \
 of the log.
@@ -106,7 +106,11 @@ def _ageing(lifetime: Lifetime) -> Answer:
     elif lifetime.ageing is Ageing.BURST:
         verdict, brief = "Only a first burst.", "Only a first burst, with no ageing shown after it."
         if lifetime.falls:
-            sentences = ["Activity that comes in spells can explain that fall, so it is no sign of ageing."]
+            verdict, brief = "Not shown.", "Not shown: gains fall, but a first burst or spells can explain that."
+            sentences = [
+                "A first burst, or activity that comes in spells, can explain that fall. If they do leave in the end, "
+                "it takes a longer log to show it."
+            ]
         elif lifetime.few_return:
             sentences = ["Many are gone after it, and among the rest no lasting fall is shown."]
         else:

@@ -167,7 +167,7 @@ def test_pooled_gives_a_reason_in_place_of_infinite_weight(workers):
 def test_verdict_cut_offs(agreement, grade):
     fit = Fit({"paper": Curve([[0.5, 0.3, 0.2]], [1], 0.9)}, 9, 9, [], 0.6, 0)
     analysis = Analysis("n", "", "", Settings(), fit, {"paper": Stability([], agreement, [], [])})
-    assert analysis.verdict("paper") == f"{grade}; age is mostly calendar time (try --burn-in)"
+    assert analysis.verdict("paper") == f"{grade}; age is mostly calendar time (try --burn-in 20)"
 
 
 def test_half_life():
