@@ -83,4 +83,5 @@ def distance_rows(comparison: Comparison) -> TextRows:
 
 
 def comparison_notes(comparison: Comparison) -> list[str]:
-    return [comparison.domain_test.sentence()] if comparison.domain_test else []
+    meaning = "These are distances between the networks' curves H: the smaller, the more alike."
+    return [meaning, *([comparison.domain_test.sentence()] if comparison.domain_test else [])]

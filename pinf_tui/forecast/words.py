@@ -108,6 +108,8 @@ def verdict(tested: Backtest) -> str:
 
 def pace(projection: Projection) -> str:
     assumed = f"The forecast assumes {counted(projection.edges_ahead, 'more edge')}."
+    if projection.gain > projection.edges:
+        assumed += " Each counts for both of its ends."
     if projection.edges_at_old_pace is None:
         return assumed
     followed = round(projection.edges * (1 - projection.backtest.past_share))

@@ -20,7 +20,7 @@ from pinf_tui.lifetime.result import (
 
 AGEING_PHRASES = {
     Ageing.AGES: "ages",
-    Ageing.BURST: "first burst only",
+    Ageing.BURST: "a burst or spells",
     Ageing.NONE: "no ageing shown",
     Ageing.UNKNOWN: "unknown",
 }
@@ -28,8 +28,8 @@ CAUSE_PHRASES = {Cause.LEAVING: "they leave", Cause.SLOWING: "they slow down", C
 VIEWS = ("following the same newcomers", "comparing ages on one date")
 ANSWERS_HELP = """\
 Ageing: whether a newcomer gains less as it gets older, in real time. A newcomer is a participant who arrives during \
-the log. "Only a first burst" and "Not shown" mean busiest at first, with no lasting decline shown. "Unknown" means that the log \
-cannot tell age from the date.
+the log. "Only a first burst" and "Not shown" mean busiest at first, with no lasting decline shown. "Unknown" means \
+that the log cannot tell age from the date.
 Why: whether newcomers leave, slow down, or just come and go. The shares are of those who arrived in the first half \
 of the log.
 Curve H: whether other participants would give the same curve H. That says nothing about ageing.

@@ -123,7 +123,7 @@ def test_horizons_go_by_the_recent_pace(session):
     default, short = (forecast(session, "n", Settings(), horizon) for horizon in (None, "2d"))
     assert "the next 4.1 months" in forecast_words.total(default.projection)
     assert default.projection.duration == pytest.approx(125)
-    paced = "assumes 250 more edges. Last time, the pace pointed to 100 more edges, and 200 came."
+    paced = "both of its ends. Last time, the pace pointed to 100 more edges, and 200 came."
     assert paced in forecast_words.pace(default.projection)
     assert (short.projection.edges_ahead, short.backtest.past_share) == (4, 0.996)
     assert 0 < short.projection.expected_gain <= 8.001

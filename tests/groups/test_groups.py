@@ -177,6 +177,14 @@ def test_a_drop_after_a_date_leads_the_answer_with_its_size(session):
     assert [group.name for group in several.groups[1:]] == ["before 2021-03", "2021-03 to 2022", "from 2022"]
 
 
+def test_a_cohort_starts_at_its_date_even_among_possible_veterans(session):
+    planted(session)
+    found = compare_groups(session, "n", Settings(), cohorts="2020-01-20,2021,2022")
+    names = [group_words.marked_name(group) for group in found.groups]
+    assert names == ["before 2020-01-20*", "2020-01-20 to 2021*", "2021 to 2022", "from 2022"]
+    assert group_words.findings(found)[0].startswith("Among those who arrived 2021 to 2022 or from 2022, there is no")
+
+
 def test_veterans_do_not_make_identical_cohorts_differ(session):
     planted(session, participants=4000, years_before=4)
     for cohorts in ("year", "quarter", "2021-12-01"):

@@ -83,7 +83,9 @@ class LifetimeSection(Section):
         self.lead_with((ageing.topic, ageing.brief if lifetime.bins else ageing.text))
         if lifetime.bins:
             notes = [*lifetime_words.bin_legend(lifetime), *lifetime_words.details(lifetime)]
-            self.fill(charts.lifetime_chart(lifetime), text_table(lifetime_words.bin_table(lifetime)), notes)
+            # Without the count of gains, it fits in 80 columns.
+            rows = [[age, reached, *rates] for age, reached, _, *rates in lifetime_words.bin_table(lifetime)]
+            self.fill(charts.lifetime_chart(lifetime), text_table(rows), notes)
 
     def lead_with(self, *answers: tuple[str, str]) -> None:
         rows = [(topic, coloured(topic, text, self.look)) for topic, text in answers]
