@@ -88,7 +88,7 @@ def main() -> None:
     os.environ.pop("MPLBACKEND", None)
     prepare_streams()
     # The collector would walk every imported module again and again: at start, between keys, and at exit.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
