@@ -4,9 +4,14 @@ import math
 import re
 from datetime import date
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from pinf_tui.core.errors import InvalidSettings
 from store.timeline import DAYS_IN_A_YEAR as DAYS_IN_A_YEAR
+from store.timeline import age_unit
+
+if TYPE_CHECKING:
+    from store.queries.reading import Reading
 
 DAYS, YEARS, PLAIN = "days", "years", ""
 # In days, with the letters that stand for each in a horizon.
@@ -23,6 +28,8 @@ _ROUND_SECONDS = (1, 10, 60, 600, 3600, 6 * 3600)
 _ROUND_DAYS = (1, 2, 4, 7, 14, 30, 61, 91, 183)
 _ROUND_YEARS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500)
 _READABLE_RATE = 0.2
+# From so many steps on, a part of one is lost in a bin.
+_MANY_STEPS = 100
 
 
 def ladder(unit: str, shortest: float, longest: float) -> list[Fraction]:
@@ -36,6 +43,21 @@ def ladder(unit: str, shortest: float, longest: float) -> list[Fraction]:
         powers = range(math.floor(math.log10(shortest)), math.floor(math.log10(longest)) + 2)
         ages = [digit * Fraction(10) ** power for power in powers for digit in (1, 2, 5)]
     return [age for age in ages if shortest <= float(age) <= longest]
+
+
+def round_ages(reading: "Reading", shortest: Fraction, longest: Fraction) -> list[Fraction]:
+    """Those at which a log's bins are cut, in the unit of ages."""
+    unit, _ = age_unit(reading.edges.unit)
+    # One just outside the range may be moved into it.
+    near = ladder(unit, float(shortest) / 2, float(longest) * 2)
+    moved = {on_a_step(reading, age) for age in near}
+    return sorted(age for age in moved if float(shortest) <= float(age) <= float(longest))
+
+
+def on_a_step(reading: "Reading", age: Fraction) -> Fraction:
+    """A bin must hold whole steps, or its exposure would not match its gains."""
+    step = Fraction(reading.tick) / age_unit(reading.edges.unit)[1]
+    return round(age / step) * step if reading.edges.step and age < _MANY_STEPS * step else age
 
 
 def parse_horizon(text: str, unit: str) -> Fraction:

@@ -12,8 +12,7 @@ from pinf_tui.core.workers import Array
 from pinf_tui.groups.maths.arrivals import Veterans, find_veterans
 from pinf_tui.groups.result import ENOUGH_TO_QUOTE, MOST_GROUPS, PERIODS, Grouping
 from store import timeline
-from store.queries.cohorts import time_of
-from store.queries.reading import Reading
+from store.queries.reading import Reading, time_of
 
 # With fewer whole cohorts after the veterans, the cohort in which they end is split rather than left out of the tests.
 _FEWEST_WHOLE_COHORTS = 3

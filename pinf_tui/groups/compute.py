@@ -23,11 +23,9 @@ from pinf_tui.groups.maths.curves import compare_curves
 from pinf_tui.groups.maths.gains import compare_gains, trend, winsorised
 from pinf_tui.groups.maths.permutation import large_enough
 from pinf_tui.groups.result import FEWEST_TESTED, NO_VALUE, Group, Grouping, Groups, Trend
-from pinf_tui.lifetime.ages import on_a_step, round_ages
 from store import timeline
 from store.importing.attributes import group_labels, match
 from store.queries import ageing
-from store.queries.cohorts import birth_times
 from store.queries.reading import Reading
 from store.workspace.attributes import check
 from store.workspace.records import Network
@@ -114,7 +112,7 @@ def by_cohort(
     job: Job, reading: Reading, grouping: Grouping, horizon: Fraction | None
 ) -> tuple[Labelling, list[Fraction]]:
     """With the bounds of the bins of age, since the default horizon depends on the cohorts."""
-    cohorts = Cohorts(reading, birth_times(job.engine, reading), grouping)
+    cohorts = Cohorts(reading, ageing.birth_times(job.engine, reading), grouping)
     ages = age_bounds(reading, horizon, cohorts.latest_age)
     marked = cohorts.marked(as_stored(reading, ages)[-1])
     starts = np.array([cohort.start for cohort in marked])
@@ -135,20 +133,22 @@ def age_bounds(reading: Reading, horizon: Fraction | None, longest: float = math
         year = durations.parse_horizon("1y", unit) if unit else span
         # Retention needs two steps.
         limit = min(span / 4, max(min(year, Fraction(min(longest, reading.span)) / unit_length), 2 * tick))
-        horizon = max(round_ages(reading, tick, limit), default=on_a_step(reading, max(limit, tick)))
-    elif (whole := on_a_step(reading, horizon)) >= tick and abs(whole / horizon - 1) <= _MOST_ROUNDING:
+        horizon = max(
+            durations.round_ages(reading, tick, limit), default=durations.on_a_step(reading, max(limit, tick))
+        )
+    elif (whole := durations.on_a_step(reading, horizon)) >= tick and abs(whole / horizon - 1) <= _MOST_ROUNDING:
         horizon = whole
     else:
         step = durations.in_words(float(tick), unit)
         raise PinfError(f"Times are recorded in steps of {step}, so --horizon cannot be finer.", options=("horizon",))
-    inner = round_ages(reading, max(tick, horizon * _SHORTEST_BIN), horizon)
+    inner = durations.round_ages(reading, max(tick, horizon * _SHORTEST_BIN), horizon)
     return [Fraction(0), *(age for age in inner if age < horizon), horizon]
 
 
 def _next_age(reading: Reading, age: float) -> Fraction | None:
     """The next round one, within a quarter of the span."""
     longest = Fraction(reading.span) / timeline.age_unit(reading.edges.unit)[1] / 4
-    return next((each for each in round_ages(reading, Fraction(age), longest) if float(each) > age), None)
+    return next((each for each in durations.round_ages(reading, Fraction(age), longest) if float(each) > age), None)
 
 
 def as_stored(reading: Reading, ages: list[Fraction]) -> Array:

@@ -10,7 +10,6 @@ import numpy as np
 from pinf_tui.core import durations
 from pinf_tui.core.job import Job
 from pinf_tui.core.workers import Array
-from pinf_tui.lifetime.ages import round_ages
 from pinf_tui.lifetime.maths import careers
 from pinf_tui.lifetime.maths.careers import CareerSums, Cells
 from pinf_tui.lifetime.maths.tally import intervals_of
@@ -134,7 +133,7 @@ def _table_periods(reading: Reading) -> _TablePeriods:
         break
     shortest = max(reading.span / _MOST_PERIODS, reading.tick)
     least = Fraction(shortest) / unit_length
-    length = float(min(round_ages(reading, least, 10 * least), default=least))
+    length = float(min(durations.round_ages(reading, least, 10 * least), default=least))
     step = length * float(unit_length)
     starts = [index * step for index in range(math.ceil(reading.span / step) + 1)]
     labels = [timeline.show(reading.edges.first + start, reading.edges.unit) for start in starts]

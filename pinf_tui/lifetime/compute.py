@@ -11,7 +11,6 @@ from pinf_tui.core.keys import Kind, key
 from pinf_tui.core.session import Session
 from pinf_tui.core.settings import Settings
 from pinf_tui.core.workers import Array
-from pinf_tui.lifetime.ages import round_ages
 from pinf_tui.lifetime.careers import CareerCounter
 from pinf_tui.lifetime.maths import fits
 from pinf_tui.lifetime.maths.tally import BatchCounts, Frame, PartTally, Tally
@@ -116,7 +115,7 @@ def _frame(job: Job, reading: Reading) -> Frame:
     else:
         # The gains at birth define it. Half a tick, as a difference of fractional times may be just under a whole one.
         youngest, exposed_from = tick / 2, tick
-    ages = round_ages(reading, Fraction(shortest) / unit_length, Fraction(span) / unit_length)
+    ages = durations.round_ages(reading, Fraction(shortest) / unit_length, Fraction(span) / unit_length)
     cuts = [cut for cut in (float(age * unit_length) for age in ages) if exposed_from < cut < span]
     last_of_each = [max(edges.count * period // _PERIODS - 1, 0) for period in range(1, _PERIODS + 1)]
     period_ends = sorted({edges.elapsed(time) for time in edges.times_at(job.engine, last_of_each).values()})

@@ -40,6 +40,11 @@ class GainBatch:
     edge_times: Array
 
 
+def birth_times(engine: Engine, reading: Reading) -> Array:
+    """Of all who were born during the edges, the earliest first."""
+    return np.sort(engine.arrays(f"select {reading.edges.since_first('birth')} from {reading.relation}")[0])
+
+
 class EdgeTimes:
     """The edges' times, a batch at a time. Births, gains and exposure all need them, so they are kept if they fit."""
 

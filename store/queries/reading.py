@@ -10,8 +10,10 @@ from datetime import UTC, datetime
 
 from store import timeline
 from store.engine import Engine
+from store.errors import Impossible
 from store.queries.selection import Edges, tick
 from store.queries.time_steps import find_step, find_ties
+from store.queries.window import read_window
 from store.quoting import literal
 
 # Those first seen this early in the span may have been there before the log began.
@@ -148,6 +150,18 @@ class Reading:
         """A month's start is never more than 4 days from that of a mean month."""
         unit, day = timeline.age_unit(self.edges.unit)
         return min(4 * float(day), self.tick / 7) if unit == "days" else 0
+
+
+def time_of(reading: Reading, text: str) -> float:
+    """From the first edge to a date of --cohorts, which is read as --since reads it."""
+    edges = reading.edges
+    try:
+        since = read_window(text, None, edges.unit, edges.first, edges.last).since
+    except Impossible as error:
+        raise Impossible(str(error).replace("--since", "--cohorts"), options=("cohorts",)) from None
+    assert since
+    date = timeline.to_date(since.start, edges.unit)
+    return reading.elapsed_at(date) if date else edges.elapsed(since.start)
 
 
 def read_log(engine: Engine, edges: Edges, influence: str | None, columns: Mapping[str, str]) -> Reading:
