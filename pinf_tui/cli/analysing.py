@@ -137,9 +137,7 @@ def show_analysis(analysis: Analysis, *, details: bool = False) -> None:
 
 def show_lifetime(name: str, lifetime: Lifetime, *, details: bool) -> None:
     say(f"{name}: {lifetime.period}")
-    topics = [
-        (each.topic, each.text) for each in (*lifetime_words.of_lifetime(lifetime), lifetime_words.basis(lifetime))
-    ]
+    topics = lifetime_words.topics(lifetime)
     if lifetime.retention and not lifetime.lack:
         topics.insert(-1, ("Retention", lifetime_words.retention_summary(lifetime.retention, lifetime.unit)))
     say_topics(topics)

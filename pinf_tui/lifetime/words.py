@@ -61,6 +61,11 @@ def of_lifetime(lifetime: Lifetime) -> list[Answer]:
     return [_ageing(lifetime), *([_why(lifetime, lifetime.careers)] if lifetime.careers else [])]
 
 
+def topics(lifetime: Lifetime) -> list[tuple[str, str]]:
+    """Each topic and its answer."""
+    return [(each.topic, each.text) for each in (*of_lifetime(lifetime), basis(lifetime))]
+
+
 def basis(lifetime: Lifetime) -> Answer:
     """Whom the lifetime is about."""
     born = "with a date in that time" if lifetime.is_dated else "who arrived after its opening"

@@ -50,11 +50,6 @@ class Findings(NamedTuple):
     speed: str
 
 
-def answers(lifetime: Lifetime) -> list[tuple[str, str]]:
-    """Each topic and its answer, for one network."""
-    return [(each.topic, each.text) for each in (*lifetime_words.of_lifetime(lifetime), lifetime_words.basis(lifetime))]
-
-
 def findings(analyses: list[Analysis]) -> Findings:
     compared = _in_order(analyses)
     ageing = sum(lifetime.ageing is Ageing.AGES for _, lifetime in compared)

@@ -42,7 +42,7 @@ def compare_gains(
     groups = len(is_tested)
     members = np.bincount(labels, minlength=groups)
     divisor = np.where(members > 0, members, np.nan)
-    mean = _sums(values, labels, groups) / divisor[:, None]
+    mean = permutation.group_sums(values, labels, groups) / divisor[:, None]
     low, high = _hall_interval(values[:, 0], labels, mean[:, 0], np.where(members >= FEWEST_TESTED, members, np.nan))
     if not is_tested.any():
         return GainComparison(mean, np.full_like(mean, np.nan), np.full_like(mean, np.nan), low, high)
@@ -93,15 +93,11 @@ def _p_values(sums: Array, allowed: Array, is_tested: Array) -> Array:
     return permutation.holm(np.where(is_tested, 2 * np.minimum(above, below), np.nan))
 
 
-def _sums(values: Array, labels: Array, groups: int) -> Array:
-    return np.stack([np.bincount(labels, column, groups) for column in values.T], axis=1)
-
-
 def _mantel_haenszel_ratio(values: Array, labels: Array, groups: int, stratified: list[Array]) -> Array:
     """Σ (own sum × others' size / size) / Σ (others' sum × own size / size) over strata, as (groups, columns)."""
     own, others = np.zeros((2, groups, values.shape[1]))
     for rows in stratified:
-        sums = _sums(values[rows], labels[rows], groups)
+        sums = permutation.group_sums(values[rows], labels[rows], groups)
         share = np.bincount(labels[rows], minlength=groups)[:, None] / len(rows)
         own += sums * (1 - share)
         others += (sums.sum(axis=0) - sums) * share

@@ -34,6 +34,10 @@ def strata(order: Array) -> list[Array]:
         bounds.append(bounds[-1] + size)
 
 
+def group_sums(values: Array, labels: Array, groups: int) -> Array:
+    return np.stack([np.bincount(labels, column, groups) for column in values.T], axis=1)
+
+
 def permuted_sums(
     values: Array, labels: Array, groups: int, stratified: Iterable[Array], permutations: int, rng: np.random.Generator
 ) -> Array:
@@ -59,7 +63,7 @@ def freely_permuted_sums(
     """The same without strata. A shuffle for each permutation would be slow, so each is also rotated several times."""
     bounds = np.concatenate([[0], np.cumsum(np.bincount(labels, minlength=groups))])
     shuffles = np.clip(_ROWS_SHUFFLED // len(values), _FEWEST_SHUFFLES, _MOST_SHUFFLES)
-    sums = [np.stack([np.bincount(labels, column, groups) for column in values.T], axis=1)[:, None]]
+    sums = [group_sums(values, labels, groups)[:, None]]
     for turns in map(len, np.array_split(range(permutations), shuffles)):
         sums.append(_rotated(values.take(rng.permutation(len(values)), axis=0), bounds, turns - 1, rng))
     return np.concatenate(sums, axis=1)
