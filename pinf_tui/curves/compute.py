@@ -128,7 +128,7 @@ def find_gains(job: Job, edges: Edges, settings: Settings) -> Gains:
     check_burn_in(snapshots, settings.burn_in)
     if settings.influence in DEGREES:
         return degree_gains(job, snapshots, settings)
-    # Only centralities need numba or scipy, and they fit their samples with this module.
+    # Imported late, since only centralities need numba or scipy.
     from pinf_tui.curves.centralities import centrality_gains
 
     return centrality_gains(job, snapshots, settings)

@@ -21,7 +21,7 @@ _LABELS = {
 }
 NETWORKS = list(_LABELS)
 BANNER = "Synthetic demo. Each name says what was planted, so you can check the answers."
-# In each family's name, so that a network from an earlier generator is made anew.
+# The generator's version. It is part of each family's name, so that a network from an earlier generator is made anew.
 _GENERATOR = 3
 _EARLIER_NAMES = re.compile(r"synthetic-(citation|email|social|growing)-[123]")
 

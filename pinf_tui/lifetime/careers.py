@@ -17,13 +17,13 @@ from pinf_tui.lifetime.result import LEAST_NEWCOMERS, Careers, Cohort, Retention
 from store import timeline
 from store.queries.ageing import GainBatch
 from store.queries.reading import Reading
+from store.queries.splits import LEAST_COVERED
 from store.queries.spool import Spilled, Spool
 
-# The table takes the shortest period that gives no more than so many, and the calendar's from the fewest on.
+# The table of retention takes the shortest period that keeps it to _MOST_PERIODS.
+# It follows the calendar where the log covers at least _FEWEST_MONTHS.
 _MOST_PERIODS, _FEWEST_MONTHS = 40, 4
 _CALENDAR = {1: "month", 3: "quarter", 12: "year", 60: "5 years", 240: "20 years"}
-# A last period with less than this would be taken for a whole one that is quiet.
-_LEAST_COVERED = 0.9
 # A cell is kept as one integer: its row, then its interval, then its gain. That sorts fastest.
 _INTERVAL_BITS, _GAIN_BITS = 8, 20
 _EDGES_FOR_A_SLICE = 250_000
@@ -125,7 +125,7 @@ def _table_periods(reading: Reading) -> _TablePeriods:
     year = float(durations.parse_horizon("1y", unit)) if unit else 0
     for months, name in _CALENDAR.items():
         length = months * year / 12
-        if length * unit_length < _LEAST_COVERED * reading.tick or reading.span > _MOST_PERIODS * length * unit_length:
+        if length * unit_length < LEAST_COVERED * reading.tick or reading.span > _MOST_PERIODS * length * unit_length:
             continue
         if len(bounds := reading.calendar(months)) > (_FEWEST_MONTHS if months == 1 else 1):
             labels = [durations.name_of_period(date, months) for date, _ in bounds]
@@ -143,5 +143,5 @@ def _table_periods(reading: Reading) -> _TablePeriods:
 
 
 def _finished(name: str, length: float, labels: list[str], bounds: list[float], reading: Reading) -> _TablePeriods:
-    ends = [end for start, end in pairwise(bounds) if reading.span - start >= _LEAST_COVERED * (end - start)]
+    ends = [end for start, end in pairwise(bounds) if reading.span - start >= LEAST_COVERED * (end - start)]
     return _TablePeriods(name, length, labels[: len(ends)], ends)

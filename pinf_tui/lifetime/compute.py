@@ -48,7 +48,7 @@ def store_lifetime(job: Job, edges: Edges, settings: Settings) -> Lifetime:
     reading = job.read(settings, edges)
     measured = replace(measure_lifetime(job, reading, settings.seed), scope=edges.scope())
     if reading.edges.count < edges.count:
-        # A heading gives it beside the number of all edges.
+        # Headings show the period beside the count of all edges, so it must cover those left out too.
         measured = replace(
             measured, period=" to ".join(timeline.show_day(t, edges.unit) for t in (edges.first, edges.last))
         )
@@ -62,7 +62,7 @@ def measure_lifetime(job: Job, reading: Reading, seed: int) -> Lifetime:
     times = ageing.EdgeTimes(job.engine, reading.edges)
     for part in ageing.parts(job.engine, reading, reading.opening, times):
         tally.add(_count_part(job, reading, tally.frame, counter, part, seed))
-        # Or it would stay in memory while the next is read.
+        # Freed before the next part is read.
         del part
     by_bin, stays = tally.gains.sum(axis=(0, 1)), np.concatenate(tally.stays)
     median_stay = None if reading.is_dated else _median_stay(stays, reading.span)

@@ -22,7 +22,7 @@ _OPENING = 0.05
 _AT_ONE_TIME = 0.95
 # A network has two sides if its ends share under this part of their ids.
 _SHARED_IDS = 0.01
-# A beginning that is this clearly of one side, and of sources that act again, saves grouping all the edges.
+# If the first edges clearly show one side, and sources that act again, the rest need not be grouped.
 _FIRST_LOOK, _CLEARLY_SHARED, _CLEARLY_UNDATED, _FEWEST_SOURCES = 20_000, 0.05, 0.7, 200
 # Strays are among this share of the edges at one end. They come at under a tenth of the pace of the share beside
 # them, and take over this share of the span.

@@ -10,7 +10,7 @@ from store.queries.selection import Edges, end_of_coverage
 from store.quoting import literal
 
 # A last period with less than this would be taken for a whole one that is quiet.
-_LEAST_COVERED = 0.9
+LEAST_COVERED = 0.9
 _LEAST_COVERED_AT_FIRST = 0.5
 
 
@@ -52,7 +52,7 @@ def calendar_periods(engine: Engine, edges: Edges, period: str, most: int) -> In
     bounds = [str(day) for (day,) in engine.rows(starts)]
     start, end = (_as_stored(day, edges) for day in bounds[-2:])
     covered = (end_of_coverage(engine, edges) - start) / (end - start)
-    if not 2 <= (periods := count - 1 if covered < _LEAST_COVERED else count) <= most:
+    if not 2 <= (periods := count - 1 if covered < LEAST_COVERED else count) <= most:
         raise _wrong_count(period, periods, most)
     notes = _short_opening(edges, period, bounds)
     if periods < count:
