@@ -163,7 +163,11 @@ def centralities():
 
 def add_networks(numbers):
     for number in numbers:
-        pinf_tui.analyze(synthetic.generate(synthetic.KINDS[number % len(synthetic.KINDS)], number), name=f"net-{number:03}", home=home)
+        pinf_tui.analyze(
+            synthetic.generate(synthetic.KINDS[number % len(synthetic.KINDS)], number),
+            name=f"net-{number:03}",
+            home=home,
+        )
 
 
 def many():

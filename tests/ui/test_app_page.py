@@ -64,7 +64,7 @@ async def test_the_page_has_the_answers_the_report_and_the_lifetime(session):
         await user.press("end")
         await user.sees("Import report", f"{analysis.fit.edges:,} edges kept")
         await user.press("2")
-        await user.sees("same time", f" {analysis.lifetime.bins[0].gains:,} ", "1 week")
+        await user.sees("same time", f" {analysis.lifetime.bins[0].reached:,} ", "1 week")
         await user.press("question_mark")
         await user.sees("active: the share")
         await user.press("escape", "e", "enter")
