@@ -85,12 +85,15 @@ class Imports:
 
     def _done(self, request: ImportRequest, imported: Imported) -> None:
         async def show() -> None:
-            await self._shown.reload()
+            try:
+                await self._shown.reload()
+            finally:
+                # Only now can Enter open what the message announces.
+                self._ended(request)
             self._shown.analyse(row for row in self._shown.networks if row.name == imported.network.name)
 
         self._imported.append(imported)
         self._frontend.start(show, holds_keys=False)
-        self._ended(request)
 
     def _failed(self, request: ImportRequest, key_count: int, error: PinfError) -> None:
         row = self._shown.park(Parked(request, error))
