@@ -10,11 +10,11 @@ from app_user import analysed_home, stored_names, three  # noqa: F401
 from textual import events
 
 from pinf_tui.datasets import managing
-from pinf_tui.ui.dialogs.import_form import dates_beside, matching_files
 from pinf_tui.ui.input_order import ParserWithoutAlt
 from pinf_tui.ui.jobs import Job, JobQueue, JobState, Priority
 from pinf_tui.ui.look import Look
 from pinf_tui.ui.widgets.chart import Canvas, Chart, Drawing, Scale, Series
+from pinf_tui.ui.widgets.file_list import dates_beside, matching_files
 from pinf_tui.ui.widgets.heat_map import MatrixLayout
 from pinf_tui.ui.worker import Call, WorkerProcess
 
