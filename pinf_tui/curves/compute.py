@@ -9,9 +9,7 @@ from pinf_tui.core.keys import Kind, key, weight_column
 from pinf_tui.core.session import Session
 from pinf_tui.core.settings import DEGREES, METHOD_VERSION, Settings, Stage
 from pinf_tui.core.workers import Array
-from pinf_tui.curves.fitting import (
-    Fitter,
-)
+from pinf_tui.curves.fitting import Fitter
 from pinf_tui.curves.gains import Gains, check_burn_in, degree_gains
 from pinf_tui.curves.maths.matrix import Block, Weights
 from pinf_tui.curves.result import Analysis, Fit, RoleScore, SnapshotTable, Stability

@@ -12,7 +12,7 @@ from pinf_tui.core.job import Job
 from pinf_tui.core.workers import Array
 from pinf_tui.lifetime.maths import careers
 from pinf_tui.lifetime.maths.careers import CareerSums, Cells
-from pinf_tui.lifetime.maths.tally import intervals_of
+from pinf_tui.lifetime.maths.tally import intervals_of, last_of_each_run
 from pinf_tui.lifetime.result import LEAST_NEWCOMERS, Careers, Cohort, Retention, Share
 from store import timeline
 from store.queries.ageing import GainBatch
@@ -52,7 +52,7 @@ class CareerCounter:
         slices = np.linspace(0, rows, self._reading.edges.count // _EDGES_FOR_A_SLICE + 2).astype(np.int64)
         keys = batch.rows << _INTERVAL_BITS
         keys |= intervals_of(batch.edge_times, self._ends, "left").take(batch.edges)
-        lasts = np.flatnonzero(np.append(keys[1:] != keys[:-1], bool(len(keys))))
+        lasts = last_of_each_run(keys)
         cells = keys.take(lasts) << _GAIN_BITS | np.diff(lasts, prepend=-1)
         return self._spool.keep(cells), np.searchsorted(cells, slices << _INTERVAL_BITS + _GAIN_BITS)
 

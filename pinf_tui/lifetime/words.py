@@ -108,15 +108,15 @@ def _ageing(lifetime: Lifetime) -> Answer:
             brief = f"Yes: {lifetime.noun}s fall with age."
         else:
             brief = "Yes: fewer are active with age."
+    elif lifetime.falls:
+        verdict, brief = "Not shown.", "Not shown: gains fall, but a first burst or spells can explain that."
+        sentences = [
+            "A first burst, or activity that comes in spells, can explain that fall. If they do leave in the end, "
+            "it takes a longer log to show it."
+        ]
     elif lifetime.ageing is Ageing.BURST:
         verdict, brief = "Only a first burst.", "Only a first burst, with no ageing shown after it."
-        if lifetime.falls:
-            verdict, brief = "Not shown.", "Not shown: gains fall, but a first burst or spells can explain that."
-            sentences = [
-                "A first burst, or activity that comes in spells, can explain that fall. If they do leave in the end, "
-                "it takes a longer log to show it."
-            ]
-        elif lifetime.few_return:
+        if lifetime.few_return:
             sentences = ["Many are gone after it, and among the rest no lasting fall is shown."]
         else:
             sentences = ["Once the first rush is over, no ageing is shown."]

@@ -12,7 +12,7 @@ from store import timeline
 from store.engine import Engine
 from store.errors import Impossible
 from store.queries.selection import Edges, tick
-from store.queries.time_steps import find_step, find_ties
+from store.queries.time_steps import SHORTEST_MONTH_DAYS, find_step, find_ties
 from store.queries.window import read_window
 from store.quoting import literal
 
@@ -30,7 +30,6 @@ _END, _BESIDE_END, _STRAY_PACE, _STRAY_TIME = 0.01, 0.05, 0.1, 0.01
 # A last step is unfinished if it has under this share of the edges of the one before. That matters for months and
 # years, and wherever the steps are this few.
 _FINISHED, _FEW_STEPS = 0.9, 400
-_SHORTEST_MONTH_DAYS = 28
 _SIDES = {"out-degree": "source", "in-degree": "target"}
 
 
@@ -76,11 +75,11 @@ class Reading:
         edges = self.edges
         unit, day = timeline.age_unit(edges.unit)
         days = self.tick / day
-        slack = self._slack if edges.step and days < _SHORTEST_MONTH_DAYS else 0
+        slack = self._slack if edges.step and days < SHORTEST_MONTH_DAYS else 0
         dates = [self.date_at(-slack), self.date_at(self.span - self.tick - slack)]
         if unit != "days" or not all(dates):
             return " to ".join(timeline.show_day(time, edges.unit) for time in (edges.first, edges.last))
-        letters = len("2020" if days > 360 else "2020-06" if days >= _SHORTEST_MONTH_DAYS else "2020-06-30")
+        letters = len("2020" if days > 360 else "2020-06" if days >= SHORTEST_MONTH_DAYS else "2020-06-30")
         return " to ".join(str(date)[:letters] for date in dates)
 
     @property
@@ -279,7 +278,7 @@ def _unfinished(engine: Engine, edges: Edges) -> int:
     step, last = edges.step, edges.elapsed(edges.last)
     if not step or last < 2 * step.length:
         return 0
-    is_long = bool(unit) and step.length >= unit_length * (_SHORTEST_MONTH_DAYS if unit == "days" else 1)
+    is_long = bool(unit) and step.length >= unit_length * (SHORTEST_MONTH_DAYS if unit == "days" else 1)
     if not is_long and last > _FEW_STEPS * step.length:
         return 0
     in_last, before = engine.row(f"""

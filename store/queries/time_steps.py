@@ -20,6 +20,7 @@ _COMPARABLE = 0.2
 # How far one step's length, or its start, may be from the mean. February is 8% short, and its second half 15%.
 _SLACK = 0.25
 _MONTH = timeline.DAYS_IN_A_YEAR / 12
+SHORTEST_MONTH_DAYS = 28
 _ROUND_DAYS = (*map(Fraction, (1, 7, 14)), _MONTH / 2, *(_MONTH * months for months in (1, 2, 3, 4, 6, 12)))
 # With so few bits, every multiple of a length is exact, and so is every age.
 _LENGTH_BITS = 36
@@ -104,6 +105,6 @@ def _calendar_start(edges: Edges, busiest: float, length: float, lead: float) ->
         hour = start / day % 1 * 24
         is_local_midnight = hour >= 10 and hour != 12 and hour * 4 % 1 < 1e-6
         start = float((start // day + is_local_midnight) * day)
-        if length >= 28 * day and (date := timeline.to_date(start, edges.unit)):
+        if length >= SHORTEST_MONTH_DAYS * day and (date := timeline.to_date(start, edges.unit)):
             start = timeline.from_date(date.replace(day=1), edges.unit) if length % (_MONTH * day) < 1 else start
     return float(start - (busiest + lead) // length * length)

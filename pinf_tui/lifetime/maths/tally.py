@@ -4,6 +4,7 @@ Times count from the first edge. Parts of the newcomers can be counted one after
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -90,7 +91,7 @@ class PartTally:
         cells = np.ravel_multi_index((self.groups.take(rows), periods, entered), shape)
         gains = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)[:, :, 1:]
 
-        lasts = np.flatnonzero(np.append(rows[1:] != rows[:-1], bool(len(rows))))
+        lasts = last_of_each_run(rows)
         firsts = np.append(0, lasts + 1)[:-1]
         totals = np.add.reduceat(entered > 0, firsts, dtype=np.uint32)
         active_bins = np.bitwise_or.reduceat(np.uint32(1) << entered, firsts) >> 1
@@ -104,9 +105,14 @@ class PartTally:
         self.last_gains[batch.rows] = batch.last_gains
 
 
-def intervals_of(rising: Array, ends: Array, side: str) -> Array:
+def last_of_each_run(values: Array) -> Array:
+    """The places at which runs of equal values end."""
+    return np.flatnonzero(np.append(values[1:] != values[:-1], bool(len(values))))
+
+
+def intervals_of(rising: Array, ends: Array, side: Literal["left", "right"]) -> Array:
     """The interval of each time, where there are under 256. On the "right" side, an end is in its own interval."""
-    cuts = np.searchsorted(rising, ends, "right" if side == "right" else "left")
+    cuts = np.searchsorted(rising, ends, side)
     return np.repeat(np.arange(len(ends) + 1, dtype=np.uint8), np.diff(cuts, prepend=0, append=len(rising)))
 
 
