@@ -107,6 +107,9 @@ async def using(session, size=LARGE, *, imports=(), settings=None, term="xterm-2
             await user.until(lambda: user.shown.is_loaded)
             await pilot.pause(0)
             yield user
+            # As `q` does, which stops the workers first. Pilot alone would take the screens from under them.
+            user.app.exit()
+            await user.until(lambda: not user.app.is_running)
 
 
 @pytest.fixture(scope="session")

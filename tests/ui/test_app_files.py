@@ -127,6 +127,20 @@ async def test_a_batch_parks_its_questions_and_leaves_the_keys_and_the_cursor_al
         assert user.app.main.imports.unfinished() == ["empty.csv"]
 
 
+async def test_quitting_between_an_import_and_its_announcement_is_clean(session):
+    async with using(session, SMALL) as user:
+        is_reloading = asyncio.Event()
+
+        async def endless_reload(_select=None):
+            is_reloading.set()
+            await asyncio.Future()
+
+        user.shown.reload, user.shown.is_stale = endless_reload, lambda: False
+        user.app.main.imports.queue(ImportRequest([write_edges("a.csv", random_edges(1, 20))]))
+        await user.until(is_reloading.is_set)
+    assert stored_names(session) == ["a"] and user.app.main.imports.unfinished() == []
+
+
 async def test_cancelling_says_how_many_files_were_dropped(session):
     async with using(session, SMALL) as user:
         user.shown.job_process.run = lambda *_: asyncio.Event().wait()
