@@ -115,6 +115,7 @@ class WorkerProcess:
     def __init__(self, session: Session) -> None:
         self._session = session.silent()
         self._process: asyncio.subprocess.Process | None = None
+        self._is_stopping = False
         self._busy = asyncio.Lock()
 
     async def run(self, call: Call[_Result], listener: Listener | None = None) -> _Result:
@@ -135,8 +136,9 @@ class WorkerProcess:
         return outcome.result
 
     async def stop(self) -> None:
-        process, self._process = self._process, None
-        if process and process.stdin:
+        """It may be cancelled halfway, so the process is kept for the next call to finish off."""
+        if (process := self._process) and process.stdin:
+            self._is_stopping = True
             process.stdin.close()
             with suppress(TimeoutError):
                 await asyncio.wait_for(process.wait(), _SECONDS_TO_CLEAN_UP)
@@ -147,7 +149,8 @@ class WorkerProcess:
                 await process.wait()
 
     async def _exchange(self, call: Call[_Result], listener: Listener | None) -> Done[_Result] | Failed:
-        if self._process is None or self._process.returncode is not None:
+        if self._process is None or self._is_stopping or self._process.returncode is not None:
+            await self.stop()
             self._process = await asyncio.create_subprocess_exec(
                 *COMMAND,
                 stdin=asyncio.subprocess.PIPE,
@@ -155,6 +158,7 @@ class WorkerProcess:
                 stderr=asyncio.subprocess.DEVNULL,
                 process_group=0,
             )
+            self._is_stopping = False
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
         requests.write(pickle.dumps((self._session, call)))

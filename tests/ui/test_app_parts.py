@@ -104,6 +104,20 @@ async def test_stopping_survives_the_refusal_of_macos(session, monkeypatch):
     assert refused
 
 
+async def test_a_call_that_is_cancelled_twice_leaves_no_process_behind(session, monkeypatch):
+    process = WorkerProcess(session)
+    with monkeypatch.context() as patch:
+        patch.setattr("pinf_tui.ui.worker.COMMAND", ["sleep", "60"])
+        running = asyncio.create_task(process.run(Call(managing.list_networks)))
+        while (deaf := process._process) is None:
+            await asyncio.sleep(0.01)
+    while not running.done():
+        running.cancel()
+        await asyncio.sleep(0)
+    assert await process.run(Call(managing.list_networks)) == [] and deaf.returncode is not None
+    await process.stop()
+
+
 def test_what_a_killed_app_had_removed_stays_removed_and_is_cleared(session, three):  # noqa: F811
     script = (
         "import os; from pinf_tui.datasets.managing import *; "
