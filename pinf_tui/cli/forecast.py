@@ -14,13 +14,15 @@ from pinf_tui.cli.options import (
 )
 from pinf_tui.cli.output import say, say_section, say_topics, say_wrapped
 from pinf_tui.core.session import Session
-from pinf_tui.core.settings import SETTING_FIELDS, Settings
+from pinf_tui.core.settings import SETTING_FIELDS, Settings, Stage
 from pinf_tui.forecast import stored as forecast_stored
 from pinf_tui.forecast import words as forecast_words
 from pinf_tui.forecast.result import FOLLOWED_SETTINGS, Ranked
 
 _FOLLOWED_OPTIONS = [
-    option for each, option in zip(SETTING_FIELDS, settings_options(), strict=True) if each.name in FOLLOWED_SETTINGS
+    option
+    for each, option in zip(SETTING_FIELDS, settings_options(~Stage.FIT), strict=True)
+    if each.name in FOLLOWED_SETTINGS
 ]
 
 

@@ -11,7 +11,7 @@ from click.core import ParameterSource
 from pinf_tui.cli.output import show_progress, show_skipped, tell
 from pinf_tui.core.errors import option_name
 from pinf_tui.core.session import Session, check_memory_limit
-from pinf_tui.core.settings import MEASURES, SETTING_FIELDS, Settings, Stage
+from pinf_tui.core.settings import DEGREES, MEASURES, SETTING_FIELDS, Settings, Stage
 from pinf_tui.datasets.managing import list_networks
 from pinf_tui.datasets.result import MOST_THREADS
 from pinf_tui.prediction.result import WAYS
@@ -48,11 +48,7 @@ MACHINE_OPTIONS = [
         "--threads", type=click.IntRange(1, MOST_THREADS), metavar="N", help="Default: all that are allowed."
     ),
     _machine_option("--memory-limit", metavar="SIZE", help="Such as 2GB. Default: 60% of what is allowed."),
-    _machine_option(
-        "--temp-dir",
-        type=EXISTING_FOLDER,
-        help="For temporary files.",
-    ),
+    _machine_option("--temp-dir", type=EXISTING_FOLDER, help="For temporary files."),
 ]
 COMPARING_OPTIONS = [
     click.option("--measure", type=click.Choice(MEASURES), default="dtw", help="Default: dtw."),
@@ -75,7 +71,13 @@ def settings_options(stages: Stage = Stage.ALL) -> list[Decorator]:
 
 def _setting_option(setting: Any, stages: Stage) -> Decorator:
     default, choices, help_ = setting.default, setting.metadata["choices"], setting.metadata["help"]
-    option = partial(click.option, option_name(setting.name), hidden=setting.metadata["stage"] not in stages)
+    # The questions that read the log and fit no H count links, and say so to whoever names a centrality.
+    counts_links = Stage.READING in stages and Stage.FIT not in stages
+    hidden = setting.metadata["stage"] not in stages or (counts_links and setting.name in ("exact", "changes"))
+    option = partial(click.option, option_name(setting.name), hidden=hidden)
+    if setting.name == "influence" and counts_links:
+        help_ = "What counts as a gain. By default the degree that suits the log."
+        return option(type=click.Choice(choices), metavar=f"[{'|'.join(DEGREES)}]", help=help_)
     if setting.name == "influence" and Stage.READING in stages:
         help_ = "What counts as a gain. By default the degree that suits the log, and degree for H."
         return option(type=click.Choice(choices), help=help_)

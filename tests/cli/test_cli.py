@@ -166,6 +166,12 @@ def test_stored_results_need_no_computing_and_commands_no_textual(cli, two):
     assert not (modules("list") | modules("--help")) & {"duckdb", "numpy", "textual"}
 
 
+@pytest.mark.parametrize("command", ["analyze", "lifetime", "groups", "forecast"])
+def test_help_offers_centralities_only_where_they_work(cli, command):
+    shown = cli(command, "--help").stdout
+    assert "in-degree" in shown and {"pagerank" in shown, "--exact" in shown} == {command == "analyze"}
+
+
 def test_version_and_completion(cli, two):
     assert cli("--version").stdout.startswith("pinf-tui 1.")
     words = {"_PINF_TUI_COMPLETE": "bash_complete", "COMP_WORDS": "pinf-tui remove ", "COMP_CWORD": "2"}
