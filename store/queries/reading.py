@@ -7,6 +7,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import pairwise
 
 from store import timeline
 from store.engine import Engine
@@ -27,8 +28,8 @@ _FIRST_LOOK, _CLEARLY_SHARED, _CLEARLY_UNDATED, _FEWEST_SOURCES = 20_000, 0.05, 
 # Strays are among this share of the edges at one end. They come at under a tenth of the pace of the share beside
 # them, and take over this share of the span.
 _END, _BESIDE_END, _STRAY_PACE, _STRAY_TIME = 0.01, 0.05, 0.1, 0.01
-# A last step is unfinished if it has under this share of the edges of the one before. That matters for months and
-# years, and wherever the steps are this few.
+# A last step is unfinished if it has under this share of the edges that the steps before it lead one to expect. That
+# matters for months and years, and wherever the steps are this few.
 _FINISHED, _FEW_STEPS = 0.9, 400
 _SIDES = {"out-degree": "source", "in-degree": "target"}
 
@@ -246,7 +247,7 @@ def _observed(engine: Engine, edges: Edges, *, may_start_later: bool) -> tuple[E
         left_out.append(f"{_edges(early)} from {timeline.show_day(whole.first, edges.unit)} on, before it got going")
     edges = replace(edges, step=find_step(ties, edges, least_gap, whole.first))
     if not edges.window.until and (unfinished := _unfinished(engine, edges)):
-        left_out.append(f"the unfinished last {_step_name(edges)}, with {_edges(unfinished)}")
+        left_out.append(f"the last {_step_name(edges)}, which looks unfinished with {_edges(unfinished)}")
         edges = edges.part(engine, 0, edges.count - unfinished)
     return edges, edges.step.length if edges.step else least_gap, left_out
 
@@ -273,7 +274,7 @@ def _strays(engine: Engine, edges: Edges, shortest: float, *, at_start: bool) ->
 
 
 def _unfinished(engine: Engine, edges: Edges) -> int:
-    """The edges of the last step, if it has too few of them."""
+    """The edges of the last step, if it has too few of them, and no finer times show that it is whole."""
     unit, unit_length = timeline.age_unit(edges.unit)
     step, last = edges.step, edges.elapsed(edges.last)
     if not step or last < 2 * step.length:
@@ -281,10 +282,17 @@ def _unfinished(engine: Engine, edges: Edges) -> int:
     is_long = bool(unit) and step.length >= unit_length * (SHORTEST_MONTH_DAYS if unit == "days" else 1)
     if not is_long and last > _FEW_STEPS * step.length:
         return 0
-    in_last, before = engine.row(f"""
-        select count(*) filter (step = {literal(last)}), count(*) filter (step = {literal(last - step.length)})
-        from (select {edges.since_first("time")} as step from {edges.relation})""")
-    return in_last if in_last < _FINISHED * before else 0
+    steps = {
+        round(back): (count, spread)
+        for back, count, spread in engine.rows(f"""
+            select ({literal(last)} - {edges.since_first("time")}) / {literal(step.length)} as back,
+                count(*), max({edges.widened("time")}) - min(time)
+            from {edges.relation} where back < 3.5 group by back""")
+    }
+    (in_last, covered), earlier = steps[0], [steps.get(back, (0, 0))[0] for back in (1, 2, 3)]
+    # Steady growth would otherwise hide that a part is missing.
+    expected = earlier[0] + max(min(later - sooner for later, sooner in pairwise(earlier)), 0)
+    return in_last if in_last < _FINISHED * expected and covered < _FINISHED * step.length else 0
 
 
 def _noun(edges: Edges, influence: str, *, is_dated: bool, is_one_side: bool) -> str:

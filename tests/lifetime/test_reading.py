@@ -93,7 +93,25 @@ def test_coarse_times_give_the_exact_rate(session, step):
     found = measured(session, (who, hub, times(steps)))
     rates = [rate for each in found.bins for rate in (each.observed, each.rate)]
     assert len(found.bins) >= 3 and rates == pytest.approx([2 / days] * len(rates), rel=2e-3)
-    assert f"the unfinished last {step.partition(',')[0]}, with 300 edges" in found.reading
+    assert f"the last {step.partition(',')[0]}, which looks unfinished with 300 edges" in found.reading
+
+
+@pytest.mark.parametrize(
+    ("by_year", "has_exact_days", "last"),
+    [
+        ([100, 200, 300, 400, 500], False, "2005"),
+        ([100, 200, 300, 400, 420], False, "2004"),
+        ([100, 200, 300, 400, 420], True, "2005"),
+        # One leap is no steady growth.
+        ([200, 200, 200, 400, 380], False, "2005"),
+        ([500, 400, 300, 200, 170], False, "2004"),
+    ],
+)
+def test_growth_does_not_hide_an_unfinished_year(session, by_year, has_exact_days, last):
+    times = months(12 * np.repeat(np.arange(5), by_year))
+    times[-30:] += 12 * DAY * np.arange(1, 31) * has_exact_days
+    found = measured(session, (*np.random.default_rng(0).integers(150, size=(2, len(times))), times))
+    assert f"2001 to {last}, by the year" in found.reading
 
 
 def test_a_few_exact_days_among_months_move_to_their_month(session):
