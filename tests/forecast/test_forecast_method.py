@@ -56,8 +56,8 @@ def test_the_signals_by_hand():
     past = history_of([[4, 2, 1], [0, 8, 4], [0, 0, 4]], [0, 1, 2], sent=np.zeros((3, 3)))
     past = replace(past, is_directed=False)
     table = signals.Signals.of(past, np.ones(3), horizon=2).table(past)
-    recent, returning, sustained, young, level_ahead = table[3:20:4]
-    ahead, youth, everyone = table[20:]
+    recent, returning, sustained, young, presence, level_ahead = table[3:24:4]
+    ahead, youth, everyone = table[24:]
     # With the longest memory, an edge fades by this much in each snapshot.
     d = np.exp(-1 / 3)
     assert recent == pytest.approx([4 * d * d + 2 * d + 1, 8 * d + 4, 4])
@@ -65,8 +65,12 @@ def test_the_signals_by_hand():
     assert sustained == pytest.approx(recent * [d * d + d + 1, d + 1, 1])
     assert youth == pytest.approx(np.exp([-4, -2, 0])) and young == pytest.approx(sustained * youth)
     assert ahead == pytest.approx([2 / 7, 2 / 7, 3 / 7]) and list(everyone) == [1, 1, 1]
-    behind = np.array([4 * d * d + 2 * d + 1, 4 * d + 2, 4]) / 7
-    assert level_ahead == pytest.approx((recent + 0.3) / (behind + 0.3 * behind.sum() / recent.sum()) * ahead)
+    # They have lived through 7, 6 and 4 sevenths of H, and 23 edges over 17 sevenths is the mean level.
+    level = (np.array([7, 12, 4]) + 0.3) / (np.array([7, 6, 4]) / 7 + 0.3 * 17 / 7 / 23)
+    assert list(presence) == [1, 1, 1] and level_ahead == pytest.approx(level * ahead)
+    silent = replace(past, received=csr_array(np.array([[4.0, 0, 0], [0, 8, 0], [0, 0, 4]])))
+    presence = signals.Signals.of(past, np.ones(3), horizon=2).table(silent)[19]
+    assert presence == pytest.approx(np.exp([-4 / 9, -1 / 9, 0]))
 
 
 def test_the_total_by_hand():
@@ -139,6 +143,16 @@ def test_no_skill_is_claimed_where_all_are_alike(workers):
     gains, _, arrival = world(1_000, ageing=0, spread=0, closed=True)
     tested = backtest.run_backtest(log_of(history_of(gains, arrival)), GROWTH, workers)
     assert tested.score == pytest.approx(0, abs=0.03) and tested.last_period < -0.5
+
+
+def test_where_all_keep_one_rate_until_they_leave_luck_makes_no_star(workers):
+    rng = np.random.default_rng(0)
+    arrival = rng.integers(SNAPSHOTS, size=5_000)
+    age, stay = np.arange(SNAPSHOTS) - arrival[:, None], rng.exponential(25, (5_000, 1))
+    history = history_of(rng.poisson(0.5 * ((age >= 0) & (age < stay))), arrival)
+    forecast = backtest.forecast_from(log_of(history), CUT, GROWTH, workers).forecast
+    top, outcome = np.argsort(-forecast)[:100], history.gains(CUT)[arrival < CUT]
+    assert forecast[top].sum() / forecast.sum() == pytest.approx(outcome[top].sum() / outcome.sum(), rel=0.15)
 
 
 def test_direction_tells_those_who_go_on_from_those_who_stop(workers):

@@ -25,11 +25,6 @@ def decay(lag: Array, snapshots: int) -> Array:
     return np.exp(-lag / (_MEMORIES[:, None] * snapshots))
 
 
-def exposure_behind(h: Array) -> Array:
-    """By memory and age a: the sum of H(j) * decay(a - j) over the ages j up to a."""
-    return np.array([np.convolve(h, by_lag)[: len(h)] for by_lag in decay(np.arange(len(h)), len(h))])
-
-
 def exposure_ahead(h: Array, horizon: int) -> Array:
     """By age a: the sum of H over the ages a + 1 to a + horizon."""
     beyond = np.full(horizon, h[int((1 - _TAIL) * len(h)) :].mean())
@@ -41,11 +36,11 @@ def exposure_ahead(h: Array, horizon: int) -> Array:
 class Signals:
     """What the signals need to know of the whole network at one moment."""
 
-    # Of shape (memories, ages) and (ages,).
+    # The parts of H up to each age, and in the horizon after it.
     behind: Array
     ahead: Array
-    # Everyone's decayed edges over everyone's exposure, of shape (memories, 1).
-    mean_level: Array
+    # Everyone's edges over everyone's exposure.
+    mean_level: float
 
     @classmethod
     def of(cls, sample: History, sample_weights: Array, horizon: int) -> "Signals":
@@ -53,10 +48,8 @@ class Signals:
         now, cells = sample.snapshots, sample.activity.tocoo()
         edges, arrival = cells.data * sample_weights[cells.row], sample.arrival[cells.row]
         h = pooled.curve(np.stack([np.bincount(by, edges, now) for by in (cells.col - arrival, arrival)]))
-        behind = exposure_behind(h)
-        recent = decay(_lags(sample), now) @ (sample_weights @ sample.activity)
-        exposure = behind[:, _ages(sample)] @ sample_weights
-        return cls(behind, exposure_ahead(h, horizon), (recent / exposure)[:, None])
+        behind = np.cumsum(h)
+        return cls(behind, exposure_ahead(h, horizon), edges.sum() / (behind[_ages(sample)] @ sample_weights))
 
     def table(self, past: History) -> Array:
         """Of shape (signals, rows). Only the proportions within one signal matter."""
@@ -66,11 +59,15 @@ class Signals:
         # Ten edges in one burst promise less than one edge in each of ten snapshots.
         returning = active * (1 - 1 / is_active.sum(axis=1))
         sustained = recent * active
+        # Whether it is still there. A short silence says little, so the curve starts flat.
+        last_active = np.maximum.reduceat(is_active.indices, is_active.indptr[:-1])
+        presence = np.exp(-np.square(_lags(past) / (_MEMORIES[:, None] * past.snapshots)))[:, last_active]
         youth = np.exp(-age / (_YOUTH_MEMORY * past.snapshots))
         # The posterior mean of a Poisson rate under a gamma prior.
-        level = (recent + _PRIOR_EDGES) / (self.behind[:, age] + _PRIOR_EDGES / self.mean_level)
+        level = (past.activity.sum(axis=1) + _PRIOR_EDGES) / (self.behind[age] + _PRIOR_EDGES / self.mean_level)
         ahead, everyone = self.ahead[age], np.ones(len(past))
-        table = np.vstack([recent, returning, sustained, sustained * youth, level * ahead, ahead, youth, everyone])
+        by_memory = [recent, returning, sustained, sustained * youth, presence, presence * level * ahead]
+        table = np.vstack([*by_memory, ahead, youth, everyone])
         return np.vstack([table * share for share in _directions(past)]) if past.is_directed else table
 
 
