@@ -83,7 +83,7 @@ class Cohorts:
         for time, date in cuts.items():
             if not self._births[0] < time <= self._births[-1]:
                 side = "before" if time <= self._births[0] else "after"
-                raise _refusal(f"Nobody arrived {side} {date}. Give --cohorts a date within {self._reading.period}.")
+                raise _refusal(f"Nobody arrived {side} {date}. Choose a date within {self._reading.period}.")
         texts = list(cuts.values())
         middle = (f"{since} to {until}" for since, until in pairwise(texts))
         return self._between([f"before {texts[0]}", *middle, f"from {texts[-1]}"], list(cuts))

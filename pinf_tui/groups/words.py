@@ -181,7 +181,7 @@ def _cohort_findings(found: Groups) -> list[str]:
         sentences = [_gain_trend(found, found.gain_trend, early, late) + _turn(found.gain_trend, newcomers)]
     else:
         doubt = " The cohorts are too small to rule one out." if min(early.size, late.size) < _FEWEST_QUOTED else ""
-        among = "There" if newcomers == found.groups else f"Among those who arrived {everyone.when(found)}, there"
+        among = "There" if newcomers == found.groups else "Without those who may be veterans (*), there"
         sentences = [
             f"{among} is no clear trend in what newcomers gain: {_gain(everyone.mean('gain'))} {gains_noun(found)} on "
             f"average by an age of {horizon(found)}.{doubt}"

@@ -36,11 +36,10 @@ def lifetime_cell(lifetime: Lifetime) -> str:
 
 
 def explanation(prediction: Prediction) -> list[str]:
-    lines = [
-        f"In common with {each.network}: {'; '.join(each.in_common)}."
-        for each in prediction.nearest[:_DESCRIBED_NEIGHBOURS]
-        if each.in_common
-    ]
+    sharing: dict[str, list[str]] = {}
+    for each in prediction.nearest[:_DESCRIBED_NEIGHBOURS]:
+        sharing.setdefault("; ".join(each.in_common), []).append(each.network)
+    lines = [f"In common with {listed(names)}: {traits}." for traits, names in sharing.items() if traits]
     if prediction.is_unusual:
         lines.append("It is unusually far from every known network, so it may be of a kind that none of them is.")
     else:

@@ -182,7 +182,7 @@ def test_a_cohort_starts_at_its_date_even_among_possible_veterans(session):
     found = compare_groups(session, "n", Settings(), cohorts="2020-01-20,2021,2022")
     names = [group_words.marked_name(group) for group in found.groups]
     assert names == ["before 2020-01-20*", "2020-01-20 to 2021*", "2021 to 2022", "from 2022"]
-    assert group_words.findings(found)[0].startswith("Among those who arrived 2021 to 2022 or from 2022, there is no")
+    assert group_words.findings(found)[0].startswith("Without those who may be veterans (*), there is no")
 
 
 def test_veterans_do_not_make_identical_cohorts_differ(session):
