@@ -23,11 +23,14 @@ _ON_LIGHT = (
     *("#005fd7", "#d75f00", "#00875f", "#af0087", "#878700", "#008787"),
     *("#af0000", "#5f00d7", "#444444", "#5faf00", "#875f00", "#00005f"),
 )
+# From early to late.
+_IN_ORDER_ON_DARK = ("#af87ff", "#5f87ff", "#00afd7", "#00d787", "#87d75f", "#ffff5f")
+_IN_ORDER_ON_LIGHT = ("#5f00af", "#005fd7", "#0087af", "#00875f", "#5faf00", "#afaf00")
 _BASIC = ("cyan", "yellow", "green", "magenta", "red", "blue", "default")
 # From near to far. Each is one of the 256 colours, so none is rounded to its neighbour.
 HEAT = ("#ffff5f", "#afd75f", "#5fd75f", "#00af87", "#008787", "#005f87", "#5f0087", "#00005f")
 _LIGHT_HEATS = 4
-COLOURS = len(_ON_DARK)
+COLOURS, ORDERED_COLOURS = len(_ON_DARK), len(_IN_ORDER_ON_DARK)
 # In place of a colour's number: the line under the cursor, and the many lines behind it.
 BRIGHT, GREY = -1, -2
 _SHORTEST_ELIDED = 5
@@ -75,6 +78,10 @@ class Look:
             return "dim" if self.few_colours else "#626262" if self.dark else "#b2b2b2"
         colours = _BASIC if self.few_colours else _ON_DARK if self.dark else _ON_LIGHT
         return colours[index % len(colours)]
+
+    def ordered_colour(self, lateness: float) -> str:
+        """`lateness` runs from 0 to 1."""
+        return (_IN_ORDER_ON_DARK if self.dark else _IN_ORDER_ON_LIGHT)[round(lateness * (ORDERED_COLOURS - 1))]
 
 
 class AsciiOnly(LineFilter):
@@ -126,6 +133,18 @@ def text_table(rows: Sequence[Sequence[str]], right_from: int | None = 1) -> Tex
     """Aligned columns under a bold header."""
     header, *body = aligned(rows, right_from)
     return Text("\n", no_wrap=True).join([Text(header, "bold"), *map(Text, body)])
+
+
+def folding_table(rows: Sequence[Sequence[str]], right_from: int | None = 1) -> Table:
+    """The same for long names. Where the rows do not fit, texts wrap within their column, and numbers stay whole."""
+    header, *body = rows
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for place, name in enumerate(header):
+        is_text = right_from is None or place < right_from
+        table.add_column(name, justify="left" if is_text else "right", no_wrap=not is_text, overflow="fold")
+    for row in body:
+        table.add_row(*map(plain, row))
+    return table
 
 
 def topics(rows: Sequence[tuple[str, Text]]) -> Table:

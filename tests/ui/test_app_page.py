@@ -13,6 +13,7 @@ from pinf_tui.core.settings import Settings
 from pinf_tui.curves import words as curve_words
 from pinf_tui.curves.stored import analyse
 from pinf_tui.datasets import demo
+from pinf_tui.ui.widgets.plot import Plot
 
 SOCIAL, CITATION = demo.name_of("social", 1), demo.name_of("citation", 1)
 
@@ -101,10 +102,24 @@ async def test_cohorts_and_attributes(session):
         await user.sees("of arrival, at an age of", "retained")
         await user.press("h", *"30d", "enter")
         await user.sees("at an age of 1 month")
+        await user.press("d", *"2021-09-01,2022-09-01", "enter")
+        await user.sees("● from 2022-09-01")
+        await user.until(lambda: re.search(r"group +size .* p_retained", user.screen))
+        *_, plot = (each for each in user.app.screen.query(Plot) if each.region)
+        colours = [each.style(user.app.look) for each in plot.chart.series]
+        assert (colours[0], colours[-1]) == ("#af87ff", "#ffff5f") and len(set(colours)) == len(colours)
         await user.press("a", "t", "tab", "enter", "1", "4")
         await user.sees("by team", "p_curve", "● a  ● b")
         await user.press("e")
         await user.sees("export groups", "--horizon 30d --group team")
+
+
+async def test_dates_that_are_typed_while_the_groups_load_are_kept(session):
+    async with using(session) as user:
+        await user.press("g", "d", *"2022")
+        await user.sees("year of arrival")
+        await user.press(*"-01-01", "enter")
+        await user.sees("before and after 2022-01-01", "by age")
 
 
 async def test_the_forecast_and_a_trajectory_that_continues_into_it(session):

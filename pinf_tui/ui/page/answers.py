@@ -16,7 +16,7 @@ from pinf_tui.prediction import words as prediction_words
 from pinf_tui.prediction.stored import predict
 from pinf_tui.reports.result import ReportRequest
 from pinf_tui.ui import charts
-from pinf_tui.ui.look import HEAT, Look, explained, plain, text_table, topics
+from pinf_tui.ui.look import HEAT, Look, explained, folding_table, plain, text_table, topics
 from pinf_tui.ui.page.section import Section
 from pinf_tui.ui.panes.answers import coloured
 from pinf_tui.ui.panes.pane import why_not_analysed
@@ -146,9 +146,7 @@ class DomainSection(Section):
     async def _load(self) -> None:
         if found := await self.ask(Call(predict, [self.row.name])):
             model = found[0]
-            paragraphs = [
-                text_table(prediction_words.neighbours(model), right_from=None),
-                plain("\n".join(prediction_words.explanation(model))),
-            ]
+            nearest = folding_table(prediction_words.neighbours(model), right_from=None)
+            explanation = plain("\n".join(prediction_words.explanation(model)))
             self.say(prediction_words.headline(model), "bold")
-            self.query_one("#text", Static).update(Text("\n\n").join(paragraphs))
+            self.query_one("#text", Static).update(Group(nearest, "", explanation))

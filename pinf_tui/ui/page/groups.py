@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from rich.text import Text
+from rich import console
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -20,7 +20,7 @@ from pinf_tui.groups.stored import compare_groups, default_groups, groupings
 from pinf_tui.ui import charts
 from pinf_tui.ui.dialogs.dialog import FieldsDialog
 from pinf_tui.ui.dialogs.frontend import Frontend
-from pinf_tui.ui.look import COLOURS, Look, one_line, plain, text_table
+from pinf_tui.ui.look import COLOURS, ORDERED_COLOURS, Look, folding_table, one_line, plain
 from pinf_tui.ui.page.section import Section
 from pinf_tui.ui.rows import Row
 from pinf_tui.ui.widgets.chart import Chart, Series
@@ -32,6 +32,7 @@ _INTRODUCTION = """\
 Groups are cohorts, who arrived in one period, or those who share an attribute. They are compared at one age, the \
 horizon, such as 90d or 1y. To compare arrivals before and after a date, press d and type it, or several with commas."""
 _SMOOTHING = 4
+_WIDTH_FOR_SPARKLINES = 100
 _NO_GROUPINGS = "Its times are plain numbers. Press d to give the times at which cohorts start, or a to add attributes."
 _ATTRIBUTES_NOTE = "A table with a row for each participant, whose first column is the id. It replaces any earlier one."
 
@@ -102,7 +103,7 @@ class GroupsSection(Section):
     def _attributes_added(self, summary: Attributes | None) -> None:
         if summary:
             self.frontend.tell("; ".join(summary.describe()))
-        self._found = None
+        self._found, self._dates.value = None, ""
         if self.is_attached and self.display:
             self.show()
 
@@ -116,7 +117,7 @@ class GroupsSection(Section):
         self.take_focus()
         self._compare()
 
-    @work(exclusive=True)
+    @work(group="offer", exclusive=True)
     async def _offer_groupings(self) -> None:
         """It starts with an attribute if there is one, else with cohorts of a period that gives a few."""
         self.say("Comparing…")
@@ -129,8 +130,10 @@ class GroupsSection(Section):
         with self.prevent(Select.Changed):
             self._choice.set_options((one_line(each.title), each) for each in offered)
             self._choice.value = first or Select.NULL
-        if first:
-            self._dates.value = ""
+        if self._dates.value and self._dates.has_focus:
+            # The user is typing dates already, and Enter will compare.
+            self.say("")
+        elif first or self._dates.value:
             self._compare()
         else:
             self.say(_NO_GROUPINGS, "bold")
@@ -156,8 +159,9 @@ class GroupsSection(Section):
         if len(drawn) < len(found.groups):
             notes.append(f"The plot has {len(drawn)} of the {len(found.groups)} groups.")
         self.say(group_words.headline(found), "bold")
-        parts = [plain(" ".join(group_words.findings(found))), text_table(group_words.table(found))]
-        self._text.update(Text("\n").join([*parts, plain("\n".join(notes), "dim")]))
+        rows = [row if self.app.size.width >= _WIDTH_FOR_SPARKLINES else row[:-1] for row in group_words.table(found)]
+        parts = plain(" ".join(group_words.findings(found))), folding_table(rows)
+        self._text.update(console.Group(*parts, plain("\n".join(notes), "dim")))
         of_h = self._draws_h and any(group.h for group in drawn)
         self._plot.show(_chart(found, drawn, of_h=of_h), self.look)
 
@@ -165,7 +169,7 @@ class GroupsSection(Section):
 def _to_draw(found: Groups) -> list[Group]:
     """As many as there are colours: cohorts from first to last, or an attribute's largest groups."""
     if found.grouping.cohorts:
-        return [found.groups[index] for index in group_words.spaced(len(found.groups), COLOURS)]
+        return [found.groups[index] for index in group_words.spaced(len(found.groups), ORDERED_COLOURS)]
     largest = sorted(found.groups, key=lambda group: -group.participants)[:COLOURS]
     return [group for group in found.groups if group in largest]
 
@@ -181,5 +185,7 @@ def _chart(found: Groups, drawn: list[Group], *, of_h: bool) -> Chart:
         for colour, group in enumerate(drawn)
         if group.rates
     ]
+    if found.grouping.cohorts and len(series) > 2:
+        series = [replace(each, lateness=place / (len(series) - 1)) for place, each in enumerate(series)]
     title = f"{unit} per member, by age"
     return replace(charts.real_time_chart(series, found.unit), title=title) if series else Chart(title, [])

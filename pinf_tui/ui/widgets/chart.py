@@ -142,6 +142,8 @@ class Series:
     band: tuple[Sequence[float], Sequence[float]] | None = None
     # Without these, the ages are 0, 1, 2 and so on.
     at: Sequence[float] = ()
+    # For cohorts, which are coloured in order of time: from 0 to 1.
+    lateness: float | None = None
 
     @property
     def ages(self) -> Sequence[float]:
@@ -150,6 +152,11 @@ class Series:
     def index_of(self, age: float) -> int | None:
         index = bisect_left(self.ages, age)
         return index if index < len(self.ages) and self.ages[index] == age else None
+
+    def style(self, look: Look) -> str:
+        return (
+            look.colour(self.colour) if self.lateness is None or look.is_plain else look.ordered_colour(self.lateness)
+        )
 
     def mark(self, look: Look) -> str | None:
         """None for braille. Without a colour of its own, a line needs a mark of its own."""
@@ -195,7 +202,7 @@ class Drawing:
         for each, line in reversed(list(zip(chart.series, lines, strict=True))):
             points = [(across, self.dot_row(value)) for across, value in line]
             for start, end in pairwise([*points[:1], *points]):
-                self.canvas.line(start, end, look.colour(each.colour), each.mark(look))
+                self.canvas.line(start, end, each.style(look), each.mark(look))
 
     def dot_row(self, value: float) -> int:
         return round(self._depth(value))

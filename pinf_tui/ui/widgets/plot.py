@@ -150,7 +150,7 @@ class Plot(Widget):
     def _entry(self, series: Series) -> Text:
         if not series.values:
             return Text.assemble("not drawn: ", one_line(series.label), style="dim")
-        key = series.mark(self.look) or "●", self.look.colour(series.colour)
+        key = series.mark(self.look) or "●", series.style(self.look)
         entry = Text.assemble(key, " ", one_line(series.label, _LONGEST_LABEL))
         if self._cursor is not None and (index := series.index_of(self._cursor)) is not None:
             entry.append(f" {short_number(series.values[index], 3)}", "bold")
