@@ -30,7 +30,7 @@ _MOST_WORDS_IN_A_NAME = 6
 _ALIKE, _LISTS = 0.05, 0.1
 _MOST_COMPARED_COLUMNS, _MOST_EDGE_ANSWERS, _MOST_PEOPLE = 40, 6, 2
 # Among so few columns of ids, even a pair without evidence is worth offering.
-_FEW_COLUMNS = 3
+_FEW_COLUMNS, _MANY_COLUMNS = 3, 6
 Reading = tuple[str, dict[str, object]]
 
 
@@ -79,9 +79,16 @@ class Column:
         return Strength.DATES if are_dates else cell_types.time_strength(self.some_cells)
 
     @cached_property
+    def holds_records(self) -> bool:
+        """JSON objects, alone or in lists. Only their fields can be ends."""
+        return any(cell.startswith(('{"', '[{"', "{'", "[{'")) for cell in self.some_cells)
+
+    @cached_property
     def separator(self) -> str | None:
         """What divides its cells into several names: "" for lists in brackets, and None where they hold one."""
-        if cell_types.mostly(self.some_cells, lambda cell: cell[0] + cell[-1] == "[]" and "{" not in cell):
+        if self.holds_records:
+            return None
+        if cell_types.mostly(self.some_cells, lambda cell: cell[0] + cell[-1] == "[]"):
             return ""
         for separator in list_cells.SEPARATORS if not self.is_numeric else ():
             marked = sum(separator in cell for cell in self.cells)
@@ -135,7 +142,12 @@ class Column:
     @cached_property
     def may_hold_ids(self) -> bool:
         """No time, amount, count, truth value or prose, by its name or by its values."""
-        if not self.cells or headings.is_no_end(self.name) or self.time_strength == Strength.DATES:
+        if (
+            not self.cells
+            or self.holds_records
+            or headings.is_no_end(self.name)
+            or self.time_strength == Strength.DATES
+        ):
             return False
         if self.is_numeric:
             are_whole = all(map(float.is_integer, self.numbers))
@@ -149,8 +161,16 @@ class Column:
         return not is_prose or (self.is_list and self.separator in ("", ";", "; ", "|")) or self.is_person
 
     @property
+    def is_bare_number(self) -> bool:
+        return self.is_numeric and not self.is_named_as_id
+
+    @property
     def may_be_a_quantity(self) -> bool:
-        return self.is_numeric and not (self.is_named_as_id or headings.says_nothing(self.name))
+        return self.is_bare_number and not headings.says_nothing(self.name)
+
+    @property
+    def is_mostly_filled(self) -> bool:
+        return 2 * len(self.cells) > len(self.table.sample)
 
     def likeness(self, other: "Column") -> float:
         """The Jaccard index of their values. Numbers overlap by chance, so their names must not tell them apart."""
@@ -199,6 +219,9 @@ def by_name(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
     pairs = [] if given else [(free[one], free[other]) for one, other in headings.paired(header)]
     pairs = [pair for pair in pairs if all(each.may_hold_ids or each.time_strength for each in pair)]
     pairs = [pair for pair in pairs if not _is_a_label(*pair, are_named=not headings.is_thing(pair[1].name))]
+    # Far down a wide table, numbers under names such as U1 and U2 may be anything.
+    if sum(map(_is_offered, free)) > _MANY_COLUMNS:
+        pairs = [pair for pair in pairs if not pair[0].is_bare_number or pair[0].index < _FEW_COLUMNS]
     # Beside node1 and node2, `from` and `to` may be the years of a tie.
     are_years = len(pairs) == 1 and any(column.time_strength == Strength.YEARS for column in found.values())
     if len(found) == len(ENDS) and not are_years and _values_agree(found, given):
@@ -245,6 +268,8 @@ def _can_pair(one: Column, other: Column) -> bool:
     is_referred_to = (one.is_list or other.is_list) and one.likeness(other) >= _ALIKE
     if not is_referred_to and (one.numbers_the_rows or other.numbers_the_rows):
         return False
+    if headings.name_one_person(one.name, other.name):
+        return False
     # One person's number and another's name would never meet.
     return can_be_ends(one, other) and not (one.is_person and other.is_person and one.is_numeric != other.is_numeric)
 
@@ -260,6 +285,8 @@ def authors(columns: list[Column]) -> list[Column]:
     """Who could act in a row, likeliest first. `author_flair` or `last_editor_user` count only if there is no other."""
     people = [column for column in columns if column.is_person and _is_offered(column) and not column.is_list]
     plain = [column for column in people if headings.is_person(column.name, exactly=True)]
+    # Beside a user, a `source` is the program or the site that a row came from.
+    plain = [column for column in plain if headings.words(column.name) != ["source"]] or plain
     others = [column for column in columns if _is_offered(column) and not (column.is_list or column.numbers_the_rows)]
     others = [each for each in others if each.is_named_as_id or not (each.may_be_a_quantity or each.is_like_a_count)]
     repeating = [column for column in others if len(column.values) < len(column.cells) or len(columns) == 1]
@@ -315,7 +342,7 @@ def question(
     if not pairs:
         readings += [_co_authors(column) for column in given.values() or free if column.is_list and column.may_hold_ids]
     for each in people if is_dated and "target" not in given else []:
-        if each.is_person or given or not is_clear:
+        if given or not is_clear or (each.is_person and each.is_mostly_filled):
             log = {"source": each.option, "no_target": True}
             readings.append((f"no edges: each row is one activity of {each.label}", log))
     finding = "this looks like a list of posts. Which are" if posts else "which columns are"
@@ -338,6 +365,8 @@ def _possible_pairs(free: list[Column], given: dict[str, Column]) -> list[Pair]:
     offered = list(filter(_is_offered, free))
     if len(offered) > _FEW_COLUMNS:
         offered = [column for column in offered if not column.may_be_a_quantity]
+    if any(map(_is_list_of_ends, offered)):
+        offered = [column for column in offered if not column.is_bare_number or column.is_key]
     if len(offered) > _MOST_COMPARED_COLUMNS:
         offered = [column for column in offered if column.is_list or column.is_named_as_id][:_MOST_COMPARED_COLUMNS]
     if given:
@@ -349,6 +378,7 @@ def _possible_pairs(free: list[Column], given: dict[str, Column]) -> list[Pair]:
 
 def _sensible(pairs: list[Pair], *, is_clear: bool) -> list[Pair]:
     """Best first. An end that is new in every row would only repeat the activity log."""
+    pairs = [pair for pair in pairs if pair[0].is_mostly_filled] or pairs
     chosen = [pair for pair in pairs if _fits(*pair) or _is_list_of_ends(pair[1])]
     others = (
         [] if is_clear else [(one, other) for one, other in pairs if other.is_list or not (one.is_key or other.is_key)]

@@ -193,9 +193,10 @@ def _check_for_edges(staged: Staged, parts: list[Part], label: str, options: Rea
     if not staged.statuses[Status.KEPT]:
         reasons = ", ".join(f"{count:,} with {reason}" for reason, count in _dropped(staged, parts).items())
         chosen = ["source", "target", "time", *(name for name in ("where", "replies") if getattr(options, name))]
+        has_recipients = options.replies and "to" in (parts[0].table.header or [])
+        cure = "--target to links senders to recipients." if has_recipients else f"Check --{', --'.join(chosen)}."
         raise ReadError(
-            f"{label} has no usable edges (rows: {reasons or 'none'}). Check --{', --'.join(chosen)}.\n"
-            + parts[0].table.describe(),
+            f"{label} has no usable edges (rows: {reasons or 'none'}). {cure}\n" + parts[0].table.describe(),
             options=tuple(chosen),
         )
 

@@ -122,6 +122,9 @@ def _plainest_time(table: Table, header: list[str], named: list[int]) -> int | N
     strength = {index: cell_types.time_strength(table.column(index)) for index in times}
     strongest = openings(table, [index for index in times if strength[index] == max(strength.values())])
     plainly_named = [index for index in headings.named(header, "time", exactly=True) if index in times]
+    if any(headings.hints_at(header[index], "publication") for index in times):
+        # Then `created` may be when a catalogue made its record.
+        plainly_named = [index for index in plainly_named if "created" not in headings.words(header[index])]
     # A bare "year" or "day" beside a full date is a part of it; a bare "time" could be the real one.
     rivals = [index for index in plainly_named if headings.words(header[index]) not in (["year"], ["day"])]
     if len(strongest) == 1 and set(rivals) <= set(strongest):

@@ -86,6 +86,9 @@ def choose_reading(engine: Engine, label: str, sample: list[str], texts: str, fo
         days = "try_cast(replace(time_text, ',', '.') as double)"
         since_epoch = f"case when {days} > 0 then try(round({days} * {_DAY_MS})::bigint * 1000) end"
         return TimeReading(f"epoch_us(date '{EXCEL_EPOCH}') + {since_epoch}", "bigint", is_date=True)
+    if format_ in (None, "year") and _are_seasons(engine, sample, texts):
+        note = f"Times such as {sample[0]} are seasons, and count as their first year."
+        return TimeReading("try_cast(trim(time_text)[:4] as bigint)", "bigint", note=note)
     not_years = [cell for cell in sample if not cell_types.is_year(cell)]
     if format_ not in (*UNITS, "thousands") and cell_types.holds_dates(not_years):
         return _date_reading(engine, label, sample, texts, format_)
@@ -96,6 +99,20 @@ def choose_reading(engine: Engine, label: str, sample: list[str], texts: str, fo
     if all(re.fullmatch(r"-?\d+", cell) or not cell_types.is_time(cell) for cell in sample):
         return WHOLE
     return fractional_reading(engine, label, sample, texts, format_)
+
+
+def _are_seasons(engine: Engine, sample: list[str], texts: str) -> bool:
+    """2011-12 is a month, unless every time names a year and the next, and they are not all the same."""
+
+    def is_season(text: str) -> bool:
+        years = re.fullmatch(r"(\d{4})[-/–](\d\d?|\d{4})", text)
+        return bool(years and str(int(years[1]) + 1).endswith(years[2]))
+
+    if not cell_types.mostly(sample, is_season, 1):
+        return False
+    found = engine.rows(f"""select distinct trim(time_text) as text from ({texts})
+        where lower(text) not in {cell_types.MISSING_SQL} limit {limits.LAST_YEAR - limits.FIRST_YEAR}""")
+    return len(found) > 1 and all(is_season(text) for (text,) in found)
 
 
 def _pattern_reading(engine: Engine, pattern: str, sample: list[str]) -> TimeReading:

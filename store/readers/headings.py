@@ -39,6 +39,7 @@ _HINTS = {
     "description": "kind type category label relation subject title text body note status description abstract action",
     "opening": "start begin onset first created join joined citing referring source src from",
     "closing": "end terminus stop finish updated modified closed last leave left exit expiry cited target dst to",
+    "publication": "publication published pub",
     "personal": "birth birthday birthdate born dob join joined signup registered registration",
     "operation": "op operation event action change",
     "event": "event message msg order invoice transaction tweet post comment commit",
@@ -92,8 +93,17 @@ def is_thing(name: str) -> bool:
 
 def is_person(name: str, *, exactly: bool = False) -> bool:
     """`last_editor_user` is one, but not exactly. `author_flair` is none."""
-    found = [word for word in words(name) if word not in _FORMS_OF_A_NAME]
+    found = _whose(name)
     return found in (["source"], ["from"]) or (bool(found) and set(found if exactly else found[-1:]) <= set(_PEOPLE))
+
+
+def name_one_person(one: str, other: str) -> bool:
+    """As `user.name` and `user.screen_name` do."""
+    return one != other and is_person(one) and _whose(one) == _whose(other)
+
+
+def _whose(name: str) -> list[str]:
+    return [word for word in words(name) if word not in _FORMS_OF_A_NAME]
 
 
 def is_id(name: str) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
@@ -176,12 +176,14 @@ def _inside_object(engine: Engine, member: Member, path: Path, options: ReadOpti
 
 
 def _chosen_list(member: Member, first_records: dict[KeyPath, Any], options: ReadOptions) -> KeyPath:
-    """The one that --sheet names; else the one whose records have the right keys, or that has a usual key itself."""
+    """The one that --sheet names; else the one whose records have the ends and a time, or that has a usual key."""
     paths = list(first_records)
     if options.sheet is None:
         if not member.is_about_nodes:
             objects = {path: record for path, record in first_records.items() if isinstance(record, dict)}
             paths = [path for path, record in objects.items() if _has_columns(list(record), options)] or paths
+            undated = [path for path in objects if not headings.named(list(objects[path]), "time", exactly=False)]
+            paths = [path for path in paths if path not in undated] or paths
         for key in _NODE_KEYS if member.is_about_nodes else _EDGE_KEYS:
             paths = [path for path in paths if path[-1] == key] or paths
         paths = [path for path in paths if path[-1] != "nodes"] or paths
@@ -307,7 +309,11 @@ def _columns_of(objects: list[dict[str, Any]], root: str, names: list[str]) -> d
         is_opened = any(name.startswith(f"{key}.") for name in names)
         columns[key] = [*(f"{pointer}/{each}" for each in _VALUE_KEYS if each in inner and not is_opened), pointer]
         logins |= {f"{key}.{each}": [f"{pointer}/{each}"] for each in _LOGIN_KEYS if each in inner}
-    return columns if headings.names_two_ends(list(columns)) else columns | logins
+    keys = list(columns)
+    ends = product(*(headings.named(keys, end, exactly=False) for end in ("source", "target")))
+    return (
+        columns if any(headings.are_counterparts(keys[one], keys[other]) for one, other in ends) else columns | logins
+    )
 
 
 def _table(engine: Engine, run: list[_File]) -> Table | None:

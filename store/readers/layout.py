@@ -105,14 +105,18 @@ def _are_whole_rows(rows: list[Row]) -> bool:
 
 
 def _without_padding(line: str, delimiter: str) -> Row | None:
-    """The csv module takes spaces after a closing quote for an error, and knows no comments."""
+    """The csv module takes spaces after a closing quote for an error, and knows no comments.
+
+    Many who separate by tabs never quote, as Web of Science does not, so there a quotation mark can be text.
+    """
     if cell_types.is_comment(line.lstrip()):
         return []
     unpadded = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
     try:
         return _tidy(next(_csv_reader(iter([unpadded]), delimiter, strict=True)))
     except csv.Error:
-        return None
+        cells = [re.sub(r'^"([^"]*)"$', r"\1", cell) for cell in _tidy(line.split(delimiter))]
+        return cells if delimiter == "\t" and len(cells) > 2 else None
 
 
 def _csv_reader(lines: Iterator[str], delimiter: str, *, strict: bool) -> Iterator[Row]:

@@ -19,8 +19,8 @@ from store.readers.unpack import Member
 
 # No text has it, so a line is one cell.
 _NO_DELIMITER = "\x1f"
-# How the plain text of Web of Science starts, with or without its first two lines; then RIS, and PubMed.
-_TAGGED_RECORDS = r"FN .*\nVR \d|PT [A-Z]\n[A-Z]{2} |TY  - [A-Z]+\s*\n|PMID- \d"
+# How the plain text of Web of Science starts, with or without its first two lines; then RIS, PubMed and BibTeX.
+_TAGGED_RECORDS = r"FN .*\nVR \d|PT [A-Z]\n[A-Z]{2} |TY  - [A-Z]+\s*\n|PMID- \d|@[A-Za-z]+\{[^\s,]*,\s*\n"
 
 # The parts of a line such as `a b {'time': 1}`.
 _KEY = r"[{ ]'([^']+)': "

@@ -278,7 +278,9 @@ def test_a_header_is_no_title_whatever_follows_it(session, first_row):
     assert (report.columns["time"], report.rows) == ("year", 10)
 
 
-@pytest.mark.parametrize("start", ["\ufeffFN An Index\nVR 1.0\nPT J\n", "PT J\nAU Oak, A\n", "TY  - JOUR\n"])
+@pytest.mark.parametrize(
+    "start", ["\ufeffFN An Index\nVR 1.0\nPT J\n", "PT J\nAU Oak, A\n", "TY  - JOUR\n", "\n@ARTICLE{Oak15,\n"]
+)
 def test_tagged_records_are_refused_with_the_way_to_export_them(session, start):
     with pytest.raises(PinfError, match="tab-delimited"):
         read(session, start + "CR Elm B, 1995, PONDS, V2\nPY 2015\nER\n")
