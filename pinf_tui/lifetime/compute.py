@@ -37,6 +37,7 @@ _SHORTEST_UNDATED, _SHORTEST_DATED = 1 / 5000, 1 / 200
 _LEAST_GAINS_IN_A_BIN = 50
 # Newcomers born within this share of the span are all of one age, like those of the opening.
 _TOGETHER = 0.05
+_MOSTLY = 0.5
 
 
 def compute_lifetime(session: Session, network: Network, settings: Settings) -> Lifetime:
@@ -66,6 +67,7 @@ def measure_lifetime(job: Job, reading: Reading, seed: int) -> Lifetime:
         del part
     by_bin, stays = tally.gains.sum(axis=(0, 1)), np.concatenate(tally.stays)
     median_stay = None if reading.is_dated else _median_stay(stays, reading.span)
+    all_gains = reading.edges.count * len(reading.ends)
     lifetime = Lifetime(
         unit,
         span=float(reading.span / unit_length),
@@ -77,13 +79,13 @@ def measure_lifetime(job: Job, reading: Reading, seed: int) -> Lifetime:
         step=float(reading.tick / unit_length) if reading.edges.step else 0,
         newcomers=tally.newcomers,
         gains=int(by_bin.sum()),
-        share=int(by_bin.sum()) / (reading.edges.count * len(reading.ends)),
+        share=int(by_bin.sum()) / all_gains,
         median_stay=median_stay and float(median_stay / unit_length),
         retention=counter.retention() if counter else None,
     )
     is_reached = tally.reached >= LEAST_REACHING * tally.newcomers
     shown = np.flatnonzero((by_bin >= _LEAST_GAINS_IN_A_BIN) & (tally.gained >= FEWEST_IN_A_BIN) & is_reached)
-    if lack := _lack(lifetime, len(shown)):
+    if lack := _lack(lifetime, len(shown), tally.gains_at_birth / all_gains):
         return replace(lifetime, lack=lack)
 
     observed = tally.observed()[:, shown] * float(unit_length)
@@ -142,11 +144,11 @@ def _count_part(
     return counted
 
 
-def _lack(lifetime: Lifetime, bins: int) -> Lack | None:
+def _lack(lifetime: Lifetime, bins: int, share_at_birth: float) -> Lack | None:
     if lifetime.newcomers < LEAST_NEWCOMERS:
         return Lack.NEWCOMERS
     if not lifetime.is_dated and lifetime.share < LEAST_SHARE:
-        return Lack.SHARE
+        return Lack.RETURNS if share_at_birth > _MOSTLY else Lack.SHARE
     if lifetime.gains < LEAST_GAINS:
         return Lack.GAINS
     return Lack.BINS if bins < 2 else None

@@ -45,6 +45,7 @@ class Lack(StrEnum):
     """Why the verdict is unknown."""
 
     SHARE = "share"
+    RETURNS = "returns"
     NEWCOMERS = "newcomers"
     GAINS = "gains"
     BINS = "bins"

@@ -70,7 +70,8 @@ def basis(lifetime: Lifetime) -> Answer:
     """Whom the lifetime is about."""
     born = "with a date in that time" if lifetime.is_dated else "who arrived after its opening"
     share = f"{'only ' if lifetime.share < _SMALL_SHARE else ''}{lifetime.share:.0%} of all {lifetime.noun}s"
-    rests = f"The answer rests on the {counted(lifetime.newcomers, 'newcomer')} {born}, and on {share}."
+    gained = "on" if lifetime.is_dated else "on their later gains:"
+    rests = f"The answer rests on the {counted(lifetime.newcomers, 'newcomer')} {born}, and {gained} {share}."
     brief = f"{counted(lifetime.newcomers, 'newcomer')}, with {share}."
     return Answer("Basis", brief, [lifetime.reading, *([] if lifetime.lack else [rests])])
 
@@ -240,8 +241,15 @@ def _unknown(lifetime: Lifetime) -> Answer:
         ),
         Lack.SHARE: (
             "nearly everyone active is there from the start",
-            f"Newcomers hold only {lifetime.share:.1%} of the gains. For everyone else, age is just calendar time.",
+            f"Once they have arrived, newcomers make only {lifetime.share:.1%} of the gains. For those who were there "
+            "before, age is just calendar time.",
             cure,
+        ),
+        Lack.RETURNS: (
+            "few newcomers are ever seen again",
+            f"Most gains are made at the moment of arrival, and only {lifetime.share:.1%} by newcomers later on. "
+            "That is too little to follow by age.",
+            "A fuller log of the same participants, or more exact times, would answer it.",
         ),
         Lack.SPREAD: (
             "nearly all newcomers arrive at about the same time",

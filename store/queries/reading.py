@@ -239,12 +239,12 @@ def _observed(engine: Engine, edges: Edges, *, may_start_later: bool) -> tuple[E
     shortest = max(ties.usual_gap, least_gap)
     if not edges.window.until and (late := _strays(engine, edges, shortest, at_start=False)):
         edges = edges.part(engine, 0, edges.count - late)
-        left_out.append(
-            f"{_edges(late)} up to {timeline.show_day(whole.last, edges.unit)}, when the log had all but stopped"
-        )
+        day = timeline.show_day(whole.last, edges.unit)
+        left_out.append(f"the last {_edges(late).removeprefix('1 ')} (to {day}), when the log had all but stopped")
     if may_start_later and not edges.window.since and (early := _strays(engine, edges, shortest, at_start=True)):
         edges = edges.part(engine, early, edges.count)
-        left_out.append(f"{_edges(early)} from {timeline.show_day(whole.first, edges.unit)} on, before it got going")
+        day = timeline.show_day(whole.first, edges.unit)
+        left_out.append(f"the first {_edges(early).removeprefix('1 ')} (from {day}), before it got going")
     edges = replace(edges, step=find_step(ties, edges, least_gap, whole.first))
     if not edges.window.until and (unfinished := _unfinished(engine, edges)):
         left_out.append(f"the last {_step_name(edges)}, which looks unfinished with {_edges(unfinished)}")

@@ -237,6 +237,13 @@ def test_a_bin_of_one_participant_is_not_shown(session):
     assert found.bins[-1].age_to == 365.25 and all(each.high < 3 * each.low for each in found.bins)
 
 
+def test_newcomers_who_never_return_are_not_called_veterans(session):
+    """In each of 40 years, 50 pairs meet for the first and last time."""
+    pairs = np.arange(2000)
+    once = measured(session, (pairs, 2000 + pairs, 1980 + pairs // 50))
+    assert once.lack is Lack.RETURNS
+
+
 def test_a_fall_is_no_finding_where_all_newcomers_arrive_together(session):
     who, hub, times = planted(fading, closed=True)
     testers = np.arange(1000), np.full(1000, 900), np.linspace(1.48e9, 1.5e9, 1000).astype(int)

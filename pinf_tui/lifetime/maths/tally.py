@@ -59,8 +59,9 @@ class Frame:
 
 @dataclass(frozen=True)
 class BatchCounts:
-    # By group, period and bin.
+    # By group, period and bin; and the number of those at birth, which are in no bin.
     gains: Array
+    gains_at_birth: int
     # Each newcomer that gained, with how much, in which bins, and when last.
     rows: Array
     totals: Array
@@ -75,6 +76,7 @@ class PartTally:
         self._frame, self.births = frame, births
         self.groups = np.concatenate([fits.random_groups(name_ranks[rows], seed) for rows in self.slices()])
         self.gains = np.zeros((GROUPS, len(frame.period_ends), frame.bins), np.int64)
+        self.gains_at_birth = 0
         self.totals = np.zeros(len(births), np.uint32)
         # One bit for each bin. There are never 32.
         self.active_bins = np.zeros(len(births), np.uint32)
@@ -89,17 +91,21 @@ class PartTally:
         periods = intervals_of(edge_times, self._frame.period_ends, "right").take(edges)
         shape = (GROUPS, len(self._frame.period_ends), 1 + self._frame.bins)
         cells = np.ravel_multi_index((self.groups.take(rows), periods, entered), shape)
-        gains = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)[:, :, 1:]
+        gains = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
 
         lasts = last_of_each_run(rows)
         firsts = np.append(0, lasts + 1)[:-1]
         totals = np.add.reduceat(entered > 0, firsts, dtype=np.uint32)
         active_bins = np.bitwise_or.reduceat(np.uint32(1) << entered, firsts) >> 1
-        return BatchCounts(gains, rows.take(lasts), totals, active_bins, edge_times.take(edges.take(lasts)))
+        last_gains = edge_times.take(edges.take(lasts))
+        return BatchCounts(
+            gains[:, :, 1:], int(gains[:, :, 0].sum()), rows.take(lasts), totals, active_bins, last_gains
+        )
 
     def add(self, batch: BatchCounts) -> None:
         """Batches must come in time order."""
         self.gains += batch.gains
+        self.gains_at_birth += batch.gains_at_birth
         self.totals[batch.rows] += batch.totals
         self.active_bins[batch.rows] |= batch.active_bins
         self.last_gains[batch.rows] = batch.last_gains
@@ -128,7 +134,7 @@ class BirthPoints:
 class Tally:
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
-        self.newcomers = 0
+        self.newcomers = self.gains_at_birth = 0
         self.gains = np.zeros((GROUPS, len(frame.period_ends), frame.bins), np.int64)
         # The time that newcomers lived, by group and bin.
         self.exposure = np.zeros((GROUPS, frame.bins))
@@ -187,6 +193,7 @@ class Tally:
 
     def add(self, part: PartTally) -> None:
         self.gains += part.gains
+        self.gains_at_birth += part.gains_at_birth
         for rows in part.slices():
             births, groups = part.births[rows], part.groups[rows]
             self.newcomers += len(births)
