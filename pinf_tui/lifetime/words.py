@@ -121,6 +121,11 @@ def _ageing(lifetime: Lifetime) -> Answer:
             sentences = ["Many are gone after it, and among the rest no lasting fall is shown."]
         else:
             sentences = ["Once the first rush is over, no ageing is shown."]
+    elif is_finding(lifetime.rate_fall) and _falls_on_one_date(lifetime):
+        verdict, brief = "None shown.", "None shown: gains fall, but it is not sure that age is why."
+        sentences = [
+            "The old also gain less than the young on the same date, but not surely enough to rule out chance."
+        ]
     elif is_finding(lifetime.rate_fall):
         verdict, brief = "None shown.", "None shown: gains fall, but for young and old alike."
         sentences = ["The same newcomers gain less as time goes on, but so do the young beside them."]
@@ -128,6 +133,13 @@ def _ageing(lifetime: Lifetime) -> Answer:
         verdict, brief = "None shown.", "None shown: gains do not clearly fall with age."
         sentences = ["Once it is allowed for when they arrived, gains do not clearly fall with age."]
     return Answer("Ageing", brief, [verdict, _observed(lifetime, quoted), *sentences, *_far_from_observed(lifetime)])
+
+
+def _falls_on_one_date(lifetime: Lifetime) -> bool:
+    """Without its errors, between the ages at which the same newcomers' gains surely fall."""
+    assert lifetime.rate_fall
+    younger, older = (lifetime.bins[place] for place in (lifetime.rate_fall.younger, lifetime.rate_fall.older))
+    return younger.same_time >= LEAST_FALL * older.same_time
 
 
 def _quoted_bins(lifetime: Lifetime) -> list[AgeBin]:

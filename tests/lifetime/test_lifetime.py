@@ -18,7 +18,8 @@ from pinf_tui.datasets.importing import ImportRequest, import_network
 from pinf_tui.datasets.result import ReadOptions
 from pinf_tui.lifetime import words as lifetime_words
 from pinf_tui.lifetime.maths import fits, tally
-from pinf_tui.lifetime.result import Ageing, Lack, Lifetime
+from pinf_tui.lifetime.result import AgeBin, Ageing, Fall, Lack, Lifetime
+from pinf_tui.lifetime.words import of_lifetime
 from store.queries import ageing
 
 
@@ -264,3 +265,10 @@ def test_against_an_independent_implementation(session, shared, name):
             assert getattr(bin_, column) == (pytest.approx(float(row[column]), rel=1e-4) if row[column] else None)
     (summary,) = (row for row in rows_of(shared / "expected" / "lifetime-summary.csv") if row["network"] == name)
     assert (found.ageing, found.newcomers) == (summary["ageing"], int(summary["newcomers"]))
+
+
+@pytest.mark.parametrize(("old_on_one_date", "said"), [(3.9, "young and old alike"), (2, "not sure that age is why")])
+def test_an_unsure_fall_is_not_said_to_be_the_calendar(old_on_one_date, said):
+    bins = [AgeBin(0, 9, 99, 99, 4, 3.9, 4.1, 4, None, 4), AgeBin(9, 99, 99, 99, 1, 0.9, 1.1, old_on_one_date, None, 1)]
+    found = Lifetime("days", 99, "", True, "degree", "link", "", 0, 99, 999, 0.5, bins=bins, rate_fall=Fall(3, 0, 1))
+    assert said in of_lifetime(found)[0].brief
