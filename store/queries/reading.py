@@ -76,9 +76,9 @@ class Reading:
         edges = self.edges
         unit, day = timeline.age_unit(edges.unit)
         days = self.tick / day
-        slack = self._slack if edges.step and days < SHORTEST_MONTH_DAYS else 0
+        slack = self._slack if edges.step and days <= 1 else 0
         dates = [self.date_at(-slack), self.date_at(self.span - self.tick - slack)]
-        if unit != "days" or not all(dates):
+        if unit != "days" or not all(dates) or 1 < days < SHORTEST_MONTH_DAYS:
             return " to ".join(timeline.show_day(time, edges.unit) for time in (edges.first, edges.last))
         letters = len("2020" if days > 360 else "2020-06" if days >= SHORTEST_MONTH_DAYS else "2020-06-30")
         return " to ".join(str(date)[:letters] for date in dates)
@@ -315,8 +315,8 @@ def _step_name(edges: Edges) -> str:
         if math.isclose(length, each, rel_tol=0.002):
             return name
     if unit == "days" and length < 1:
-        length, unit = length * 24 * 60, "minutes"
-    return f"step of {length:.3g} {unit}".rstrip()
+        length, unit = (length * 24, "hours") if length > 1 / 24 else (length * 24 * 60, "minutes")
+    return f"step of {float(f'{length:.3g}'):,.15g} {unit}".rstrip()
 
 
 def _edges(count: int) -> str:

@@ -114,6 +114,14 @@ def test_growth_does_not_hide_an_unfinished_year(session, by_year, has_exact_day
     assert f"2001 to {last}, by the year" in found.reading
 
 
+def test_the_period_of_a_log_by_steps_of_days_names_its_real_dates(session):
+    """Matches are on Saturdays, and every third round on a Sunday."""
+    rounds = np.repeat(np.arange(60), 20)
+    days = np.datetime64("2001-01-06") + 7 * rounds + (rounds % 3 == 2)
+    found = measured(session, (*np.random.default_rng(0).integers(50, size=(2, len(days))), days))
+    assert found.step and "2001-01-06 to 2002-02-24" in found.reading
+
+
 def test_a_few_exact_days_among_months_move_to_their_month(session):
     who, hub, times = planted(np.ones_like)
     monthly = times.astype("datetime64[s]").astype("datetime64[M]").astype("datetime64[s]").astype(np.int64)
