@@ -80,8 +80,8 @@ class Column:
 
     @cached_property
     def holds_records(self) -> bool:
-        """JSON objects, alone or in lists. Only their fields can be ends."""
-        return any(cell.startswith(('{"', '[{"', "{'", "[{'")) for cell in self.some_cells)
+        """Only their fields can be ends."""
+        return any(map(cell_types.is_record, self.some_cells))
 
     @cached_property
     def separator(self) -> str | None:
@@ -183,7 +183,8 @@ class Column:
         """Whether the two mostly name one participant: they are equal, or go one to one as a name and an address do."""
         rows = list(zip(self.table.column(self.index), self.table.column(other.index), strict=True))
         pairs, fewest = len(set(rows)), min(len(set(side)) for side in zip(*rows, strict=True))
-        are_equal = len(rows) >= _TELLING_ROWS and 2 * sum(one == another != "" for one, another in rows) > len(rows)
+        equal = sum(one == another != "" for one, another in rows)
+        are_equal = 2 * equal > len(rows) >= _TELLING_ROWS or (equal == len(rows) > 1 and bool(self.name))
         return are_equal or (
             3 < pairs < _NEARLY_ALL * len(rows) and fewest >= _ONE_TO_ONE * pairs and not self.likeness(other)
         )
@@ -268,7 +269,7 @@ def _can_pair(one: Column, other: Column) -> bool:
     is_referred_to = (one.is_list or other.is_list) and one.likeness(other) >= _ALIKE
     if not is_referred_to and (one.numbers_the_rows or other.numbers_the_rows):
         return False
-    if headings.name_one_person(one.name, other.name):
+    if headings.name_one_participant(one.name, other.name):
         return False
     # One person's number and another's name would never meet.
     return can_be_ends(one, other) and not (one.is_person and other.is_person and one.is_numeric != other.is_numeric)

@@ -1,6 +1,7 @@
 """The usual layouts of an edge list without names, and what the values say for each."""
 
 import re
+from collections import Counter
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -29,6 +30,8 @@ _NUMBERED, _RELATION_BETWEEN = Layout(1, 2, 3), Layout(0, 2, 3)
 _HASH = re.compile(r"[-0-9a-f]{7,}")
 _LARGEST_QUANTITY = 1000
 _STRAY_STEPS = 0.02
+# Rows are ragged if fewer than this share have one width. Ends are then believed only from this likeness on.
+_EVEN_SHARE, _SURELY_ALIKE = 0.8, 0.2
 # One pair of columns must share this many times more ids than another to count as the ends.
 _CLEARLY_MORE = 2
 _FEWEST_TELLING_ROWS, _FEWEST_WEIGHTS = 20, 100
@@ -76,7 +79,14 @@ def _is_possible(layout: Layout, columns: list[Column], known: dict[str, int]) -
     if known.keys() >= {"source", "target"}:
         return True
     is_doubtful = not source.likeness(target) and (_may_be_no_end(source, target) or _may_be_no_end(target, source))
-    return can_be_ends(source, target) and not is_doubtful
+    return can_be_ends(source, target) and not is_doubtful and not _is_cut_prose(source, target)
+
+
+def _is_cut_prose(source: Column, target: Column) -> bool:
+    """The lines of a chat have any number of cells, and their first words are no participants."""
+    widths = Counter(map(len, source.table.sample))
+    is_ragged = len(widths) > 2 and max(widths.values()) < _EVEN_SHARE * widths.total()
+    return is_ragged and not (source.is_numeric and target.is_numeric) and source.likeness(target) < _SURELY_ALIKE
 
 
 def _may_be_no_end(column: Column, other: Column) -> bool:

@@ -11,7 +11,7 @@ from store.importing.names import mapped
 from store.importing.parts import Status, trimmed
 from store.importing.staging import Staged, check_edges, code_of
 from store.quoting import literal
-from store.readers.cell_types import mailboxes
+from store.readers.cell_types import is_record, mailboxes
 
 _ITEM = r"""('([^'\\]|\\.)*'|"([^"\\]|\\.)*"|-?\d+(\.0)?|None|null|nan)"""
 # As Python, JSON, numpy and R write them. Only square brackets may hold a single number.
@@ -42,6 +42,7 @@ def pieces(cell: str, separator: str) -> list[str]:
 
 def lists_among(cells: Sequence[str], separator: str) -> list[str]:
     """The cells that it divides into names. `Smith, J.` is one, because no other cell starts with `J.`."""
+    cells = [cell for cell in cells if not is_record(cell)]
     split = {cell: pieces(cell, separator) for cell in cells}
     known = {names[0] for names in split.values() if names}
 

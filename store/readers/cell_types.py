@@ -99,6 +99,11 @@ def numbers(column: Sequence[str]) -> list[float]:
     return [float(cell.replace(",", ".")) for cell in column if is_number(cell)]
 
 
+def is_record(cell: str) -> bool:
+    """A JSON object or a Python dict, alone or first in a list."""
+    return cell.startswith(('{"', '[{"', "{'", "[{'"))
+
+
 def mostly(column: Sequence[str], test: Callable[[str], object], share: float = 0.5) -> bool:
     cells = present(column)[:_ENOUGH_CELLS]
     return bool(cells) and sum(bool(test(cell)) for cell in cells) >= share * len(cells)

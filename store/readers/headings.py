@@ -97,9 +97,11 @@ def is_person(name: str, *, exactly: bool = False) -> bool:
     return found in (["source"], ["from"]) or (bool(found) and set(found if exactly else found[-1:]) <= set(_PEOPLE))
 
 
-def name_one_person(one: str, other: str) -> bool:
-    """As `user.name` and `user.screen_name` do."""
-    return one != other and is_person(one) and _whose(one) == _whose(other)
+def name_one_participant(one: str, other: str) -> bool:
+    """As `user.name` and `user.screen_name` do, or `owner` and `owner.login`."""
+    is_inside = other.startswith(f"{one}.") or one.startswith(f"{other}.")
+    first, second = ([word for word in _whose(name) if word not in ("detail", "data")] for name in (one, other))
+    return is_inside or (one != other and bool(first) and first == second)
 
 
 def _whose(name: str) -> list[str]:

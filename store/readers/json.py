@@ -5,10 +5,10 @@ DuckDB reads the records. Python parses a sample of them, and finds them inside 
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import groupby, product
+from itertools import chain, groupby, product
 from pathlib import Path
 from typing import Any
 
@@ -87,26 +87,68 @@ def read(engine: Engine, members: list[Member], options: ReadOptions, _needed: i
             yield table
 
 
+@dataclass(frozen=True)
+class _Field:
+    """What some keys reach in the records of one column."""
+
+    column: int
+    keys: KeyPath
+    # A JSONPath, with [*] for each list of records on the way, and the number of keys before the first.
+    path: str
+    list_after: int | None
+    # For each row of the sample. A list of records gives a value for each.
+    values: list[list[Any]]
+
+    @classmethod
+    def of(cls, table: Table, column: int, keys: Sequence[str]) -> "_Field":
+        values, path, lists = [[_parsed(cell)] for cell in table.column(column)], "$", []
+        for place, key in enumerate(keys):
+            if any(isinstance(value, list) for row in values for value in row):
+                path += "[*]"
+                lists.append(place)
+            path += "." + json.dumps(key, ensure_ascii=False)
+            values = [_fields(row, key) for row in values]
+        return cls(column, tuple(keys), path, min(lists, default=None), values)
+
+    @property
+    def holding_list(self) -> tuple[int, KeyPath] | None:
+        return None if self.list_after is None else (self.column, self.keys[: self.list_after])
+
+
 def add_inner_fields(table: Table, options: ReadOptions) -> None:
     """Adds a column for each name such as `user.login`, which reaches into the records of the column `user`."""
-    for name in all_names(options):
-        holder = _holder(name, table.header or [])
-        if holder is None or is_among(name, [holder]):
-            continue
-        index = (table.header or []).index(holder)
-        # For each row, the values reached so far. A list of records gives one for each.
-        reached, path = [[_parsed(cell)] for cell in table.column(index)], "$"
-        for key in name[len(holder) + 1 :].split("."):
-            if any(isinstance(value, list) for values in reached for value in values):
-                path += "[*]"
-            path += "." + json.dumps(key, ensure_ascii=False)
-            reached = [_fields(values, key) for values in reached]
-        cells = [_as_cell(values if "[*]" in path else values[0]) if values else "" for values in reached]
+    header = table.header or []
+    fields = {
+        name: _Field.of(table, header.index(holder), name[len(holder) + 1 :].split("."))
+        for name in all_names(options)
+        if (holder := _holder(name, header)) and not is_among(name, [holder])
+    }
+    lists = [each.holding_list for each in fields.values() if each.holding_list]
+    # Two fields of one list, such as a comment's author and its time, belong together.
+    if shared := next((each for each in lists if lists.count(each) > 1), None):
+        item = _add_row_for_each(table, _Field.of(table, *shared))
+        for name, each in fields.items():
+            start = (item, each.keys[each.list_after :]) if each.holding_list == shared else (each.column, each.keys)
+            fields[name] = _Field.of(table, *start)
+    for name, each in fields.items():
+        is_list = each.holding_list is not None
+        cells = [_as_cell(values if is_list else values[0]) if values else "" for values in each.values]
         # Only a sample that is the whole table shows that no record has the field.
         if any(cells) or len(cells) >= SAMPLE_ROWS:
-            value = f"json_extract_string(c{index}, {literal(path)})"
-            value = f"to_json({value})::varchar" if "[*]" in path else value
-            table.add_column(name, f"case when json_valid(c{index}) then {value} end", cells)
+            value = f"json_extract_string(c{each.column}, {literal(each.path)})"
+            value = f"to_json({value})::varchar" if is_list else value
+            table.add_column(name, f"case when json_valid(c{each.column}) then {value} end", cells)
+
+
+def _add_row_for_each(table: Table, listed: _Field) -> int:
+    """Repeats each row for each record of its list, which a new column holds. Gives that column."""
+    items = [row[0] if row and isinstance(row[0], list) and row[0] else [None] for row in listed.values]
+    table.sample = [list(row) for row, own in zip(table.sample, items, strict=True) for _ in own]
+    cell = f"c{listed.column}"
+    found = f"case when json_valid({cell}) then json_extract_string({cell}, {literal(listed.path + '[*]')}) end"
+    # A row whose list is empty stays, to be counted among those that are dropped.
+    table.add_column("", f"unnest(coalesce(nullif({found}, []), [null]))", list(map(json.dumps, chain(*items))))
+    return table.width - 1
 
 
 def _holder(name: str, keys: Collection[str]) -> str | None:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -76,7 +77,7 @@ class Table:
     def query(self) -> str:
         added = [f"{literal(values)}[{self.file_index} + 1] as c{index}" for index, values in self.constants.items()]
         added += [f"{sql} as c{index}" for index, sql in self.computed.items()]
-        return f"select *, {', '.join(added)} from ({self.scan})" if added else self.scan
+        return reduce(lambda rows, column: f"select *, {column} from ({rows})", added, self.scan)
 
     @property
     def width(self) -> int:

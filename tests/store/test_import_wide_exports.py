@@ -1,6 +1,7 @@
 """Exports of catalogues and sites, in which most columns are neither an end nor the time."""
 
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -107,3 +108,36 @@ def test_mail_without_replies_points_to_its_recipients(session):
     with pytest.raises(PinfError, match="--target to"):
         read(session, mail, "sent.mbox")
     assert read(session, mail, "sent.mbox", target="to").report.edges == 1
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+def test_fields_of_one_list_stay_together(session, wrap):
+    def issue(owner, *comments):
+        listed = [{"by": {"login": who}, "at": when} if who else {"at": when} for who, when in comments]
+        return {"owner": owner, "comments": {"all": listed} if wrap else listed}
+
+    issues = [issue("o", ("a", 2001), (None, 2002), ("b", 2003)), issue("p"), issue("q", ("a", 2004))]
+    path = "comments.all" if wrap else "comments"
+    network = read(session, json.dumps(issues), "i.json", source=f"{path}.by.login", target="owner", time=f"{path}.at")
+    assert stored_edges(session, network) == [("a", "o", 2001), ("b", "o", 2003), ("a", "q", 2004)]
+    assert network.report.dropped == {"empty endpoint": 2}
+
+
+def test_a_record_without_an_id_is_no_list_of_names(session):
+    people = [{"active": True, "key": name} for name in "abc"]
+    rows = [{"from": one, "to": other, "year": 2001} for one, other in pairwise(people)]
+    assert offers(session, json.dumps(rows), "i.json") == [[{"keep_ids": True}]]
+
+
+@pytest.mark.parametrize(
+    "line", ["2020-01-{day:02}T10:00:00 <{who}> {text}", "{day:02}.01.2020, 10:00 - {who}: {text}"]
+)
+def test_a_chat_is_not_cut_into_edges(session, line):
+    texts = [", ".join(f"word{day}x{each}" for each in range(1 + day % 4)) for day in range(28)]
+    lines = [line.format(day=day + 1, who="ab"[day % 2], text=text) for day, text in enumerate(texts)]
+    assert offers(session, "\n".join(lines), "chat.txt")
+
+
+def test_two_copies_of_a_field_are_not_offered_as_an_edge(session):
+    (answers,) = offers(session, table(author="abc", creator="abc", date=["2020-01-01", "2020-01-02", "2020-01-03"]))
+    assert answers and all(answer.get("no_target") for answer in answers)
