@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from store.errors import AmbiguousInput, Doubt, ReadError
-from store.importing import ends, layouts, replies
+from store.importing import ends, layouts, offers, replies
 from store.importing.ends import ENDS, Column
 from store.importing.layouts import Layout
 from store.importing.parts import Part
@@ -93,7 +93,7 @@ def _find_layout(table: Table, options: ReadOptions, taken: list[int]) -> Layout
         found = given if posts else ends.by_evidence(others, given)
         if len(found) < len(ENDS):
             doubts.append(
-                ends.question(table.label, others, given, posts, time_option, is_dated=bool(times or candidates))
+                offers.question(table.label, others, given, posts, time_option, is_dated=bool(times or candidates))
             )
     if time is None and is_timed:
         time, candidates = _find_time(table, free(*(column.index for column in found.values())))

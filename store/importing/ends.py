@@ -1,17 +1,13 @@
 """Which columns are the ends of an edge.
 
 A column is taken unasked only if its values look like ids, and its name or its likeness to the other end agrees.
-Otherwise the sensible readings are offered, best first.
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, islice, starmap
 
-from store.errors import Doubt
-from store.importing import list_cells, replies
+from store.importing import list_cells
 from store.importing.parts import Part, Posts
 from store.readers import cell_types, headings
 from store.readers.cell_types import Strength
@@ -27,11 +23,9 @@ _CELLS_OF_A_KIND = 60
 _NEARLY_ALL, _ONE_TO_ONE = 0.9, 0.7
 _MOST_WORDS_IN_A_NAME = 6
 # The least Jaccard index of two columns that name the same participants, and the least share of cells with lists.
-_ALIKE, _LISTS = 0.05, 0.1
-_MOST_COMPARED_COLUMNS, _MOST_EDGE_ANSWERS, _MOST_PEOPLE = 40, 6, 2
+ALIKE, _LISTS = 0.05, 0.1
 # Among so few columns of ids, even a pair without evidence is worth offering.
-_FEW_COLUMNS, _MANY_COLUMNS = 3, 6
-Reading = tuple[str, dict[str, object]]
+FEW_COLUMNS, _MANY_COLUMNS = 3, 6
 
 
 @dataclass(eq=False)
@@ -221,8 +215,8 @@ def by_name(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
     pairs = [pair for pair in pairs if all(each.may_hold_ids or each.time_strength for each in pair)]
     pairs = [pair for pair in pairs if not _is_a_label(*pair, are_named=not headings.is_thing(pair[1].name))]
     # Far down a wide table, numbers under names such as U1 and U2 may be anything.
-    if sum(map(_is_offered, free)) > _MANY_COLUMNS:
-        pairs = [pair for pair in pairs if not pair[0].is_bare_number or pair[0].index < _FEW_COLUMNS]
+    if sum(map(is_offered, free)) > _MANY_COLUMNS:
+        pairs = [pair for pair in pairs if not pair[0].is_bare_number or pair[0].index < FEW_COLUMNS]
     # Beside node1 and node2, `from` and `to` may be the years of a tie.
     are_years = len(pairs) == 1 and any(column.time_strength == Strength.YEARS for column in found.values())
     if len(found) == len(ENDS) and not are_years and _values_agree(found, given):
@@ -237,36 +231,36 @@ def _values_agree(found: dict[str, Column], given: dict[str, Column]) -> bool:
     if not guessed or (are_counterparts and not _is_a_label(source, target, are_named=True)):
         return True
     are_plainly_named = all(column.is_named_as(end) for end, column in guessed.items())
-    return all(map(_is_offered, guessed.values())) and (are_plainly_named or _fits(source, target))
+    return all(map(is_offered, guessed.values())) and (are_plainly_named or fits(source, target))
 
 
 def by_evidence(free: list[Column], given: dict[str, Column]) -> dict[str, Column]:
     """Both ends, where no other column could hold ids and they fit each other. Else just those `given`."""
-    candidates = [column for column in free if _is_offered(column) and not column.may_be_a_quantity]
+    candidates = [column for column in free if is_offered(column) and not column.may_be_a_quantity]
     if len(candidates) + len(given) > len(ENDS):
         candidates = [column for column in candidates if not column.numbers_the_rows]
     if len(candidates) + len(given) != len(ENDS):
         return given
-    remaining = iter(sorted(candidates, key=_named_place))
+    remaining = iter(sorted(candidates, key=named_place))
     found = {end: given.get(end) or next(remaining) for end in ENDS}
     # A list of people may as well link them to each other.
     has_co_authors = not given and any(column.is_list and column.is_person for column in candidates)
-    return found if _fits(found["source"], found["target"]) and not has_co_authors else given
+    return found if fits(found["source"], found["target"]) and not has_co_authors else given
 
 
-def _named_place(column: Column) -> int:
+def named_place(column: Column) -> int:
     """Sorts a source first and a target last."""
     source, target = (bool(headings.named([column.name], end, exactly=False)) for end in ENDS)
     return target - source
 
 
-def _is_offered(column: Column) -> bool:
+def is_offered(column: Column) -> bool:
     return column.may_hold_ids and not column.is_constant
 
 
-def _can_pair(one: Column, other: Column) -> bool:
+def can_pair(one: Column, other: Column) -> bool:
     """Numbers that run with the rows are ids only where lists refer to them."""
-    is_referred_to = (one.is_list or other.is_list) and one.likeness(other) >= _ALIKE
+    is_referred_to = (one.is_list or other.is_list) and one.likeness(other) >= ALIKE
     if not is_referred_to and (one.numbers_the_rows or other.numbers_the_rows):
         return False
     if headings.name_one_participant(one.name, other.name):
@@ -275,20 +269,20 @@ def _can_pair(one: Column, other: Column) -> bool:
     return can_be_ends(one, other) and not (one.is_person and other.is_person and one.is_numeric != other.is_numeric)
 
 
-def _fits(one: Column, other: Column) -> bool:
+def fits(one: Column, other: Column) -> bool:
     """Whether their likeness or their names make them the two ends of an edge."""
     likeness = one.likeness(other)
-    are_alike = likeness >= _ALIKE or (likeness > 0 and one.is_person and other.is_person)
-    return (are_alike or headings.are_two_kinds(one.name, other.name)) and _can_pair(one, other)
+    are_alike = likeness >= ALIKE or (likeness > 0 and one.is_person and other.is_person)
+    return (are_alike or headings.are_two_kinds(one.name, other.name)) and can_pair(one, other)
 
 
 def authors(columns: list[Column]) -> list[Column]:
     """Who could act in a row, likeliest first. `author_flair` or `last_editor_user` count only if there is no other."""
-    people = [column for column in columns if column.is_person and _is_offered(column) and not column.is_list]
+    people = [column for column in columns if column.is_person and is_offered(column) and not column.is_list]
     plain = [column for column in people if headings.is_person(column.name, exactly=True)]
     # Beside a user, a `source` is the program or the site that a row came from.
     plain = [column for column in plain if headings.words(column.name) != ["source"]] or plain
-    others = [column for column in columns if _is_offered(column) and not (column.is_list or column.numbers_the_rows)]
+    others = [column for column in columns if is_offered(column) and not (column.is_list or column.numbers_the_rows)]
     others = [each for each in others if each.is_named_as_id or not (each.may_be_a_quantity or each.is_like_a_count)]
     repeating = [column for column in others if len(column.values) < len(column.cells) or len(columns) == 1]
     return (
@@ -321,121 +315,3 @@ def event_id(part: Part) -> str | None:
             if is_unique or headings.hints_at(column.name, "event"):
                 return column.name
     return None
-
-
-def question(
-    label: str,
-    free: list[Column],
-    given: dict[str, Column],
-    posts: Posts | None,
-    time: dict[str, object],
-    *,
-    is_dated: bool,
-) -> Doubt:
-    """`time` is its option, where it is known."""
-    free = [column for column in free if column.index not in (posts or ())]
-    people = [given["source"]] if "source" in given else authors(free)[:_MOST_PEOPLE]
-    pairs = _possible_pairs(free, given)
-    # Where some pair has strong evidence, the others would only be noise.
-    is_clear = any(source.likeness(target) >= _ALIKE or _is_list_of_ends(target) for source, target in pairs)
-    readings = list(_replies(people, posts)) if posts else []
-    readings += islice(_edges(_sensible(pairs, is_clear=is_clear or bool(posts)), given), _MOST_EDGE_ANSWERS)
-    if not pairs:
-        readings += [_co_authors(column) for column in given.values() or free if column.is_list and column.may_hold_ids]
-    for each in people if is_dated and "target" not in given else []:
-        if given or not is_clear or (each.is_person and each.is_mostly_filled):
-            log = {"source": each.option, "no_target": True}
-            readings.append((f"no edges: each row is one activity of {each.label}", log))
-    finding = "this looks like a list of posts. Which are" if posts else "which columns are"
-    return Doubt(f"{label}: {finding} the two ends of an edge?", {words: options | time for words, options in readings})
-
-
-def _replies(people: list[Column], posts: Posts) -> Iterator[Reading]:
-    for author in people:
-        table = author.table
-        ids_repeat = not Column(table, posts.id).is_key
-        scope = [index for index in replies.scopes(table, posts) if index != author.index][:1] if ids_repeat else []
-        columns = ",".join(map(table.reference, [posts.id, posts.parent, *scope]))
-        yield (
-            f"from the {author.label} of each reply to that of its parent",
-            {"replies": columns, "source": author.option},
-        )
-
-
-def _possible_pairs(free: list[Column], given: dict[str, Column]) -> list[Pair]:
-    offered = list(filter(_is_offered, free))
-    if len(offered) > _FEW_COLUMNS:
-        offered = [column for column in offered if not column.may_be_a_quantity]
-    if any(map(_is_list_of_ends, offered)):
-        offered = [column for column in offered if not column.is_bare_number or column.is_key]
-    if len(offered) > _MOST_COMPARED_COLUMNS:
-        offered = [column for column in offered if column.is_list or column.is_named_as_id][:_MOST_COMPARED_COLUMNS]
-    if given:
-        pairs = [(given.get("source", column), given.get("target", column)) for column in offered]
-    else:
-        pairs = [pair for pair in starmap(_in_direction, combinations(offered, 2)) if not pair[0].is_list]
-    return [pair for pair in pairs if _can_pair(*pair)]
-
-
-def _sensible(pairs: list[Pair], *, is_clear: bool) -> list[Pair]:
-    """Best first. An end that is new in every row would only repeat the activity log."""
-    pairs = [pair for pair in pairs if pair[0].is_mostly_filled] or pairs
-    chosen = [pair for pair in pairs if _fits(*pair) or _is_list_of_ends(pair[1])]
-    others = (
-        [] if is_clear else [(one, other) for one, other in pairs if other.is_list or not (one.is_key or other.is_key)]
-    )
-    chosen += [pair for pair in others if all(column.is_named_as_id for column in pair)]
-    if not chosen:
-        plain = [pair for pair in others if not any(column.may_be_a_quantity for column in pair)]
-        chosen = [pair for pair in plain if len(plain) <= _FEW_COLUMNS or pair[1].is_list]
-    return sorted(dict.fromkeys(chosen), key=lambda pair: _rank(*pair), reverse=True)
-
-
-def _edges(pairs: list[Pair], given: dict[str, Column]) -> Iterator[Reading]:
-    owners = {target: source for source, target in reversed(pairs)}
-    for source, target in pairs:
-        if "target" in given or not target.is_list or owners[target] is source:
-            yield _edge(source, target)
-            if target.is_list and target.is_person and "source" not in given:
-                yield _co_authors(target)
-
-
-def _edge(source: Column, target: Column) -> Reading:
-    options: dict[str, object] = {"source": source.option, "target": target.option}
-    options |= {
-        f"split_{end}s": each.separator for end, each in (("source", source), ("target", target)) if each.separator
-    }
-    if source.values & target.values and not source.likeness(target) and not target.is_named_as("target"):
-        options["bipartite"] = True
-    return f"from {source.label} to {'each name in ' if target.is_list else ''}{target.label}", options
-
-
-def _co_authors(column: Column) -> Reading:
-    options = {"source": column.option, "target": column.option, "split_sources": column.separator}
-    return f"between each two names in {column.label}", {name: value for name, value in options.items() if value}
-
-
-def _in_direction(one: Column, other: Column) -> Pair:
-    """From a record to its list, and from a person to a thing."""
-    first, second = sorted((one, other), key=lambda each: (each.is_list, _named_place(each), not each.is_person))
-    return first, second
-
-
-def _is_list_of_ends(column: Column) -> bool:
-    return column.is_list and (column.is_person or headings.hints_at(column.name, "references"))
-
-
-def _rank(source: Column, target: Column) -> tuple[int, ...]:
-    """Lists of references, then lists of people, then columns that share many ids. A list's owner is a record's id."""
-    is_named_list = _is_list_of_ends(target)
-    shared = len(source.values & target.values) if source.likeness(target) >= _ALIKE else 0
-    is_record = target.is_list and source.is_key and headings.is_id(source.name)
-    return (
-        is_named_list,
-        is_named_list and not target.is_person,
-        shared,
-        is_record,
-        _fits(source, target),
-        source.is_person,
-        len(source.cells),
-    )

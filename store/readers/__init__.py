@@ -2,7 +2,7 @@
 
 `unpack` gives plain files, and `survey` looks at their bytes once. Then the reader of each format gives a `table`:
 `text`, `typed` (Parquet and data in memory), `json`, `xlsx`, `graph_xml` or `mbox`. `layout` finds the delimiter and
-the header, and `headings` and `cell_types` say what names and values look like.
+the header, `inner_fields` reaches into records, and `headings` and `cell_types` say what names and values look like.
 """
 
 import re
@@ -13,7 +13,8 @@ from typing import Any
 
 from store.engine import Engine
 from store.options import ReadOptions
-from store.readers import cell_types, json, typed
+from store.readers import cell_types, typed
+from store.readers.inner_fields import add_inner_fields
 from store.readers.table import Table, all_names, is_among, needed_names
 from store.readers.unpack import Member
 
@@ -43,14 +44,14 @@ def read_tables(engine: Engine, members: list[Member], options: ReadOptions, nee
         else:
             tables += filter(None, (reader.read(engine, member, options, needed) for member in run))
     for table in tables:
-        json.add_inner_fields(table, options)
+        add_inner_fields(table, options)
     return _with_named_columns(tables, options, {member.label for member in members if member.is_found})
 
 
 def read_frame(engine: Engine, data: Any, label: str = typed.LABEL, options: ReadOptions | None = None) -> Table | None:
     table = typed.read_in_memory(engine, data, label)
     if table and options:
-        json.add_inner_fields(table, options)
+        add_inner_fields(table, options)
     return table
 
 

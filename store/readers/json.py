@@ -5,10 +5,10 @@ DuckDB reads the records. Python parses a sample of them, and finds them inside 
 
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, groupby, product
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from store.errors import ReadError
 from store.options import ReadOptions
 from store.quoting import literal
 from store.readers import headings
+from store.readers.inner_fields import KeyPath, holder_of
 from store.readers.table import (
     SAMPLE_ROWS,
     WHOLE_NAMES,
@@ -29,7 +30,6 @@ from store.readers.table import (
     choose_sheet,
     file_list,
     from_query,
-    is_among,
     needed_names,
 )
 from store.readers.unpack import Member
@@ -48,7 +48,6 @@ _LIST_OF_RECORDS = re.compile(r"\[\s*[\[{]")
 _NUMBERED_COLUMN = re.compile(r'\s*\{\s*"[^"\d][^"]*"\s*:\s*\{\s*"\d+"\s*:\s*[^\s{]')
 # It keeps nothing of what it parses, since only the end of a value is wanted.
 _SKIPPING = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len)
-KeyPath = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -78,98 +77,13 @@ def read(engine: Engine, members: list[Member], options: ReadOptions, _needed: i
     are_ends_named = options.source in names and (options.target in names or options.replies or options.no_target)
 
     def kind(file: _File) -> object:
-        has_all = are_ends_named and all(_holder(name, file.pointers) for name in names)
+        has_all = are_ends_named and all(holder_of(name, file.pointers) for name in names)
         return replace(file.records, path=Path()), has_all or list(file.pointers)
 
     files = (_opened(engine, member, options) for member in members)
     for _, run in groupby(filter(None, files), kind):
         if table := _table(engine, list(run)):
             yield table
-
-
-@dataclass(frozen=True)
-class _Field:
-    """What some keys reach in the records of one column."""
-
-    column: int
-    keys: KeyPath
-    # A JSONPath, with [*] for each list of records on the way, and the number of keys before the first.
-    path: str
-    list_after: int | None
-    # For each row of the sample. A list of records gives a value for each.
-    values: list[list[Any]]
-
-    @classmethod
-    def of(cls, table: Table, column: int, keys: Sequence[str]) -> "_Field":
-        values, path, lists = [[_parsed(cell)] for cell in table.column(column)], "$", []
-        for place, key in enumerate(keys):
-            if any(isinstance(value, list) for row in values for value in row):
-                path += "[*]"
-                lists.append(place)
-            path += "." + json.dumps(key, ensure_ascii=False)
-            values = [_fields(row, key) for row in values]
-        return cls(column, tuple(keys), path, min(lists, default=None), values)
-
-    @property
-    def holding_list(self) -> tuple[int, KeyPath] | None:
-        return None if self.list_after is None else (self.column, self.keys[: self.list_after])
-
-
-def add_inner_fields(table: Table, options: ReadOptions) -> None:
-    """Adds a column for each name such as `user.login`, which reaches into the records of the column `user`."""
-    header = table.header or []
-    fields = {
-        name: _Field.of(table, header.index(holder), name[len(holder) + 1 :].split("."))
-        for name in all_names(options)
-        if (holder := _holder(name, header)) and not is_among(name, [holder])
-    }
-    lists = [each.holding_list for each in fields.values() if each.holding_list]
-    # Two fields of one list, such as a comment's author and its time, belong together.
-    if shared := next((each for each in lists if lists.count(each) > 1), None):
-        item = _add_row_for_each(table, _Field.of(table, *shared))
-        for name, each in fields.items():
-            start = (item, each.keys[each.list_after :]) if each.holding_list == shared else (each.column, each.keys)
-            fields[name] = _Field.of(table, *start)
-    for name, each in fields.items():
-        is_list = each.holding_list is not None
-        cells = [_as_cell(values if is_list else values[0]) if values else "" for values in each.values]
-        # Only a sample that is the whole table shows that no record has the field.
-        if any(cells) or len(cells) >= SAMPLE_ROWS:
-            value = f"json_extract_string(c{each.column}, {literal(each.path)})"
-            value = f"to_json({value})::varchar" if is_list else value
-            table.add_column(name, f"case when json_valid(c{each.column}) then {value} end", cells)
-
-
-def _add_row_for_each(table: Table, listed: _Field) -> int:
-    """Repeats each row for each record of its list, which a new column holds. Gives that column."""
-    items = [row[0] if row and isinstance(row[0], list) and row[0] else [None] for row in listed.values]
-    table.sample = [list(row) for row, own in zip(table.sample, items, strict=True) for _ in own]
-    cell = f"c{listed.column}"
-    found = f"case when json_valid({cell}) then json_extract_string({cell}, {literal(listed.path + '[*]')}) end"
-    # A row whose list is empty stays, to be counted among those that are dropped.
-    table.add_column("", f"unnest(coalesce(nullif({found}, []), [null]))", list(map(json.dumps, chain(*items))))
-    return table.width - 1
-
-
-def _holder(name: str, keys: Collection[str]) -> str | None:
-    """The key that a name means, or that it reaches into."""
-    meant = (key for key in keys if is_among(name, [key]))
-    return next(meant, None) or next((key for key in keys if name.startswith(f"{key}.")), None)
-
-
-def _parsed(cell: str) -> Any:
-    with suppress(ValueError, RecursionError):
-        return json.loads(cell)
-    return None
-
-
-def _fields(values: list[Any], key: str) -> list[Any]:
-    records = [item for value in values for item in (value if isinstance(value, list) else [value])]
-    return [record[key] for record in records if isinstance(record, dict) and record.get(key) is not None]
-
-
-def _as_cell(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _find_records(engine: Engine, member: Member, options: ReadOptions) -> _Records:
@@ -237,7 +151,7 @@ def _chosen_list(member: Member, first_records: dict[KeyPath, Any], options: Rea
 
 def _has_columns(keys: list[str], options: ReadOptions) -> bool:
     names = needed_names(options)
-    return all(_holder(name, keys) for name in names) if names else headings.names_two_ends(keys)
+    return all(holder_of(name, keys) for name in names) if names else headings.names_two_ends(keys)
 
 
 def _spans(text: str, start: int, path: KeyPath = ()) -> tuple[dict[KeyPath, slice], int]:
@@ -331,7 +245,7 @@ def _opened(engine: Engine, member: Member, options: ReadOptions) -> _File | Non
         if all(isinstance(record.get("data"), dict) and len(record) < 3 for record in objects):
             root, objects = "/data", [record["data"] for record in objects]
         pointers = _columns_of(objects, root, names)
-        for key in [name.partition(".")[0] for name in names if not _holder(name, pointers)]:
+        for key in [name.partition(".")[0] for name in names if not holder_of(name, pointers)]:
             later = f"from {relation} where json_exists(json, {literal(root + _pointer(key))}) limit 1"
             if len(sample) == SAMPLE_ROWS and engine.rows(later):
                 pointers[key] = [root + _pointer(key)]

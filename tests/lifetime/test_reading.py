@@ -115,11 +115,11 @@ def test_growth_does_not_hide_an_unfinished_year(session, by_year, has_exact_day
 
 
 def test_the_period_of_a_log_by_steps_of_days_names_its_real_dates(session):
-    """Matches are on Saturdays, and every third round on a Sunday."""
-    rounds = np.repeat(np.arange(60), 20)
-    days = np.datetime64("2001-01-06") + 7 * rounds + (rounds % 3 == 2)
+    """Matches are on Saturdays, but the first are on a Sunday and the last on a Friday."""
+    rounds = np.repeat(np.arange(60), [19, *[20] * 58, 19])
+    days = np.datetime64("2001-01-06") + 7 * rounds + (rounds == 0) - (rounds == 59)
     found = measured(session, (*np.random.default_rng(0).integers(50, size=(2, len(days))), days))
-    assert found.step and "2001-01-06 to 2002-02-24" in found.reading
+    assert found.step and "2001-01-07 to 2002-02-22" in found.reading
 
 
 def test_a_few_exact_days_among_months_move_to_their_month(session):
