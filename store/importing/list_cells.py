@@ -9,7 +9,8 @@ from store.errors import Answers
 from store.importing.doubts import Doubts, examples
 from store.importing.names import mapped
 from store.importing.parts import Status, trimmed
-from store.importing.staging import Staged, check_edges, code_of
+from store.importing.row_sql import code_of
+from store.importing.staging import Staged, check_edges
 from store.quoting import literal
 from store.readers.cell_types import is_record, mailboxes
 

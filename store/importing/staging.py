@@ -13,20 +13,15 @@ from store import limits
 from store.engine import Engine
 from store.errors import Answers, ReadError
 from store.importing import time_parsing
-from store.importing.parts import SPREADSHEET_ERROR, UNREADABLE, Part, Status, trimmed, with_repairs
+from store.importing.parts import UNREADABLE, Part, Status, trimmed, with_repairs
+from store.importing.row_sql import RowSql, code_of
 from store.importing.time_parsing import TimeReading
 from store.options import ReadOptions
-from store.quoting import literal
 from store.readers import cell_types
 from store.readers.table import SAMPLE_ROWS
 
 # Rows that look like the finished edges are staged here, in the network's own file, which saves copying them.
 IN_PLACE = "network.staged"
-_SEVERAL_CELLS = r"[,;|\t].*[,;|\t]|^\S+ +\S+ +\d"
-_COUNT = r"^ *(\d{1,15})([.,]00?)? *$"
-_NO_DATES = ("0", "-1", "0000-00-00", "0000-00-00 00:00:00")
-# Up to this many columns are all read, to tell a blank row from one that lacks its ends.
-_FEW_COLUMNS = 8
 # Up to this share of the rows, or one row, can be slips. More are a kind of row, which must not be thrown away.
 _SLIPS = 0.05
 _TRIED_TIMES = 30
@@ -36,12 +31,6 @@ _EXPECTED = {
     Status.UNREADABLE_COUNT: ("a whole count", ("count",)),
     Status.OTHER_SEPARATOR: ("separated as the other rows are", ("delimiter",)),
 }
-
-
-def code_of(text: str) -> str:
-    """SQL for a 64-bit code. DuckDB's hash collides on texts that differ only in every eighth byte; hashing a
-    shifted copy as well cures that, at a twentieth of the cost of MD5."""
-    return f"hash('....' || {text}, {text})"
 
 
 def check_edges(count: int) -> None:
@@ -70,6 +59,10 @@ class Staged:
     @property
     def kept(self) -> str:
         return f"from {self.name} where status = {Status.KEPT}"
+
+    def rows_of(self, part: Part) -> str:
+        """A query of the part's cells, with the columns of a staged row."""
+        return RowSql(part, self.time, integer_ids=self.integer_ids).query
 
     def recount(self, engine: Engine) -> None:
         self.statuses = Counter(dict(engine.rows(f"select status, count(*) from {self.name} group by 1")))
@@ -181,7 +174,7 @@ def _fill(engine: Engine, staged: Staged, parts: list[Part], reading: Reading) -
 
     def insert(number: int, files_before: int) -> None:
         texts = "".join(f", {sql[number]} as {name}" for name, sql in reading.codes.items())
-        rows = f"select *{texts} from ({_Row(staged, parts[number]).query})"
+        rows = f"select *{texts} from ({staged.rows_of(parts[number])})"
         values = {name: f"if({name} is null, null, {code_of(name)})" for name in reading.codes}
         values["file"] = f"file + {files_before}"
         selected = ", ".join(values.get(name, name) for name in types)
@@ -198,7 +191,7 @@ def _fill(engine: Engine, staged: Staged, parts: list[Part], reading: Reading) -
             texts = " union all ".join(f"select {end} as code, {end}_text as text from {staged.name}" for end in ends)
         else:
             both = "unnest([source, target]) as code, unnest([source_text, target_text]) as text"
-            texts = " union all ".join(f"select {both} from ({_Row(staged, part).query})" for part in parts)
+            texts = " union all ".join(f"select {both} from ({staged.rows_of(part)})" for part in parts)
         engine.run(
             f"""create or replace temp table {staged.spellings} as select distinct {trimmed("text")} as name, code
             from (select distinct code, text from ({texts})) where code is not null""",
@@ -220,131 +213,8 @@ def _keep_unmatched_removals(engine: Engine, staged: Staged, part: Part) -> None
         staged.recount(engine)
 
 
-class _Row:
-    """SQL about one row. It never asks for the text of a column that its reader has parsed: that would be slow."""
-
-    def __init__(self, staged: Staged, part: Part) -> None:
-        self._staged, self._part, self._table = staged, part, part.table
-        parsed, reading = part.table.parsed, staged.time
-        self._parsed_ends = {end: f"n{index}" for end, index in part.ends.items() if parsed.get(index) == "integer"}
-        time = part.time.indices[0] if part.time and part.time.is_plain else -1
-        wanted = "integer" if reading == time_parsing.WHOLE else "date" if reading.is_iso else None
-        if wanted and parsed.get(time) == wanted:
-            self._time, self._finer, self._lacks_time, self._may_be_a_fraction = f"n{time}", "null", "true", "false"
-        else:
-            missing = cell_types.MISSING + _NO_DATES if reading.is_date else cell_types.MISSING
-            self._time, self._finer = reading.value, reading.finer or "null"
-            self._lacks_time = f"list_contains({literal(missing)}, lower(trim(coalesce(time_text, ''))))"
-            self._may_be_a_fraction = time_parsing.IS_ANY_NUMBER if reading == time_parsing.WHOLE else "false"
-        self._is_free_text = part.table.comments is not None and not parsed
-
-    @property
-    def query(self) -> str:
-        """The part's cells, with the columns of a staged row."""
-        part = self._part
-        is_whole = "source >= 0 and target >= 0 and time is not null and copies > 0"
-        # The first that holds decides. Nearly every row stops at the first, so only that needs to be quick.
-        verdicts = [
-            (f"{is_whole} and not is_filtered_out and not {part.is_removal} and {self._is_unmarked}", Status.KEPT),
-            (f"({self._is_blank}) or {self._is_comment} or ({self._is_repeated_header})", Status.NOT_A_ROW),
-            (self._has_other_separator, Status.OTHER_SEPARATOR),
-            # Even a post that is left out can be a parent.
-            (
-                f"is_filtered_out and not {self._is_no_integer('source') if part.posts else 'false'}",
-                Status.FILTERED_OUT,
-            ),
-            (f"is_filtered_out or {self._is_no_integer('source')}", Status.NEEDS_TEXT_IDS),
-            # Whether NA is a name depends on all the ids, even those of rows that are dropped.
-            (self._is_no_integer("target"), Status.NEEDS_TEXT_IDS),
-            (f"time is null and {self._may_be_a_fraction}", Status.NEEDS_FRACTIONS),
-            (f"time is null and not {self._lacks_time}", Status.UNREADABLE_TIME),
-            ("source is null or target is null", Status.NO_AUTHOR if part.posts else Status.EMPTY_ENDPOINT),
-            ("time is null", Status.MISSING_TIME),
-            (part.is_removal, Status.REMOVAL),
-            ("copies is null", Status.UNREADABLE_COUNT),
-            ("copies = 0", Status.ZERO_COUNT),
-        ]
-        status = " ".join(f"when {test} then {verdict}" for test, verdict in verdicts)
-        copies = "1" if part.count is None else f"try_cast(regexp_extract(c{part.count}, '{_COUNT}', 1) as bigint)"
-        ends = ", ".join(
-            f"c{at} as {end}_text, try_cast(c{at} as integer) as {end}_number" for end, at in part.ends.items()
-        )
-        return f"""
-            select *, case {status} else {Status.KEPT} end as status from (
-                select *, {self._end("source")} as source, {self._end("target")} as target, {self._time} as time,
-                    {self._finer} as finer, {copies} as copies
-                from (select *, {ends}, try_cast(time_text as bigint) as time_number from ({part.cells_query()})))"""
-
-    def _end(self, end: str) -> str:
-        text = f"{end}_text"
-        if not self._staged.integer_ids:
-            is_plain = f"ascii({text}) > 32 and not suffix({text}, ' ') and not suffix({text}, chr(9))"
-            name = trimmed(text)
-            return f"case when {is_plain} then {code_of(text)} when {name} <> '' then {code_of(name)} end"
-        if end in self._parsed_ends:
-            return f"try_cast({self._parsed_ends[end]} as integer)"
-        return f"""case when {end}_number::varchar = {text} then {end}_number
-            when regexp_full_match({trimmed(text)}, '0|[1-9]\\d*|{cell_types.WHOLE_AS_FLOAT}')
-                then try_cast(try_cast({text} as double) as integer) end"""
-
-    def _is_no_integer(self, end: str) -> str:
-        if not self._staged.integer_ids:
-            return "false"
-        if end in self._parsed_ends:
-            is_present = f"{self._parsed_ends[end]} is not null"
-        else:
-            is_present = f"lower(trim(coalesce({end}_text, ''))) not in {cell_types.MISSING_SQL}"
-        return f"coalesce({end} < 0, {is_present})"
-
-    @property
-    def _is_blank(self) -> str:
-        part, table = self._part, self._table
-        is_narrow = table.comments is not None and table.width <= _FEW_COLUMNS
-        used = range(table.width) if is_narrow else [*part.ends.values(), *(part.time.indices if part.time else [])]
-        return " and ".join(
-            f"n{index} is null" if index in table.parsed else f"trim(coalesce(c{index}, ''), ' ' || chr(9)) = ''"
-            for index in used
-        )
-
-    @property
-    def _is_unmarked(self) -> str:
-        """A quick test that the row is no comment. One that starts with an integer id cannot be."""
-        starts_with_integer = self._staged.integer_ids and 0 in self._part.ends.values()
-        if starts_with_integer or not self._is_free_text:
-            return "true"
-        return "not coalesce(ascii(c0) <= ascii('%'), false)"
-
-    @property
-    def _is_comment(self) -> str:
-        """`# note` always is. `#note` is a hashtag if its row has a time, unless other rows start with numbers."""
-        if not self._is_free_text:
-            return "false"
-        is_error = f"regexp_full_match(c0, '(?i){SPREADSHEET_ERROR}')"
-        is_marked = f"(regexp_matches(c0, '^ *[#%]') and not {is_error})"
-        unmarked = [cell for cell in self._table.column(0) if cell and cell[0] not in "#%"]
-        if unmarked and all(map(cell_types.is_time, unmarked)):
-            return is_marked
-        return rf"regexp_matches(c0, '^ *[#%]($|[\s#%])') or ({is_marked} and time is null)"
-
-    @property
-    def _is_repeated_header(self) -> str:
-        part, header = self._part, self._table.header
-        if not header or self._table.parsed:
-            return "false"
-        tests = [f"trim(c{index}) = {literal(header[index])}" for index in part.ends.values()]
-        return " and ".join([*tests, "time is null"] if part.time else tests)
-
-    @property
-    def _has_other_separator(self) -> str:
-        if not self._is_free_text:
-            return "false"
-        is_one_cell = f"coalesce(c1, '') = '' and regexp_matches(c0, '{_SEVERAL_CELLS}')"
-        time = self._part.time
-        return f"{is_one_cell} and time is null" if time and time.indices != [0] else is_one_cell
-
-
 def _unreadable_times(engine: Engine, staged: Staged, parts: list[Part]) -> list[str]:
-    rows = " union all ".join(f"select time_text, status from ({_Row(staged, part).query})" for part in parts)
+    rows = " union all ".join(f"select time_text, status from ({staged.rows_of(part)})" for part in parts)
     found = engine.rows(f"select time_text from ({rows}) where status = {Status.UNREADABLE_TIME} limit {SAMPLE_ROWS}")
     return [text.strip() for (text,) in found]
 
@@ -386,7 +256,7 @@ def _first_with(engine: Engine, staged: Staged, parts: list[Part], status: Statu
             indices = [part.count or 0] if status == Status.UNREADABLE_COUNT else [0]
             shown = f"c{indices[0]}"
         found = engine.rows(f"""select file, number, c{indices[-1]}, {shown} from (
-            select *, row_number() over () as number from ({_Row(staged, part).query}))
+            select *, row_number() over () as number from ({staged.rows_of(part)}))
             where status = {status} limit 1""")
         for file, number, cell, value in found:
             where = part.table.locate(file, indices[-1], cell or "") or f"row {number}"

@@ -12,7 +12,7 @@ from test_import_options import parsed
 import pinf_tui
 from pinf_tui.core.errors import PinfError, Question, as_options
 from pinf_tui.datasets.importing import ImportRequest, describe_import, import_network
-from store.importing import source, staging
+from store.importing import row_sql, source
 from store.options import ReadOptions
 from store.origin import read_origin
 
@@ -299,6 +299,6 @@ def test_the_files_that_people_bring(session, shared):
 
 
 def test_two_names_with_one_code_are_refused_rather_than_merged(session, monkeypatch):
-    monkeypatch.setattr(staging, "code_of", lambda text: f"hash({text}[:3])")
+    monkeypatch.setattr(row_sql, "code_of", lambda text: f"hash({text}[:3])")
     with pytest.raises(PinfError, match="same 64-bit code"):
         read(session, HEAD + "anna,bob,1\nanne,bob,2\n")
