@@ -75,12 +75,10 @@ def _setting_option(setting: Any, stages: Stage) -> Decorator:
     counts_links = Stage.READING in stages and Stage.FIT not in stages
     hidden = setting.metadata["stage"] not in stages or (counts_links and setting.name in ("exact", "changes"))
     option = partial(click.option, option_name(setting.name), hidden=hidden)
-    if setting.name == "influence" and counts_links:
-        help_ = "What counts as a gain. By default the degree that suits the log."
-        return option(type=click.Choice(choices), metavar=f"[{'|'.join(DEGREES)}]", help=help_)
     if setting.name == "influence" and Stage.READING in stages:
-        help_ = "What counts as a gain. By default the degree that suits the log, and degree for H."
-        return option(type=click.Choice(choices), help=help_)
+        offered, for_h = (DEGREES, "") if counts_links else (choices, ", and degree for H")
+        help_ = f"What counts as a gain. By default the degree that suits the log{for_h}."
+        return option(type=click.Choice(choices), metavar=f"[{'|'.join(offered)}]", help=help_)
     if isinstance(default, bool):
         return option(is_flag=True, help=help_)
     if isinstance(default, tuple):

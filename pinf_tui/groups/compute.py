@@ -80,11 +80,12 @@ def measure_groups(
         reading = job.read(settings, edges)
         if not job.engine.value(f"select exists (from {reading.relation})"):
             raise PinfError("Nobody is born during these edges. Use an earlier --since.", options=("since",))
+        by_value = by_attribute(job, attributes, str(grouping.group)) if attributes else None
         gains = find_gains(job, edges, settings) if attributes else None
 
         def compared_at(age: Fraction | None) -> Groups:
-            if attributes:
-                labelling, ages = by_attribute(job, attributes, str(grouping.group)), age_bounds(reading, age)
+            if by_value:
+                labelling, ages = by_value, age_bounds(reading, age)
             else:
                 labelling, ages = by_cohort(job, reading, grouping, age)
             return compare(job, reading, ages, labelling, gains, settings, grouping)

@@ -37,6 +37,7 @@ _SHORTEST_UNDATED, _SHORTEST_DATED = 1 / 5000, 1 / 200
 _LEAST_GAINS_IN_A_BIN = 50
 # Newcomers born within this share of the span are all of one age, like those of the opening.
 _TOGETHER = 0.05
+# Over this share of all gains at birth, it is returns that the log lacks, and not newcomers.
 _MOSTLY = 0.5
 
 

@@ -115,7 +115,6 @@ class WorkerProcess:
     def __init__(self, session: Session) -> None:
         self._session = session.silent()
         self._process: asyncio.subprocess.Process | None = None
-        self._is_stopping = False
         self._busy = asyncio.Lock()
 
     async def run(self, call: Call[_Result], listener: Listener | None = None) -> _Result:
@@ -138,7 +137,6 @@ class WorkerProcess:
     async def stop(self) -> None:
         """It may be cancelled halfway, so the process is kept for the next call to finish off."""
         if (process := self._process) and process.stdin:
-            self._is_stopping = True
             process.stdin.close()
             with suppress(TimeoutError):
                 await asyncio.wait_for(process.wait(), _SECONDS_TO_CLEAN_UP)
@@ -149,7 +147,8 @@ class WorkerProcess:
                 await process.wait()
 
     async def _exchange(self, call: Call[_Result], listener: Listener | None) -> Done[_Result] | Failed:
-        if self._process is None or self._is_stopping or self._process.returncode is not None:
+        last = self._process
+        if not (last and last.stdin) or last.stdin.is_closing() or last.returncode is not None:
             await self.stop()
             self._process = await asyncio.create_subprocess_exec(
                 *COMMAND,
@@ -158,7 +157,7 @@ class WorkerProcess:
                 stderr=asyncio.subprocess.DEVNULL,
                 process_group=0,
             )
-            self._is_stopping = False
+        assert self._process
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
         requests.write(pickle.dumps((self._session, call)))

@@ -13,6 +13,7 @@ from store import timeline
 from store.engine import Engine
 from store.errors import Impossible
 from store.queries.selection import Edges, tick
+from store.queries.splits import LEAST_COVERED
 from store.queries.time_steps import SHORTEST_MONTH_DAYS, find_step, find_ties
 from store.queries.window import read_window
 from store.quoting import literal
@@ -292,7 +293,7 @@ def _unfinished(engine: Engine, edges: Edges) -> int:
     (in_last, covered), earlier = steps[0], [steps.get(back, (0, 0))[0] for back in (1, 2, 3)]
     # Steady growth would otherwise hide that a part is missing.
     expected = earlier[0] + max(min(later - sooner for later, sooner in pairwise(earlier)), 0)
-    return in_last if in_last < _FINISHED * expected and covered < _FINISHED * step.length else 0
+    return in_last if in_last < _FINISHED * expected and covered < LEAST_COVERED * step.length else 0
 
 
 def _noun(edges: Edges, influence: str, *, is_dated: bool, is_one_side: bool) -> str:

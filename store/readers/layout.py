@@ -93,7 +93,7 @@ def records(file: TextIO, delimiter: str) -> Iterator[tuple[int, Row | None]]:
                 taken.clear()
             return
         except csv.Error:
-            yield number, _without_padding(taken[0], delimiter)
+            yield number, _read_leniently(taken[0], delimiter)
             number += 1
             returned.extend(reversed(taken[1:]))
             taken.clear()
@@ -104,7 +104,7 @@ def _are_whole_rows(rows: list[Row]) -> bool:
     return len(set(map(len, rows))) == 1 and len(rows[0]) > 2 and all(_fits(row, 3, timed=True) for row in rows)
 
 
-def _without_padding(line: str, delimiter: str) -> Row | None:
+def _read_leniently(line: str, delimiter: str) -> Row | None:
     """The csv module takes spaces after a closing quote for an error, and knows no comments.
 
     Many who separate by tabs never quote, as Web of Science does not, so there a quotation mark can be text.

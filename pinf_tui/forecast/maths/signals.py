@@ -20,11 +20,6 @@ _PRIOR_EDGES = 0.3
 _TAIL = 0.3
 
 
-def decay(lag: Array, snapshots: int) -> Array:
-    """exp(-lag / time constant), of shape (memories, lags)."""
-    return np.exp(-lag / (_MEMORIES[:, None] * snapshots))
-
-
 def exposure_ahead(h: Array, horizon: int) -> Array:
     """By age a: the sum of H over the ages a + 1 to a + horizon."""
     beyond = np.full(horizon, h[int((1 - _TAIL) * len(h)) :].mean())
@@ -53,7 +48,10 @@ class Signals:
 
     def table(self, past: History) -> Array:
         """Of shape (signals, rows). Only the proportions within one signal matter."""
-        age, by_snapshot = _ages(past), decay(_lags(past), past.snapshots)
+        age, edges = _ages(past), past.activity.sum(axis=1)
+        # Each snapshot's lag in time constants, of shape (memories, snapshots).
+        lags = _lags(past) / (_MEMORIES[:, None] * past.snapshots)
+        by_snapshot = np.exp(-lags)
         is_active = past.activity.sign()
         recent, active = by_snapshot @ past.activity.T, by_snapshot @ is_active.T
         # Ten edges in one burst promise less than one edge in each of ten snapshots.
@@ -61,22 +59,23 @@ class Signals:
         sustained = recent * active
         # Whether it is still there. A short silence says little, so the curve starts flat.
         last_active = np.maximum.reduceat(is_active.indices, is_active.indptr[:-1])
-        presence = np.exp(-np.square(_lags(past) / (_MEMORIES[:, None] * past.snapshots)))[:, last_active]
+        presence = np.exp(-np.square(lags))[:, last_active]
         youth = np.exp(-age / (_YOUTH_MEMORY * past.snapshots))
         # The posterior mean of a Poisson rate under a gamma prior.
-        level = (past.activity.sum(axis=1) + _PRIOR_EDGES) / (self.behind[age] + _PRIOR_EDGES / self.mean_level)
+        level = (edges + _PRIOR_EDGES) / (self.behind[age] + _PRIOR_EDGES / self.mean_level)
         ahead, everyone = self.ahead[age], np.ones(len(past))
         by_memory = [recent, returning, sustained, sustained * youth, presence, presence * level * ahead]
         table = np.vstack([*by_memory, ahead, youth, everyone])
-        return np.vstack([table * share for share in _directions(past)]) if past.is_directed else table
+        if not past.is_directed:
+            return table
+        return np.vstack([table * share for share in _directions(past.sent.sum(axis=1) / edges)])
 
 
-def _directions(past: History) -> list[Array]:
+def _directions(sent: Array) -> list[Array]:
     """How far each participant only sends, both sends and receives, and only receives. The three sum to 1.
 
-    They are the Bernstein polynomials of degree 2 in the share of its edges that it sent.
+    They are the Bernstein polynomials of degree 2 in `sent`, the share of its edges that it sent.
     """
-    sent = past.sent.sum(axis=1) / past.activity.sum(axis=1)
     return [sent**2, 2 * sent * (1 - sent), (1 - sent) ** 2]
 
 
